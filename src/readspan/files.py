@@ -1,0 +1,72 @@
+"""Read and write files so that a failure names the file and leaves the earlier one whole."""
+
+import gzip
+import json
+import math
+import os
+import zlib
+from pathlib import Path
+from typing import Any
+
+from readspan.errors import ReadspanError
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """Decode UTF-8, UTF-16 or Windows-1252, keeping line ends and dropping a byte order mark."""
+    import charset_normalizer  # Slow to import, and most questions come with their text.
+
+    found = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
+    ).best()
+    if found is None or "\0" in str(found):
+        raise ReadspanError(f"{name} is not plain text in UTF-8, UTF-16 or Windows-1252.")
+    return str(found)
+
+
+def read_text(path: Path) -> str:
+    return decode_text(path.read_bytes(), str(path))
+
+
+def read_json(path: Path) -> Any:
+    """Parse a JSON file, gzipped if its name ends in `.gz`."""
+    data = path.read_bytes()
+    try:
+        return json.loads(gzip.decompress(data) if path.suffix.lower() == ".gz" else data)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ReadspanError(f"{path} is not a whole gzip file: {error}.") from error
+    except UnicodeDecodeError as error:
+        raise ReadspanError(
+            f"{path} is not UTF-8 text. Save it as UTF-8 or, if it is gzipped, end its name in .gz."
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise ReadspanError(f"{path} is not valid JSON: {error}.") from error
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_atomically(path, (json.dumps(value, indent=2) + "\n").encode())
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace `path` in one step, so that a killed process leaves the old file or the new."""
+    if path.exists() and not path.is_file():  # A pipe or a device is written to, not replaced.
+        path.write_bytes(data)
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    with partial.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def check_outputs(paths: list[Path], source: Path) -> None:
+    """Refuse, before the work is done, outputs that would be lost or would destroy their source."""
+    taken = {source.resolve()}
+    for path in paths:
+        if path.is_dir():
+            raise ReadspanError(f"{path} is a folder. Name a file to write.")
+        if path.resolve() in taken:
+            raise ReadspanError(f"{path} is named twice. Give each output a file of its own.")
+        taken.add(path.resolve())

@@ -1,0 +1,1 @@
+"""Tokens with offsets, word vectors, features and windows."""

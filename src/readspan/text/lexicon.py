@@ -1,0 +1,136 @@
+"""What is known of each token before the question meets the context."""
+
+import math
+import re
+import struct
+import threading
+from functools import lru_cache
+from typing import TypeAlias
+from zlib import crc32
+
+import numpy as np
+import Stemmer
+from numpy.typing import NDArray
+
+from readspan.text.tokens import Tokens, plain_spelling
+from readspan.text.vectors import NO_VECTOR, VectorTable
+
+AFFIXES = 3
+AFFIX_BUCKETS = 4096
+FLAGS = 10
+CAPITALISED, NUMBER, WITHOUT_VECTOR = 0, 2, 4
+# The last two flags depend on a token's neighbours.
+JOINED, STARTS_SENTENCE = FLAGS - 2, FLAGS - 1
+# The forms in which two tokens can be the same.
+EXACT, LOWER_CASE, STEM, BEGINNING = range(4)
+
+WORD = np.dtype(
+    [
+        ("row", "<i4"),  # in the vector table
+        ("forms", "<u4", 4),  # hashes
+        ("affixes", "<i4", AFFIXES),  # buckets of the shape, the first letters and the last
+        ("rarity", "<f4"),
+        ("flags", "<f4", FLAGS),
+        ("is_stop", "?"),
+        ("is_abbreviation", "?"),
+        ("is_closer", "?"),
+    ],
+    align=True,
+)
+_PACKED_WORD = struct.Struct(f"<i4I{AFFIXES}if{FLAGS}f3?x")
+
+# One `WORD` record a token.
+Words: TypeAlias = NDArray[np.void]
+
+_ABBREVIATIONS = frozenset(
+    re.findall(r"\w+", "mr mrs ms dr prof st mt jr sr vs no ca gen rev lt col inc co ltd approx")
+)
+_NEGATIONS = frozenset(
+    re.findall(r"\S+", "not n't no never none nor neither without cannot nothing nobody")
+)
+_CACHED_WORDS = 65_536
+
+
+class Lexicon:
+    """Encodes tokens against one vector table, working out each distinct word once."""
+
+    def __init__(self, table: VectorTable) -> None:
+        self.table = table
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._stemmer_lock = threading.Lock()  # A stemmer has state between calls.
+        self._record = lru_cache(_CACHED_WORDS)(self._describe)
+
+    def encode(self, tokens: Tokens) -> Words:
+        """Describe one or more tokens. Of white space, only its presence counts."""
+        words = np.frombuffer(bytearray().join(map(self._record, tokens.words)), WORD)
+        joined = tokens.offsets[1:, 0] == tokens.offsets[:-1, 1]
+        ends = words["is_stop"].copy()
+        ends[1:] &= ~words["is_abbreviation"][:-1]
+        ends[1:] |= ends[:-1] & words["is_closer"][1:] & joined
+        flags = words["flags"]
+        flags[1:, JOINED] = joined
+        flags[1:, STARTS_SENTENCE] = ends[:-1] & ~joined
+        flags[0, STARTS_SENTENCE] = 1
+        return words
+
+    def _describe(self, word: str) -> bytes:
+        word = plain_spelling(word)
+        lower = "n't" if word.lower().endswith("n't") else word.lower()
+        row = self.table.rows.get(lower, NO_VECTOR)
+        with self._stemmer_lock:
+            stem = self._stemmer.stemWord(lower) if lower.isalpha() else lower.replace(",", "")
+        beginning = lower[:4] if lower.isalpha() else stem
+        affixes = (f"shape {_shape(word)}", f"first {lower[:2]}", f"last {lower[-3:]}")
+        return _PACKED_WORD.pack(
+            row,
+            *map(_hash, (word, lower, stem, beginning)),
+            *(_hash(affix) % AFFIX_BUCKETS for affix in affixes),
+            _rarity(lower, row),
+            word[0].isupper(),
+            len(word) > 1 and word.isupper(),
+            word[0].isdigit(),
+            len(word) == 4 and word.isdigit(),
+            row == NO_VECTOR,
+            not word[-1].isalnum(),
+            lower in _NEGATIONS,
+            min(len(word), 16) / 16,
+            0,
+            0,
+            word in (".", "!", "?", "..."),
+            is_abbreviation(word),
+            word in ('"', "'", ")", "]"),
+        )
+
+
+def is_abbreviation(word: str) -> bool:
+    """Whether a full stop after this word leaves its sentence open."""
+    return word.lower() in _ABBREVIATIONS or (len(word) == 1 and word.isalpha())
+
+
+def sentence_numbers(words: Words) -> NDArray[np.intp]:
+    """Number each token's sentence, from 0."""
+    starts = words["flags"][:, STARTS_SENTENCE].astype(np.intp)
+    starts[0] = 0
+    return starts.cumsum()
+
+
+def _hash(text: str) -> int:
+    return crc32(text.encode(errors="surrogatepass"))
+
+
+def _shape(word: str) -> str:
+    """Give "Xxxx" for "Paris" and "d,ddd" for "1,200"."""
+    return "".join(
+        "d" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in word[:5]
+    )
+
+
+def _rarity(word: str, row: int) -> float:
+    """Rise from 0, for punctuation and the commonest words, to 1 for a word without a vector."""
+    if not word[-1].isalnum():
+        return 0.0
+    if row == NO_VECTOR:
+        return 1.0
+    # A number is telling however common it is.
+    least = 0.6 if word[0].isdigit() else 0.0
+    return min(max((math.log(row) - 3) / 8, least), 1.0)

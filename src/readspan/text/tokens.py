@@ -1,0 +1,70 @@
+"""Split a text into tokens that keep their offsets into the untouched string."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Combining marks, variation selectors, skin tones and flag tags belong to the character before.
+_MARK = (
+    "\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe00-\ufe0f\ufe20-\ufe2f"
+    "\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f"
+)
+# Soft hyphens, zero-width characters, direction marks and byte order marks: never a token.
+_INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
+_LETTERS = r"[^\W\d_]{1,64}"
+
+# Every repeat is bounded, so that a megabyte without a space is many tokens and not one.
+_TOKEN = re.compile(
+    rf"""
+      {_LETTERS} (?: [{_MARK}]{{1,8}} (?:{_LETTERS})? | [{_INVISIBLE}] {_LETTERS} ){{0,16}}
+                 (?: (?<=[nN]) ['’] [tT] \b )?
+    | \d{{1,64}} (?: [.,] \d{{1,64}} ){{0,8}} [{_MARK}]{{0,8}}
+    | (?<=\S) ['’] (?i: s|m|d|re|ve|ll ) \b
+    | [\U0001f1e6-\U0001f1ff]{{2}}
+    | [^\s{_INVISIBLE}] (?: [{_MARK}] | \u200d [^\s\w{_INVISIBLE}] ){{0,16}}
+    """,
+    re.VERBOSE,
+)
+_UNSPOKEN = re.compile(f"[{_MARK}{_INVISIBLE}]")
+_PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„«»‐–—−", '\'\'\'"""""----')
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A run of tokens; `offsets` is (length, 2), each token's first character and its end."""
+
+    words: list[str]
+    offsets: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, matches: list[re.Match[str]]) -> "Tokens":
+        edges = [edge for match in matches for edge in match.span()]
+        return cls([match[0] for match in matches], np.array(edges, np.int64).reshape(-1, 2))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+
+def find_tokens(text: str) -> Iterator[re.Match[str]]:
+    """Yield each run of letters, number, clitic such as 's, and other single character."""
+    return _TOKEN.finditer(text)
+
+
+def question_tokens(question: str) -> Tokens:
+    """Tokenize a question without its closing mark, so that typing the mark changes nothing."""
+    matches = list(find_tokens(question))
+    while len(matches) > 1 and matches[-1][0] in "?.!":
+        matches.pop()
+    return Tokens.of(matches)
+
+
+def plain_spelling(word: str) -> str:
+    """Spell a token without accents, ligatures, invisible characters or typographic quotes."""
+    if word.isascii():
+        return word
+    decomposed = unicodedata.normalize("NFKD", word)
+    return _UNSPOKEN.sub("", decomposed).translate(_PLAIN_PUNCTUATION) or word

@@ -1,0 +1,51 @@
+"""Read a context of any length as overlapping windows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from readspan.text.tokens import Tokens, find_tokens
+
+
+@dataclass(frozen=True)
+class Windowing:
+    """How a model cuts a context, in tokens."""
+
+    size: int = 320
+    overlap: int = 64
+    longest_span: int = 30
+
+    def __post_init__(self) -> None:
+        if not 0 < self.longest_span <= self.overlap < self.size:
+            raise ValueError("windows need 0 < longest_span <= overlap < size")
+
+
+@dataclass(frozen=True)
+class Window:
+    """The part of a context that a network sees at once.
+
+    Each token of the context is in the `own` range of exactly one window, and that window holds
+    the whole of any span that starts there. So no span is lost at an edge, and none counts twice.
+    """
+
+    tokens: Tokens
+    own: range
+
+
+def split_windows(context: str, windowing: Windowing) -> Iterator[Window]:
+    """Yield the windows of `context` lazily; a context without tokens has none."""
+    size, overlap = windowing.size, windowing.overlap
+    # The overlap that the longest span does not need is shared out as text on either side of it.
+    lead = (overlap - windowing.longest_span) // 2
+    matches = find_tokens(context)
+    held = list(islice(matches, size))
+    first = 0
+    while held:
+        following = list(islice(matches, size - overlap))
+        if not following:
+            yield Window(Tokens.of(held), range(first, len(held)))
+            return
+        yield Window(Tokens.of(held), range(first, size - overlap + lead))
+        # The last window reaches further back rather than being a scrap without its sentence.
+        held = held[len(following) :] + following
+        first = size - overlap + lead - len(following)

@@ -1,0 +1,109 @@
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from readspan import Reader
+from readspan.reading.model import Model
+from readspan.text.lexicon import Lexicon
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+NAMES = ["Ada", "Boris", "Chen", "Dara", "Emil", "Farah", "Gita", "Hugo"]
+TOWNS = ["Lima", "Oslo", "Cairo", "Perth", "Quito", "Turin", "Hanoi", "Dakar"]
+TINY = ["network.width=64", "network.heads=2", "network.blocks=1", "batch_size=8", "threads=1"]
+
+
+def _run(*arguments, stdin=b"", **options):
+    command = [sys.executable, "-m", "readspan", *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, check=False, **options)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    return done
+
+
+def _towns(seed, articles):
+    """Who lives where; a question about someone who is not mentioned has no answer."""
+    chance, data = random.Random(seed), []
+    for article in range(articles):
+        names, towns = chance.sample(NAMES, 4), chance.sample(TOWNS, 3)
+        context = " ".join(f"{n} lives in {t}." for n, t in zip(names, towns, strict=False))
+        answers = [[{"text": town, "answer_start": context.index(town)}] for town in towns] + [[]]
+        qas = [
+            {"id": f"{article}-{name}", "question": f"Where does {name} live?", "answers": answer}
+            for name, answer in zip(names, answers, strict=True)
+        ]
+        data.append({"title": str(article), "paragraphs": [{"context": context, "qas": qas}]})
+    return json.dumps({"data": data})
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run the command line in a process of its own."""
+    return _run
+
+
+@pytest.fixture(scope="session")
+def refusal(cli):
+    """Run a command that must refuse its input, and give its one line."""
+
+    def run(*arguments, **options):
+        done = cli(*arguments, **options)
+        assert (done.returncode, done.stdout) == (2, "")
+        assert len(done.stderr.splitlines()) == 1, done.stderr
+        return done.stderr
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("SQuAD's dev set and the leaderboard's predictions are not in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def reader():
+    return Reader.load()
+
+
+@pytest.fixture(scope="session")
+def lexicon():
+    return Lexicon(Model.open("fast").table())
+
+
+@pytest.fixture(scope="session")
+def towns(tmp_path_factory):
+    """A folder with train.json, dev.json and glove.txt."""
+    folder, chance = tmp_path_factory.mktemp("towns"), random.Random(0)
+    (folder / "train.json").write_text(_towns(1, 60))
+    (folder / "dev.json").write_text(_towns(2, 15))
+    words = [".", "in", "does", "where", "live", "lives", *NAMES, *TOWNS]
+    lines = (" ".join([w, *(f"{chance.gauss(0, 1):.4f}" for _ in range(16))]) for w in words)
+    (folder / "glove.txt").write_text("\n".join(lines))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def train_arguments(towns):
+    """The command that trains a tiny network, less its budget and --out."""
+    overrides = [part for setting in TINY for part in ("--set", setting)]
+    return [
+        *("train", "compact", "--train", towns / "train.json", "--dev", towns / "dev.json"),
+        *("--vectors", towns / "glove.txt", *overrides, "--set", "evaluations=2"),
+    ]
+
+
+@pytest.fixture(scope="session")
+def trained(cli, train_arguments, tmp_path_factory):
+    """The folder of an uninterrupted run of 150 steps."""
+    folder = tmp_path_factory.mktemp("trained") / "model"
+    done = cli(*train_arguments, "--steps", 150, "--out", folder)
+    assert done.returncode == 0, done.stderr
+    return folder
