@@ -1,0 +1,1 @@
+"""The official SQuAD metrics, over plain predictions."""
