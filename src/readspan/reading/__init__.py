@@ -1,0 +1,1 @@
+"""Model folders, backends, decoding, calibration and the Reader."""

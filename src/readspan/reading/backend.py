@@ -1,0 +1,83 @@
+"""Backends: from a question and a context to span probabilities, window by window."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from readspan.text.features import ContextSide, Side, network_inputs
+from readspan.text.lexicon import Lexicon
+from readspan.text.tokens import question_tokens
+from readspan.text.windows import Window, Windowing, split_windows
+
+# The features of the last few short contexts are kept, since questions come several to a text.
+_CACHED_CONTEXTS = 16
+_CACHED_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True)
+class Probabilities:
+    """What a network says of one window."""
+
+    start: NDArray[np.float32]  # (length,) log-probabilities, given that the window has the answer
+    end: NDArray[np.float32]  # (length,) the same
+    no_answer: float  # log-odds
+
+
+@dataclass(frozen=True)
+class WindowReading:
+    probabilities: Probabilities
+    offsets: NDArray[np.int64]  # (length, 2) characters of the context
+    own: range  # The tokens at which this window's spans may start.
+
+
+class Backend(Protocol):
+    @property
+    def longest_span(self) -> int: ...
+
+    def read(self, question: str, context: str) -> Iterator[WindowReading]:
+        """Read each window in order. Safe to call from many threads."""
+
+
+NetworkCall: TypeAlias = Callable[[Mapping[str, NDArray[np.generic]]], Probabilities]
+
+
+class WordBackend:
+    """Gives readspan's own tokens and features to a network.
+
+    The network sees one window at a time, with no padding. On a CPU that is as fast as a batch, and
+    an answer cannot depend on the questions asked beside it.
+    """
+
+    def __init__(self, lexicon: Lexicon, windowing: Windowing, network: NetworkCall) -> None:
+        self._lexicon, self._windowing, self._network = lexicon, windowing, network
+        self._cached_windows = lru_cache(_CACHED_CONTEXTS)(lambda text: list(self._windows(text)))
+
+    @property
+    def longest_span(self) -> int:
+        return self._windowing.longest_span
+
+    def read(self, question: str, context: str) -> Iterator[WindowReading]:
+        asked = Side.of(self._lexicon.encode(question_tokens(question)), self._lexicon.table)
+        is_short = len(context) <= _CACHED_CHARACTERS
+        for window, side in self._cached_windows(context) if is_short else self._windows(context):
+            probabilities = self._network(network_inputs(asked, side))
+            yield WindowReading(probabilities, window.tokens.offsets, window.own)
+
+    def _windows(self, context: str) -> Iterable[tuple[Window, ContextSide]]:
+        for window in split_windows(context, self._windowing):
+            yield window, ContextSide.of(self._lexicon.encode(window.tokens), self._lexicon.table)
+
+
+def weighted_mean(members: Sequence[Probabilities], shares: Sequence[float]) -> Probabilities:
+    """Average networks' start and end probabilities, and their log-odds of no answer."""
+    weights = np.array(shares, np.float32) / np.float32(sum(shares))
+    log_weights = np.log(weights)[:, None]
+    return Probabilities(
+        np.logaddexp.reduce(np.stack([member.start for member in members]) + log_weights),
+        np.logaddexp.reduce(np.stack([member.end for member in members]) + log_weights),
+        float(sum(w * member.no_answer for w, member in zip(weights, members, strict=True))),
+    )

@@ -1,0 +1,94 @@
+"""Turn a context's windows into ranked character spans and one probability of no answer."""
+
+import math
+import sys
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from readspan.reading.backend import WindowReading
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    log_probability: float  # That its window has the answer, and that this is it.
+
+
+@dataclass(frozen=True)
+class Decoded:
+    spans: list[Span]  # Best first, none overlapping; empty only for a context without tokens.
+    log_answerable: float  # That an answer starts in the likeliest window's own tokens.
+    windows: int
+
+
+def decode(readings: Iterable[WindowReading], longest_span: int, top_k: int = 1) -> Decoded:
+    """Take the likeliest span, then the likeliest that overlaps none taken, up to `top_k`.
+
+    Of equally likely spans, the first to start and then the first to end wins. Memory does not grow
+    with the number of windows.
+    """
+    # A taken span rules out fewer than 2·longest² others, so no lower candidate is ever reached.
+    needed = 1 + (top_k - 1) * 2 * longest_span**2
+    held: list[NDArray[np.float64]] = []
+    count, windows, log_answerable = 0, 0, -math.inf
+    for reading in readings:
+        windows += 1
+        own_starts = reading.probabilities.start[reading.own.start : reading.own.stop]
+        log_in_window = _log_sigmoid(-reading.probabilities.no_answer)
+        log_answerable = max(log_answerable, log_in_window + _log_total(own_starts))
+        held.append(_candidates(reading, log_in_window, longest_span, needed))
+        count += len(held[-1])
+        if count > 2 * needed:
+            held, count = [_ranked(held)[:needed]], needed
+    spans = _without_overlaps(_ranked(held), top_k) if held else []
+    return Decoded(spans, min(log_answerable, 0.0), windows)
+
+
+def _candidates(
+    reading: WindowReading, log_in_window: float, longest_span: int, needed: int
+) -> NDArray[np.float64]:
+    """List a window's spans, or only its best if one is needed: start, end, log-probability."""
+    own, probabilities = reading.own, reading.probabilities
+    ends = np.concatenate([probabilities.end, np.full(longest_span, -np.inf)])
+    # A view, not a copy: row `i` is the ends that a span from the own token `i` may have.
+    step = ends.itemsize
+    reach = np.ndarray((len(own), longest_span), ends.dtype, ends, own.start * step, (step, step))
+    scores = (probabilities.start[own.start : own.stop, None] + reach).ravel()
+    chosen = scores.argmax() if needed == 1 else np.flatnonzero(scores > -np.inf)
+    first = own.start + chosen // longest_span
+    edges = reading.offsets[first, 0], reading.offsets[first + chosen % longest_span, 1]
+    return np.array([*edges, scores[chosen] + log_in_window]).reshape(3, -1).T
+
+
+def _ranked(held: list[NDArray[np.float64]]) -> NDArray[np.float64]:
+    candidates = np.concatenate(held)
+    # Stable, and candidates arrive in the order of the text, which settles ties.
+    return candidates[np.argsort(-candidates[:, 2], kind="stable")]
+
+
+def _without_overlaps(ranked: NDArray[np.float64], top_k: int) -> list[Span]:
+    spans: list[Span] = []
+    taken: list[tuple[float, float]] = []  # In the order of the text.
+    for row in ranked:
+        start, end, log_probability = row.tolist()
+        at = bisect_left(taken, (end, end))
+        if at and taken[at - 1][1] > start:
+            continue
+        taken.insert(at, (start, end))
+        spans.append(Span(int(start), int(end), log_probability))
+        if len(spans) == top_k:
+            break
+    return spans
+
+
+def _log_sigmoid(log_odds: float) -> float:
+    return min(log_odds, 0.0) - math.log1p(math.exp(-abs(log_odds)))
+
+
+def _log_total(log_probabilities: NDArray[np.float32]) -> float:
+    return math.log(np.exp(log_probabilities, dtype=np.float64).sum() + sys.float_info.min)

@@ -1,0 +1,118 @@
+"""Fit a model's calibration and its no-answer threshold on labelled questions."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from readspan.datasets.examples import Example
+from readspan.reading.backend import Backend
+from readspan.reading.calibration import Calibration, Evidence, evidence
+from readspan.reading.decoding import Decoded, decode
+from readspan.reading.parallel import map_in_order
+from readspan.scoring.metrics import RIGHT_F1, f1
+
+_SPANS_FITTED = 3
+# One question in this many is also asked inside other articles' text, of up to this length.
+_PADDED_EVERY = 6
+_PADDING_CHARACTERS = 12_000
+# The pull towards the network's own probabilities, which steadies a fit on few questions.
+_PRIOR_STRENGTH = 2.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a backend made of one labelled question."""
+
+    example: Example
+    decoded: Decoded
+    f1s: list[float]  # of each span
+
+    def is_answered(self, calibration: Calibration) -> bool:
+        scores, no_answer = calibration.apply(self.decoded)
+        return calibration.prefers_span(scores[0], no_answer)
+
+
+def observe(backend: Backend, examples: Sequence[Example]) -> list[Outcome]:
+    """Read the examples, leaving out those whose context has no words."""
+
+    def outcome(example: Example) -> Outcome:
+        readings = backend.read(example.question, example.context)
+        decoded = decode(readings, backend.longest_span, _SPANS_FITTED)
+        f1s = [f1(example.context[span.start : span.end], example) for span in decoded.spans]
+        return Outcome(example, decoded, f1s)
+
+    outcomes = map_in_order(outcome, examples, lambda example: len(example.context))
+    return [outcome for outcome in outcomes if outcome.f1s]
+
+
+def calibrate(backend: Backend, examples: Sequence[Example]) -> Calibration:
+    """Fit on the examples as they are and, to learn what more windows mean, in longer contexts."""
+    padded = pad_with_other_articles(examples, _PADDED_EVERY, _PADDING_CHARACTERS)
+    return fit(observe(backend, examples), observe(backend, padded))
+
+
+def fit(outcomes: Sequence[Outcome], padded: Sequence[Outcome] = ()) -> Calibration:
+    """Fit the three logistic models on all the outcomes, and the threshold on the first lot."""
+    every, plain = [*outcomes, *padded], Calibration()
+    answerable = [outcome for outcome in every if outcome.example.references]
+    spans = [
+        (rank, evidence(outcome.decoded, span), score >= RIGHT_F1)
+        for outcome in answerable
+        for rank, (span, score) in enumerate(zip(outcome.decoded.spans, outcome.f1s, strict=True))
+    ]
+    calibration = replace(
+        plain,
+        best_span=_regress([row[1:] for row in spans if row[0] == 0], plain.best_span),
+        other_span=_regress([row[1:] for row in spans if row[0] > 0], plain.other_span),
+    )
+    if len(answerable) in (0, len(every)):
+        # Labels of one kind say nothing of when to abstain, and must not teach "never" or "always".
+        return calibration
+    rows = [(evidence(o.decoded, o.decoded.spans[0]), bool(o.example.references)) for o in every]
+    calibration = replace(calibration, answerable=_regress(rows, plain.answerable))
+    return replace(calibration, threshold=_best_threshold(calibration, outcomes))
+
+
+def pad_with_other_articles(
+    examples: Sequence[Example], every: int, characters: int
+) -> list[Example]:
+    """Put some contexts among up to `characters` of other articles' text, always the same way."""
+    chance = random.Random(0)
+    article_of = {example.context: example.article for example in examples}
+    contexts = list(article_of)
+    padded = []
+    for example in examples[::every]:
+        parts, room = [example.context], chance.uniform(0.1, 1) * characters
+        for other in chance.sample(contexts, min(len(contexts), 40)):
+            if article_of[other] != example.article and len(other) <= room:
+                parts.insert(chance.randint(0, len(parts)), other)
+                room -= len(other)
+        if len(parts) > 1:
+            padded.append(replace(example, context="\n\n".join(parts)))
+    return padded
+
+
+def _regress(rows: Sequence[tuple[Evidence, bool]], prior: Evidence) -> Evidence:
+    """Logistic regression by Newton's method, with a Gaussian prior around `prior`."""
+    values = np.array([row[0] for row in rows]).reshape(-1, len(prior))
+    truths = np.array([row[1] for row in rows], float)
+    # From zero, where the curvature is greatest, Newton's steps do not overshoot.
+    weights = np.zeros(len(prior))
+    for _ in range(25):
+        chances = (1 + np.tanh(values @ weights / 2)) / 2
+        gradient = values.T @ (chances - truths) + _PRIOR_STRENGTH * (weights - prior)
+        curvature = (values.T * chances * (1 - chances)) @ values
+        weights -= np.linalg.solve(curvature + _PRIOR_STRENGTH * np.eye(len(prior)), gradient)
+    bias, answerable, span, windows = weights.round(6).tolist()
+    return bias, answerable, span, windows
+
+
+def _best_threshold(calibration: Calibration, outcomes: Sequence[Outcome]) -> float:
+    """Find the threshold with the best F1, smoothed so that one lucky question cannot set it."""
+    applied = [calibration.apply(outcome.decoded) for outcome in outcomes]
+    margins = np.array([scores[0] - no_answer for scores, no_answer in applied])
+    gains = np.array([outcome.f1s[0] - f1("", outcome.example) for outcome in outcomes])
+    thresholds = sorted((step / 100 for step in range(-95, 96)), key=abs)
+    return max(thresholds, key=lambda at: float(gains @ np.tanh((margins - at) / 0.08)))

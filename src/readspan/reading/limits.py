@@ -1,0 +1,26 @@
+"""What a reader accepts. Anything beyond is refused, never cut."""
+
+from readspan.errors import ReadspanError
+from readspan.text.tokens import find_tokens
+
+LONGEST_QUESTION = 1_000
+LONGEST_CONTEXT = 10_000_000
+MOST_ANSWERS = 1_000
+
+
+def check_pair(question: str, context: str) -> None:
+    for name, text in (("question", question), ("context", context)):
+        if not isinstance(text, str):
+            raise TypeError(f"The {name} must be a str, not {type(text).__name__}.")
+    if len(question) > LONGEST_QUESTION:
+        raise ReadspanError(
+            f"The question has {len(question):,} characters; the limit is {LONGEST_QUESTION:,}. "
+            "Check that the question comes first, and the context second."
+        )
+    if next(find_tokens(question), None) is None:
+        raise ReadspanError("The question is empty.")
+    if len(context) > LONGEST_CONTEXT:
+        raise ReadspanError(
+            f"The context has {len(context):,} characters; the limit is {LONGEST_CONTEXT:,}. "
+            "Split it, and ask each part."
+        )

@@ -1,0 +1,72 @@
+"""Share a stream of questions between the cores, keeping their order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# A thread's share at a time: enough to make handing it over cheap, and little enough to stay lazy.
+_CHUNK_ITEMS = 32
+_CHUNK_CHARACTERS = 50_000
+# A fifth of a question's time holds the interpreter's lock, so more threads would only wait.
+_MOST_THREADS = 6
+
+
+def map_in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], characters: Callable[[Item], int]
+) -> Iterator[Result]:
+    """Like `map`, reading a few chunks ahead. An error comes after the results before it."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads = min(cores or 1, _MOST_THREADS)
+
+    def work_through(
+        chunk: list[Item], failure: Exception | None
+    ) -> tuple[list[Result], Exception | None]:
+        results = []
+        try:
+            for item in chunk:
+                results.append(work(item))
+        except Exception as error:
+            return results, error
+        return results, failure
+
+    pending: deque[Future[tuple[list[Result], Exception | None]]] = deque()
+
+    def finish(down_to: int) -> Iterator[Result]:
+        while len(pending) > down_to:
+            results, error = pending.popleft().result()
+            yield from results
+            if error:
+                raise error
+
+    pool = ThreadPoolExecutor(threads, "readspan")
+    try:
+        for chunk, failure in _chunks(items, characters):
+            pending.append(pool.submit(work_through, chunk, failure))
+            yield from finish(down_to=2 * threads)
+        yield from finish(down_to=0)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _chunks(
+    items: Iterable[Item], characters: Callable[[Item], int]
+) -> Iterator[tuple[list[Item], Exception | None]]:
+    """Yield chunks; the last comes with the error that ended `items`, if one did."""
+    chunk: list[Item] = []
+    size = 0
+    try:
+        for item in items:
+            size += characters(item)
+            chunk.append(item)
+            if len(chunk) == _CHUNK_ITEMS or size >= _CHUNK_CHARACTERS:
+                yield chunk, None
+                chunk, size = [], 0
+    except Exception as error:
+        yield chunk, error
+    else:
+        yield chunk, None

@@ -1,0 +1,83 @@
+"""The object that answers."""
+
+import operator
+import os
+from collections.abc import Iterable, Iterator
+
+from readspan.errors import ReadspanError
+from readspan.reading.answer import Answer
+from readspan.reading.backend import Backend
+from readspan.reading.calibration import Calibration
+from readspan.reading.decoding import decode
+from readspan.reading.limits import MOST_ANSWERS, check_pair
+from readspan.reading.model import Model
+from readspan.reading.parallel import map_in_order
+
+
+class Reader:
+    """Finds the words of a context that answer a question. Get one from `Reader.load`.
+
+    One reader can serve many threads at once.
+    """
+
+    def __init__(
+        self, backend: Backend, calibration: Calibration, min_score: float | None = None
+    ) -> None:
+        if min_score is not None and not 0 <= min_score <= 1:
+            raise ReadspanError(f"The minimum score must be from 0 to 1, not {min_score}.")
+        self._backend, self._calibration, self._min_score = backend, calibration, min_score
+
+    @classmethod
+    def load(
+        cls, model: str | os.PathLike[str] = "fast", *, min_score: float | None = None
+    ) -> "Reader":
+        """Open "fast", "accurate" or a model folder.
+
+        With `min_score` the reader answers when the best span scores at least that, so 0 always
+        answers. Without it the model's own rule decides, fitted for the best F1 on its dev set.
+        """
+        opened = Model.open(model)
+        return cls(opened.backend(), opened.calibration, min_score)
+
+    def answer(self, question: str, context: str) -> Answer:
+        """Give the best span of the context, or a falsy "no answer" that keeps it as a guess."""
+        spans = self.answers(question, context, top_k=1)
+        if not spans:
+            return Answer("", 0, 0, 1.0, 1.0)
+        best, no_answer = spans[0], spans[0].no_answer_probability
+        if self._min_score is None:
+            is_given = self._calibration.prefers_span(best.score, no_answer)
+        else:
+            is_given = best.score >= self._min_score
+        return best if is_given else Answer("", 0, 0, no_answer, no_answer, _withheld=best)
+
+    def answers(self, question: str, context: str, top_k: int = 3) -> list[Answer]:
+        """Give up to `top_k` spans, best first and none overlapping. This never abstains."""
+        check_pair(question, context)
+        if not 1 <= operator.index(top_k) <= MOST_ANSWERS:
+            raise ReadspanError(f"top_k must be from 1 to {MOST_ANSWERS:,}, not {top_k}.")
+        decoded = decode(self._backend.read(question, context), self._backend.longest_span, top_k)
+        if not decoded.spans:
+            return []
+        scores, no_answer = self._calibration.apply(decoded)
+        return [
+            Answer(context[span.start : span.end], span.start, span.end, score, no_answer)
+            for span, score in zip(decoded.spans, scores, strict=True)
+        ]
+
+    def answer_many(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Answer]:
+        """Answer (question, context) pairs lazily and in order, on several cores.
+
+        Each answer is the one that `answer` gives. A bad pair raises after the answers before it.
+        """
+        checked = map(_checked, pairs)
+        return map_in_order(lambda pair: self.answer(*pair), checked, lambda pair: len(pair[1]))
+
+
+def _checked(pair: tuple[str, str]) -> tuple[str, str]:
+    # A dict or a string of two would unpack too, into something that was never meant.
+    if isinstance(pair, str | dict) or len(pair) != 2:
+        raise TypeError("answer_many takes (question, context) pairs.")
+    question, context = pair
+    check_pair(question, context)
+    return question, context
