@@ -1,0 +1,32 @@
+"""What every network takes and gives.
+
+A mask is (batch, length) and True at real tokens. Questions are padded on the left and contexts on
+the right, so that the two meet without a gap. A batch without padding, as in an exported graph,
+has None for its masks.
+"""
+
+from typing import NamedTuple
+
+from torch import Tensor
+
+
+class Inputs(NamedTuple):
+    """A batch of the arrays from `text.features.network_inputs`."""
+
+    question_vectors: Tensor  # (batch, question, dimensions)
+    question_affixes: Tensor  # (batch, question, AFFIXES)
+    question_features: Tensor  # (batch, question, FEATURES)
+    context_vectors: Tensor  # (batch, context, dimensions)
+    context_affixes: Tensor  # (batch, context, AFFIXES)
+    context_features: Tensor  # (batch, context, FEATURES)
+    same_stem: Tensor  # (batch, question, context)
+    question_mask: Tensor | None = None
+    context_mask: Tensor | None = None
+
+
+class Outputs(NamedTuple):
+    start: Tensor  # (batch, context) log-probabilities, given that there is an answer
+    end: Tensor  # (batch, context) the same
+    no_answer: Tensor  # (batch,) log-odds
+    # While a network that skims is training: for each token, its sentence's log-probability.
+    sentence: Tensor | None = None

@@ -1,0 +1,94 @@
+"""An endless, repeatable stream of batches of like length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from readspan.networks.interface import Inputs
+from readspan.text.features import ContextSide, Side, network_inputs
+from readspan.text.vectors import VectorTable
+from readspan.training.items import Item
+from readspan.training.recipe import Recipe
+from readspan.training.variation import vary
+
+# Items are drawn this many batches at a time, and sorted by length within that pool.
+POOL_BATCHES = 128
+# Batches of like context length trade items in groups of this many, by question length.
+_GROUP_BATCHES = 4
+
+
+@dataclass(frozen=True)
+class Batch:
+    inputs: Inputs
+    spans: Tensor  # (batch, 2) first and last token; 0 without an answer
+    span_weights: Tensor  # (batch,) 0 without an answer
+    no_answer: Tensor  # (batch,) 1 without an answer
+
+
+class BatchStream:
+    """The items of step `n` depend only on `n`, the recipe and the progress at its pool's start."""
+
+    def __init__(self, items: Sequence[Item], recipe: Recipe) -> None:
+        self._items, self._recipe = items, recipe
+        self._pool: tuple[int, list[list[Item]]] | None = None
+
+    def items_of(self, step: int, pool_progress: float) -> list[Item]:
+        number, position = divmod(step, POOL_BATCHES)
+        if self._pool is None or self._pool[0] != number:
+            self._pool = number, self._draw_pool(number, pool_progress)
+        return self._pool[1][position]
+
+    def _draw_pool(self, number: int, progress: float) -> list[list[Item]]:
+        items, recipe, size = self._items, self._recipe, self._recipe.batch_size
+        first, count = number * POOL_BATCHES * size, POOL_BATCHES * size
+        epochs = range(first // len(items), (first + count - 1) // len(items) + 1)
+        order = np.concatenate(
+            [np.random.default_rng([recipe.seed, 0, e]).permutation(len(items)) for e in epochs]
+        )[first % len(items) :][:count]
+        chance = np.random.default_rng([recipe.seed, 1, number])
+        pool = [vary(items[index], items, recipe, progress, chance) for index in order]
+        pool.sort(key=lambda item: len(item.context))
+        batches = []
+        for at in range(0, count, _GROUP_BATCHES * size):
+            group = sorted(pool[at : at + _GROUP_BATCHES * size], key=lambda i: len(i.question))
+            batches += [group[start : start + size] for start in range(0, len(group), size)]
+        return [batches[index] for index in chance.permutation(len(batches))]
+
+
+def collate(
+    items: Sequence[Item], table: VectorTable, approximate_weight: float, device: torch.device
+) -> Batch:
+    # Few distinct shapes, because torch builds a CPU kernel for each that it meets.
+    questions = _round_up(max(len(item.question) for item in items), least=4, share=3)
+    contexts = _round_up(max(len(item.context) for item in items), least=8, share=8)
+    padded: dict[str, np.ndarray] = {}
+    for row, item in enumerate(items):
+        arrays = network_inputs(Side.of(item.question, table), ContextSide.of(item.context, table))
+        arrays["question_mask"] = np.ones(len(item.question), bool)
+        arrays["context_mask"] = np.ones(len(item.context), bool)
+        asked = questions, slice(questions - len(item.question), questions)
+        read = contexts, slice(len(item.context))
+        for name, array in arrays.items():
+            axes = {"question": [asked], "context": [read], "same": [asked, read]}[
+                name.partition("_")[0]
+            ]
+            if name not in padded:
+                shape = (len(items), *(axis[0] for axis in axes), *array.shape[len(axes) :])
+                padded[name] = np.zeros(shape, array.dtype)
+            padded[name][row][tuple(axis[1] for axis in axes)] = array
+    weights = [(approximate_weight if i.approximate else 1.0) * bool(i.span) for i in items]
+    return Batch(
+        Inputs(**{name: torch.from_numpy(array).to(device) for name, array in padded.items()}),
+        torch.tensor([item.span or (0, 0) for item in items], device=device),
+        torch.tensor(weights, dtype=torch.float32, device=device),
+        torch.tensor([float(item.span is None) for item in items], device=device),
+    )
+
+
+def _round_up(length: int, least: int, share: int) -> int:
+    """Round to a multiple of a power of two: at least `least`, else at most `length / share`."""
+    multiple = max(least, 1 << max((length // share).bit_length() - 1, 0))
+    return -(-length // multiple) * multiple

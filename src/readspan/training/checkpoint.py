@@ -1,0 +1,58 @@
+"""One file that resumes a run exactly."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+
+from readspan.errors import ReadspanError
+from readspan.files import write_atomically
+from readspan.training.learner import Learner
+from readspan.training.schedule import Position
+
+CHECKPOINT_FORMAT = 1
+CHECKPOINT = "checkpoint.safetensors"
+
+
+def save_checkpoint(path: Path, run: dict[str, Any], learner: Learner, position: Position) -> None:
+    tensors, scaler = learner.state()
+    header = {
+        "format": CHECKPOINT_FORMAT,
+        "run": run,
+        "position": asdict(position),
+        "scaler": scaler,
+    }
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+    write_atomically(path, safetensors.torch.save(tensors, {"readspan": json.dumps(header)}))
+
+
+def load_checkpoint(path: Path, run: dict[str, Any], learner: Learner) -> Position:
+    """Restore the learner, provided that the checkpoint is of this very run."""
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            header = json.loads(file.metadata()["readspan"])
+        if header["format"] > CHECKPOINT_FORMAT:
+            raise ReadspanError(f"{path} is from a newer readspan. Upgrade readspan.")
+        check_same_run(path.parent, header["run"], run)
+        learner.restore(safetensors.torch.load(path.read_bytes()), header["scaler"])
+        return Position(**header["position"])
+    except (
+        safetensors.SafetensorError,
+        json.JSONDecodeError,
+        KeyError,
+        TypeError,
+        RuntimeError,
+    ) as error:
+        raise ReadspanError(f"{path} is damaged. Delete it to start the run again.") from error
+
+
+def check_same_run(folder: Path, stored: dict[str, Any], run: dict[str, Any]) -> None:
+    """Compare what `stored` has, so that a setting added since does not orphan an older run."""
+    for key, value in stored.items():
+        if run.get(key) != value:
+            raise ReadspanError(
+                f"{folder} holds another run: its {key} is {value}, not {run.get(key)}. "
+                "Repeat that run's command, or choose another --out."
+            )

@@ -1,0 +1,76 @@
+"""Show a run as it goes: a progress bar, lines for a log file, and TensorBoard."""
+
+from collections import defaultdict
+from datetime import timedelta
+from pathlib import Path
+from statistics import fmean
+from types import TracebackType
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from torch.utils.tensorboard import SummaryWriter
+
+from readspan.training.schedule import Position
+
+_STEPS_A_POINT = 50
+_SECONDS_A_LINE = 60
+
+
+class Monitor:
+    """TensorBoard's steps count examples seen, so that runs of any batch size compare."""
+
+    def __init__(self, logs: Path, console: Console, batch_size: int, start: Position) -> None:
+        self._console, self._batch_size = console, batch_size
+        # Points that a killed run wrote after its last checkpoint are dropped.
+        self._writer = SummaryWriter(str(logs), purge_step=start.step * batch_size + 1)
+        self._bar = Progress(
+            BarColumn(),
+            TaskProgressColumn(),
+            TextColumn("{task.description}"),
+            console=console,
+            refresh_per_second=2,
+            disable=not console.is_terminal,
+        )
+        self._task = self._bar.add_task("", total=1.0)
+        self._losses: dict[str, list[float]] = defaultdict(list)
+        self._loss: float | None = None
+        self._next_line = 0.0
+
+    def __enter__(self) -> "Monitor":
+        self._bar.start()
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._bar.stop()
+        self._writer.close()
+
+    def stepped(
+        self, position: Position, progress: float, losses: dict[str, float], rate: float
+    ) -> None:
+        seen = position.step * self._batch_size
+        for name, loss in losses.items():
+            self._losses[name].append(loss)
+        if position.step % _STEPS_A_POINT == 0 or progress == 1:
+            for name, values in self._losses.items():
+                self._writer.add_scalar(f"loss/{name}", fmean(values), seen)
+            self._writer.add_scalar("learning_rate", rate, seen)
+            self._loss = fmean(self._losses["total"])
+            self._losses.clear()
+        left = timedelta(seconds=round(position.seconds * (1 - progress) / progress))
+        status = (
+            f"step {position.step:,}, loss {self._loss or losses['total']:.2f}, "
+            f"{seen / position.seconds:.0f} examples/s, {left} left"
+        )
+        self._bar.update(self._task, completed=progress, description=status)
+        if not self._console.is_terminal and (position.seconds >= self._next_line or progress == 1):
+            self._console.print(f"{progress:4.0%} {status}")
+            self._next_line = position.seconds + _SECONDS_A_LINE
+
+    def evaluated(self, position: Position, scores: dict[str, float]) -> None:
+        for name, score in scores.items():
+            self._writer.add_scalar(f"dev/{name}", score, position.step * self._batch_size)
+        self._writer.flush()
+        listed = ", ".join(f"{name} {score:.1f}" for name, score in scores.items())
+        self._console.print(f"Step {position.step:,} on a sample of dev: {listed}")

@@ -1,0 +1,44 @@
+import pytest
+import torch
+
+from readspan.datasets.squad import read_squad
+from readspan.text.windows import Windowing
+from readspan.training.architectures import build_network
+from readspan.training.batches import collate
+from readspan.training.hardware import Hardware
+from readspan.training.items import make_items
+from readspan.training.learner import Learner
+from readspan.training.muon import orthogonalise
+from readspan.training.recipe import Recipe
+from readspan.training.schedule import Budget, Position, learning_rate
+
+DEVICES = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])
+def test_a_network_overfits_a_batch_in_every_precision(lexicon, towns, device, dtype):
+    torch.manual_seed(0)
+    hardware = Hardware(torch.device(device), dtype)
+    network, _ = build_network("compact", {"width": 64, "heads": 2, "blocks": 1, "skim": 0.1}, 300)
+    learner = Learner(network, Recipe(), hardware)
+    items = make_items(read_squad(towns / "dev.json")[:4], lexicon, Windowing())
+    batch = collate(items, lexicon.table, 1.0, hardware.device)
+    first, *_, last = (learner.step(batch, 0.003)["total"] for _ in range(40))
+    assert last < first / 20
+
+
+@pytest.mark.parametrize("shape", [(3, 32, 96), (3, 96, 32)])
+def test_muon_s_update_is_near_the_closest_orthogonal_matrix(shape):
+    matrices = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    left, _, right = torch.linalg.svd(matrices, full_matrices=False)
+    error = orthogonalise(matrices, torch.float32) - left @ right
+    assert torch.linalg.matrix_norm(error, 2).max() < 0.35
+
+
+def test_the_schedule_follows_either_budget():
+    recipe = Recipe(learning_rate=1.0, warmup_steps=10, decay_share=0.8)
+    positions = [Position(step, seconds=0.6 * step) for step in (0, 9, 20, 60, 100)]
+    for budget in (Budget(steps=100), Budget(minutes=1)):
+        rates = [learning_rate(recipe, at.step, budget.progress(at)) for at in positions]
+        assert rates == pytest.approx([0.1, 1, 1, 0.5, 0])

@@ -1,0 +1,35 @@
+import pytest
+
+from readspan import ReadspanError
+from readspan.training.architectures import build_network
+from readspan.training.recipe import load_recipe
+
+
+def test_overrides_change_a_recipe_file(tmp_path):
+    (tmp_path / "mine.toml").write_text("dropout = 0.2\nseed = 3\n[network]\nwidth = 48")
+    recipe = load_recipe(str(tmp_path / "mine.toml"), ["seed=5", "network.heads = 2", "device=cpu"])
+    assert (recipe.dropout, recipe.seed, recipe.device) == (0.2, 5, "cpu")
+    assert recipe.network == {"width": 48, "heads": 2}
+
+
+@pytest.mark.parametrize(
+    ("override", "cause"),
+    [
+        ("speed=1", "no setting 'speed'"),
+        ("seed", "KEY=VALUE"),
+        ("batch_size=0", "batch_size must be 1 or more"),
+        ("batch_size=many", "must be of type int"),
+        ("learning_rate=nan", "learning_rate must be"),
+        ("overlap=400", "overlap < size"),
+        ("network.depth=2", "no setting 'depth'"),
+        ("network.heads=5", "heads divide width"),
+        ("architecture=bert", "no architecture 'bert'"),
+    ],
+)
+def test_a_bad_setting_is_named(override, cause):
+    def build():
+        recipe = load_recipe("compact", [override])
+        build_network(recipe.architecture, recipe.network, 300)
+
+    with pytest.raises(ReadspanError, match=cause):
+        build()
