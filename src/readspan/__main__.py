@@ -1,0 +1,3 @@
+from readspan.cli.main import main
+
+main()

@@ -1,0 +1,44 @@
+"""`readspan ensemble`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from readspan.datasets.squad import read_squad
+from readspan.errors import ReadspanError
+from readspan.reading.ensemble import build_ensemble
+from readspan.reading.model import Model
+from readspan.scoring.metrics import format_scores
+
+
+class Method(StrEnum):
+    weighted = "weighted"
+    mean = "mean"
+
+
+def ensemble(
+    models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Two or more models.")],
+    dev: Annotated[Path, typer.Option(help="The questions to weigh and calibrate on.")],
+    out: Annotated[Path, typer.Option(help="The model folder to write.")],
+    method: Method = Method.weighted,
+    weights: Annotated[
+        str | None,
+        typer.Option(metavar="W,W,...", help="One a model. Default: searched for on dev."),
+    ] = None,
+) -> None:
+    """Combine models by averaging their probabilities."""
+    if weights is not None and method is Method.mean:
+        raise ReadspanError("--weights goes with --method weighted.")
+    try:
+        given = None if weights is None else [float(weight) for weight in weights.split(",")]
+    except ValueError as error:
+        raise ReadspanError(f"--weights takes numbers such as 2,1, not {weights!r}.") from error
+    if method is Method.mean:
+        given = [1.0] * len(models)
+    model = build_ensemble([Model.open(name) for name in models], read_squad(dev), out, given)
+    print(format_scores(model.scores))
+    shares = ", ".join(f"{network.share:.2f}" for network in model.networks)
+    print(f"The model is in {out}. Its networks weigh {shares}.", file=sys.stderr)

@@ -1,0 +1,50 @@
+"""The `readspan` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from readspan import __version__
+from readspan.cli.ask import ask
+from readspan.cli.data import data
+from readspan.cli.ensemble import ensemble
+from readspan.cli.evaluate import evaluate
+from readspan.cli.predict import predict
+from readspan.cli.train import train
+from readspan.errors import ReadspanError
+
+BAD_INPUT = 2
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (ask, predict, evaluate, train, ensemble):
+    app.command()(command)
+app.add_typer(data, name="data")
+
+
+@app.callback(invoke_without_command=True)
+def _readspan(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Ask a question of a text, and get the exact words that answer it, or "no answer"."""
+    if version or context.invoked_subcommand is None:
+        print(f"readspan {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> None:
+    """Run a command. Bad input of any kind exits with 2 and one line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(app(prog_name="readspan", standalone_mode=False))
+    except ReadspanError as error:
+        message = str(error)
+    except typer.TyperException as error:
+        message = error.format_message()
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    print("readspan:", " ".join(message.splitlines()), file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -1,0 +1,22 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DataArgument = Annotated[
+    Path, typer.Argument(metavar="DATA", help="A SQuAD 1.1 or 2.0 file, plain or gzipped.")
+]
+ModelOption = Annotated[
+    str, typer.Option("--model", metavar="MODEL", help="fast, accurate or a model folder.")
+]
+MinScoreOption = Annotated[
+    float | None,
+    typer.Option(
+        "--min-score",
+        help="Answer when the best span scores this much; 0 always answers. "
+        "Without it, the model's own rule decides.",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -1,0 +1,64 @@
+"""`readspan train`."""
+
+import math
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from readspan.errors import ReadspanError
+from readspan.scoring.metrics import format_scores
+
+
+def train(
+    recipe: Annotated[
+        str, typer.Argument(metavar="RECIPE", help="compact, compact-wide or a TOML file.")
+    ],
+    data: Annotated[Path, typer.Option("--train", help="The questions to learn from.")],
+    out: Annotated[Path, typer.Option(help="The model folder to write.")],
+    dev: Annotated[
+        Path | None,
+        typer.Option(help="The questions to calibrate on. Default: a tenth of --train, held out."),
+    ] = None,
+    vectors: Annotated[
+        Path | None,
+        typer.Option(help="A GloVe text file, or a table made from one. Default: the bundled one."),
+    ] = None,
+    start_from: Annotated[
+        str | None,
+        typer.Option("--from", metavar="MODEL", help="Continue from this model's network."),
+    ] = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="Train for this many batches.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="Train for this long.")] = None,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a setting of the recipe."),
+    ] = None,
+) -> None:
+    """Train a model. The same command resumes a run that was stopped."""
+    if steps is not None and minutes is not None:
+        raise ReadspanError("Give --steps or --minutes, not both.")
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise ReadspanError(f"--minutes must be above 0, not {minutes}.")
+    for package in ("torch", "onnx", "tensorboard"):
+        if find_spec(package) is None:
+            raise ReadspanError(
+                f"Training needs the train extra, and {package} is missing. "
+                "In readspan's source folder, run: pip install '.[train]'"
+            )
+
+    from rich.console import Console
+
+    from readspan.training.recipe import load_recipe
+    from readspan.training.schedule import Budget
+
+    settings = load_recipe(recipe, overrides or [])
+    budget = Budget(steps, minutes) if steps or minutes else None
+
+    from readspan.training import run  # Torch takes seconds to import, so it comes last.
+
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    model = run.train(run.Job(settings, data, out, dev, vectors, start_from, budget), console)
+    print(format_scores(model.scores))
+    console.print(f"The model is in {out}.")

@@ -1,0 +1,1 @@
+"""The text of files, and questions asked of them."""
