@@ -41,6 +41,8 @@ def train(
         raise ReadspanError("Give --steps or --minutes, not both.")
     if minutes is not None and not 0 < minutes < math.inf:
         raise ReadspanError(f"--minutes must be above 0, not {minutes}.")
+    if start_from and any(override.strip().startswith("network") for override in overrides or []):
+        raise ReadspanError("--from keeps that model's network: drop --set network.")
     for package in ("torch", "onnx", "tensorboard"):
         if find_spec(package) is None:
             raise ReadspanError(

@@ -1,0 +1,125 @@
+"""Score a model on dev, on dev as people really ask, on other text, and for calibration."""
+
+import argparse
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from measure import print_table
+
+from readspan import Answer, Reader
+from readspan.datasets.examples import Example
+from readspan.datasets.squad import read_squad
+from readspan.documents.sentences import sentence_around
+from readspan.reading.evaluation import answer_examples
+from readspan.reading.fitting import calibrate
+from readspan.reading.model import Model
+from readspan.scoring.metrics import RIGHT_F1, f1
+
+Replies = list[tuple[Example, Answer]]
+
+
+def ask(reader: Reader, examples: Sequence[Example]) -> Replies:
+    return list(zip(examples, answer_examples(reader, examples), strict=True))
+
+
+def own_rule(replies: Replies) -> str:
+    return f"{100 * fmean(f1(answer.text, example) for example, answer in replies):.1f}"
+
+
+def guesses(replies: Replies) -> Replies:
+    return [(example, answer.best_guess or answer) for example, answer in replies]
+
+
+def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None:
+    chance = random.Random(0)
+    article_of = {example.context: example.article for example in dev}
+
+    def unrelated(example: Example) -> str:
+        return chance.choice([text for text, name in article_of.items() if name != example.article])
+
+    def sentence_only(example: Example) -> Example:
+        start, end = example.locate(example.references[0])
+        return replace(example, context=sentence_around(example.context, start, end))
+
+    def buried(example: Example) -> Example:
+        parts = [unrelated(example) for _ in range(10)]
+        parts.insert(chance.randint(0, 10), example.context)
+        return replace(example, context="\n\n".join(parts))
+
+    answerable = [example for example in dev if example.references]
+    sets = {
+        "dev": dev,
+        "dev, questions in lower case without a mark": [
+            replace(example, question=example.question.lower().replace("?", "")) for example in dev
+        ],
+        "answerable dev": answerable,
+        "answerable dev, the answer's sentence alone": list(map(sentence_only, answerable)),
+        "answerable dev, among ten unrelated paragraphs": list(map(buried, answerable)),
+        **({Path(other[0].source).name: other} if other else {}),
+    }
+    rows = []
+    for name, examples in sets.items():
+        replies = ask(reader, examples)
+        always = own_rule(guesses([reply for reply in replies if reply[0].references]))
+        rows.append([name, own_rule(replies), always])
+    print_table(["questions", "F1", "F1 on the answerable, always answering"], rows)
+    strays = ask(reader, [replace(example, context=unrelated(example)) for example in dev])
+    print(f"\nAnswered from another article's paragraph: {fmean(bool(a) for _, a in strays):.1%}")
+
+
+def calibration_error(pairs: Sequence[tuple[float, bool]]) -> str:
+    """Expected calibration error over ten bins of equal width."""
+    scores, truths = np.array(pairs).T
+    bins = np.minimum(scores * 10, 9).astype(int)
+    return f"{np.abs(np.bincount(bins, scores - truths)).sum() / len(pairs):.3f}"
+
+
+def is_right(example: Example, span: Answer) -> bool:
+    return bool(example.references) and f1(span.text, example) >= RIGHT_F1
+
+
+def trust(model: Model, dev: list[Example]) -> None:
+    """Fit on half of the articles and answer the others, both ways round."""
+    backend, first = model.backend(), sorted({example.article for example in dev})[::2]
+    halves = [[e for e in dev if (e.article in first) == side] for side in (True, False)]
+    replies: Replies = []
+    for fitted, measured in (halves, halves[::-1]):
+        replies += ask(Reader(backend, calibrate(backend, fitted)), measured)
+    print(f"\nF1 with the threshold fitted on the other half of the articles: {own_rule(replies)}")
+    spans = [(span.score, is_right(example, span)) for example, span in guesses(replies)]
+    kinds = {
+        "spans given": [(a.score, is_right(e, a)) for e, a in replies if a],
+        '"no answer" given': [(a.score, not e.references) for e, a in replies if not a],
+        "every best span": spans,
+    }
+    print_table(
+        ["replies", "calibration error"], ([k, calibration_error(v)] for k, v in kinds.items())
+    )
+    rows = []
+    for least in (0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9):
+        if given := [right for score, right in spans if score >= least]:
+            found = sum(given) / sum(bool(example.references) for example in dev)
+            rows.append(
+                [least, f"{len(given) / len(spans):.0%}", f"{fmean(given):.0%}", f"{found:.0%}"]
+            )
+    print_table(["min score", "answered", "of those, right", "answers found"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dev", type=Path, help="SQuAD 2.0's dev set")
+    parser.add_argument("--other", type=Path, help="questions on another kind of text")
+    parser.add_argument("--model", default="fast")
+    arguments = parser.parse_args()
+    dev = read_squad(arguments.dev)
+    other = read_squad(arguments.other) if arguments.other else []
+    robustness(Reader.load(arguments.model), dev, other)
+    trust(Model.open(arguments.model), dev)
+
+
+if __name__ == "__main__":
+    main()

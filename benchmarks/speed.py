@@ -1,0 +1,120 @@
+"""Measure readspan beside transformers: the same questions, two cores, text in to answers out."""
+
+import argparse
+import random
+import sys
+import time
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from measure import print_table, process_cost, use_two_cores
+from rivals import Layout, prepare
+from systems import RIVALS, SYSTEMS, System, open_system
+
+from readspan.datasets.examples import Example
+from readspan.datasets.squad import read_squad
+from readspan.scoring.metrics import official_scores
+
+BASELINE = "roberta-int8"
+LAYOUTS = [Layout(size, workers) for size in (1, 4, 8) for workers in (1, 2)]
+# The systems take turns, so that a machine whose speed drifts treats them alike.
+TURNS = 6
+SINGLE_CALLS = 200
+
+
+def timed(system: System, examples: Sequence[Example]) -> tuple[float, list[str]]:
+    pairs = [(example.question, example.context) for example in examples]
+    began = time.perf_counter()
+    answers = system(pairs)
+    return time.perf_counter() - began, answers
+
+
+def at_its_best(name: str, examples: Sequence[Example]) -> System:
+    if name not in RIVALS:
+        return open_system(name)
+    # Of like length, as the batches of a long run are.
+    trial = sorted(examples, key=lambda example: len(example.context))[len(examples) // 2 :][:32]
+    seconds = {}
+    for layout in LAYOUTS:
+        system = open_system(name, layout)
+        timed(system, trial[:2])
+        seconds[layout] = timed(system, trial)[0]
+    best = min(seconds, key=seconds.__getitem__)
+    print(f"{name} is fastest with {best}", flush=True)
+    return open_system(name, best)
+
+
+def throughput(names: Sequence[str], examples: Sequence[Example]) -> dict[str, tuple[float, float]]:
+    """Give each system's F1 and questions a second."""
+    systems = {name: at_its_best(name, examples) for name in names}
+    seconds = dict.fromkeys(names, 0.0)
+    answers: dict[str, dict[str, str]] = {name: {} for name in names}
+    for turn in range(TURNS):
+        part = examples[turn * len(examples) // TURNS : (turn + 1) * len(examples) // TURNS]
+        for name, system in systems.items():
+            spent, texts = timed(system, part)
+            seconds[name] += spent
+            answers[name].update(zip((example.id for example in part), texts, strict=True))
+    return {
+        name: (official_scores(examples, answers[name])["f1"], len(examples) / seconds[name])
+        for name in names
+    }
+
+
+def latencies(names: Sequence[str], examples: Sequence[Example]) -> dict[str, list[float]]:
+    """Time single calls in milliseconds, each on a paragraph that the system has not seen."""
+    systems = {name: open_system(name) for name in names}
+    spent: dict[str, list[float]] = {name: [] for name in names}
+    for turn in range(TURNS):
+        for name, system in systems.items():
+            spent[name] += [1000 * timed(system, [example])[0] for example in examples[turn::TURNS]]
+    return spent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dev", type=Path, help="SQuAD 2.0's dev set")
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=["fast", "accurate"])
+    parser.add_argument(
+        "--paragraphs", type=int, help="a seeded sample of this many (default: all)"
+    )
+    arguments = parser.parse_args()
+    names = list(dict.fromkeys([*arguments.systems, BASELINE]))
+    use_two_cores()
+    for name in set(names) & set(RIVALS):
+        prepare(name.split("-")[0])
+
+    paragraphs = [
+        list(group) for _, group in groupby(read_squad(arguments.dev), lambda e: e.context)
+    ]
+    random.Random(0).shuffle(paragraphs)
+    examples = [example for group in paragraphs[: arguments.paragraphs] for example in group]
+    print(f"{len(examples):,} questions", flush=True)
+    rates = throughput(names, examples)
+    single = latencies(names, [group[0] for group in paragraphs[:SINGLE_CALLS]])
+
+    rows = []
+    for name in names:
+        f1, rate = rates[name]
+        median, worst = np.percentile(single[name], [50, 99])
+        command = (sys.executable, Path(__file__).with_name("systems.py"), name)
+        seconds, megabytes = np.median([process_cost(*command) for _ in range(3)], axis=0)
+        rows.append(
+            [
+                name,
+                f"{f1:.1f}",
+                f"{rate:,.0f} ({rate / rates[BASELINE][1]:.1f}×)",
+                f"{median:.1f} ms ({np.median(single[BASELINE]) / median:.1f}×)",
+                f"{worst:.1f} ms",
+                f"{seconds:.2f} s",
+                f"{megabytes:.0f} MB",
+            ]
+        )
+    header = ["system", "F1", "questions a second", "median call", "99th", "cold start", "memory"]
+    print_table(header, rows)
+
+
+if __name__ == "__main__":
+    main()
