@@ -1,6 +1,8 @@
-"""Ask a few questions of two short texts."""
+"""Ask a few questions of two short texts, and of a folder."""
 
-from readspan import Reader
+from pathlib import Path
+
+from readspan import Documents, Reader
 
 QUESTIONS = {
     "The Forth Bridge is a railway bridge west of Edinburgh. It was designed by John Fowler and "
@@ -24,3 +26,10 @@ for context, questions in QUESTIONS.items():
     for question in questions:
         answer = reader.answer(question, context)
         print(f"  {question:32}{answer.text or '(no answer)':36}{answer.score:.2f}")
+
+print("\nThe folder examples/leases\n")
+with Documents(Path(__file__).parent / "leases", reader) as leases:
+    for question in ("Who services the boiler?", "Where is the spare key?", "Who won the cup?"):
+        found = leases.answer(question)
+        file = Path(found.file).name if found.file else ""
+        print(f"  {question:32}{found.text or '(no answer)':36}{found.score:.2f}  {file}")

@@ -4,11 +4,21 @@ import gzip
 import json
 import math
 import os
+import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from readspan.errors import ReadspanError
+
+# A spreadsheet would run a CSV cell that starts like this.
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def without_formula(cell: str) -> str:
+    return "'" + cell if FORMULA.match(cell) else cell
 
 
 def decode_text(data: bytes, name: str) -> str:
@@ -21,6 +31,11 @@ def decode_text(data: bytes, name: str) -> str:
     if found is None or "\0" in str(found):
         raise ReadspanError(f"{name} is not plain text in UTF-8, UTF-16 or Windows-1252.")
     return str(found)
+
+
+def printable(text: str) -> str:
+    """Escape the bytes of a file's name that are not UTF-8, which nothing could store or show."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def read_text(path: Path) -> str:
@@ -47,15 +62,22 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """Replace `path` in one step, so that a killed process leaves the old file or the new."""
     if path.exists() and not path.is_file():  # A pipe or a device is written to, not replaced.
-        path.write_bytes(data)
+        with path.open("wb") as file:
+            yield file
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     with partial.open("wb") as file:
-        file.write(data)
+        yield file
         file.flush()
         os.fsync(file.fileno())
     partial.replace(path)

@@ -44,7 +44,6 @@ def test_escape_codes_in_a_text_do_not_reach_the_terminal(cli):
         (["", "--text", BRIDGE], "question is empty"),
         (["x" * 1001, "--text", BRIDGE], "limit is 1,000"),
         ([QUESTION, "absent.txt"], "absent.txt: No such file"),
-        ([QUESTION, "report.pdf"], "not a plain text file"),
         ([QUESTION, "a.txt", "--text", BRIDGE], "not both"),
         ([QUESTION, "--text", BRIDGE, "--model", "fsat"], "no model folder fsat"),
         ([QUESTION, "--text", BRIDGE, "--top-k", 0], "--top-k"),
@@ -56,7 +55,24 @@ def test_bad_input_gives_one_line(refusal, arguments, cause):
     assert cause in refusal("ask", *arguments)
 
 
+def test_a_folder_s_answer_shows_its_file_and_sentence_and_bad_files_are_named(cli, tmp_path):
+    (tmp_path / "bridge.md").write_text(f"# Notes\n{BRIDGE}")
+    (tmp_path / "cut.pdf").write_bytes(b"%PDF-1.4")
+    done = cli("ask", QUESTION, ".", cwd=tmp_path)
+    assert done.stdout.splitlines()[1] == f"bridge.md: {BRIDGE.replace('1890', '[1890]')}"
+    assert (done.returncode, done.stderr) == (0, "cut.pdf: damaged: not a whole PDF.\n")
+
+
+def test_nothing_to_read_is_an_error_unless_the_file_is_only_empty(cli, refusal, tmp_path):
+    assert "no documents" in refusal("ask", QUESTION, tmp_path)
+    (tmp_path / "a.odt").write_text(BRIDGE)
+    assert "a.odt: unsupported" in refusal("ask", QUESTION, tmp_path / "a.odt")
+    (tmp_path / "b.txt").touch()
+    assert cli("ask", QUESTION, tmp_path / "b.txt").stdout == "No answer  (score 1.00)\n"
+
+
 def test_a_context_over_the_limit_is_refused(refusal):
+    assert "over the limit" in refusal("ask", QUESTION, stdin=b"x" * 40_000_005)
     assert "limit is 10,000,000" in refusal("ask", QUESTION, stdin=b"x" * 10_000_001)
 
 

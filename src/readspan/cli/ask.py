@@ -1,26 +1,32 @@
 """`readspan ask`."""
 
 import json
-import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, BinaryIO
 
 import typer
 
+from readspan.cli.loading import open_documents, warn_if_uncalibrated
 from readspan.cli.options import JsonOption, MinScoreOption, ModelOption
-from readspan.documents.plain import read_file, read_stream
-from readspan.documents.sentences import sentence_around
+from readspan.cli.progress import one_line
+from readspan.documents.search import DocumentAnswer
+from readspan.documents.sources import MOST_TEXT_BYTES
 from readspan.errors import ReadspanError
-from readspan.reading.answer import Answer
-from readspan.reading.limits import MOST_ANSWERS, check_pair
+from readspan.files import decode_text
+from readspan.reading.answer import Answer, reply_record
+from readspan.reading.limits import LONGEST_CONTEXT, MOST_ANSWERS, check_pair
 from readspan.reading.reader import Reader
 
 
 def ask(
     question: Annotated[str, typer.Argument(metavar="QUESTION")],
-    path: Annotated[
-        Path | None, typer.Argument(metavar="[PATH]", help="A text file to read.")
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...", help="Files and folders: PDF, DOCX, HTML, Markdown and text."
+        ),
     ] = None,
     text: Annotated[str | None, typer.Option(help="The text to read.")] = None,
     top_k: Annotated[
@@ -30,60 +36,61 @@ def ask(
     model: ModelOption = "fast",
     min_score: MinScoreOption = None,
 ) -> None:
-    """Answer a question from --text, a text file or standard input."""
+    """Answer a question from files and folders, --text or standard input."""
     check_pair(question, "")
-    path = None if path == Path("-") else path
-    context = _context(text, path)
-    reader = Reader.load(model, min_score=min_score)
-    answer = reader.answer(question, context)
-    candidates = reader.answers(question, context, top_k) if top_k else []
+    context = _context(text, paths or [])
+    reader = warn_if_uncalibrated(Reader.load(model, min_score=min_score))
+    answer: Answer
+    candidates: Sequence[Answer]
+    if context is None:
+        with open_documents(paths or [], reader) as documents:
+            answer = documents.answer(question)
+            candidates = documents.answers(question, top_k) if top_k else []
+    else:
+        spans = reader.answers(question, context, top_k or 1)
+        answer, candidates = reader.decide(spans), spans if top_k else []
+
     if as_json:
-        reply = _record(answer, context, path)
-        reply["no_answer_probability"] = answer.no_answer_probability
-        reply["best_guess"] = answer.best_guess and _record(answer.best_guess, context, path)
-        if top_k:
-            reply["candidates"] = [_record(span, context, path) for span in candidates]
-        print(json.dumps(reply))
+        print(json.dumps(reply_record(answer, candidates if top_k else None)))
         return
-    print(_line(answer))
+    _show("", answer)
     if not answer and answer.best_guess:
-        print(f"Best guess: {_line(answer.best_guess)}")
-    if path and answer.best_guess:
-        guess = answer.best_guess
-        print(_printable(f"{path}: {sentence_around(context, guess.start, guess.end)}"))
+        _show("Best guess: ", answer.best_guess)
     for rank, span in enumerate(candidates, 1):
-        print(f"{rank:3}. {_line(span)}")
+        _show(f"{rank:3}. ", span, indent="     ")
 
 
-def _context(text: str | None, path: Path | None) -> str:
-    if text is not None and path:
-        raise ReadspanError("Give --text or a file, not both.")
+def _context(text: str | None, paths: list[Path]) -> str | None:
+    """Give the one text to read, or None if the paths are documents."""
+    if text is not None and paths:
+        raise ReadspanError("Give --text or files, not both.")
     if text is not None:
         return text
-    if path:
-        return read_file(path)
+    if len(paths) == 1 and paths[0].is_fifo():
+        with paths[0].open("rb") as pipe:
+            return _read_stream(pipe, str(paths[0]))
+    if paths and paths != [Path("-")]:
+        return None
     if sys.stdin is None or sys.stdin.isatty():
-        raise ReadspanError("There is no text to read. Give --text or a file, or pipe text in.")
-    return read_stream(sys.stdin.buffer, "Standard input")
+        raise ReadspanError("There is no text to read. Give --text or files, or pipe text in.")
+    return _read_stream(sys.stdin.buffer, "Standard input")
 
 
-def _record(answer: Answer, context: str, path: Path | None) -> dict[str, Any]:
-    record = {
-        "answer": answer.text,
-        "score": answer.score,
-        "start": answer.start,
-        "end": answer.end,
-    }
-    if path:
-        sentence = sentence_around(context, answer.start, answer.end) if answer else ""
-        record |= {"file": str(path), "page": None, "sentence": sentence}
-    return record
+def _read_stream(stream: BinaryIO, name: str) -> str:
+    data = stream.read(MOST_TEXT_BYTES + 1)
+    if len(data) > MOST_TEXT_BYTES:
+        raise ReadspanError(
+            f"{name} is over the limit of {LONGEST_CONTEXT:,} characters. "
+            "Split it, and ask each part."
+        )
+    return decode_text(data, name)
 
 
-def _line(answer: Answer) -> str:
-    return f"{_printable(answer.text) if answer else 'No answer'}  (score {answer.score:.2f})"
-
-
-def _printable(text: str) -> str:
-    """Put a user's text on one line, with nothing in it that a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", " ".join(text.split()))
+def _show(label: str, answer: Answer, indent: str = "") -> None:
+    print(f"{label}{one_line(answer.text) or 'No answer'}  (score {answer.score:.2f})")
+    if answer and isinstance(answer, DocumentAnswer):
+        sentence, (start, end) = one_line(answer.sentence), answer.highlight
+        span = sentence[start:end]
+        span = typer.style(span, bold=True, reverse=True) if sys.stdout.isatty() else f"[{span}]"
+        place = one_line(f"{answer.file}, page {answer.page}" if answer.page else str(answer.file))
+        print(f"{indent}{place}: {sentence[:start]}{span}{sentence[end:]}")

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from readspan.cli.options import DataArgument, JsonOption, MinScoreOption, ModelOption
-from readspan.cli.progress import answer_with_progress
+from readspan.cli.progress import collect_answers
 from readspan.datasets.squad import read_squad
 from readspan.errors import ReadspanError
-from readspan.reading.evaluation import check_examples
+from readspan.reading.evaluation import answer_examples, check_examples
 from readspan.reading.reader import Reader
 from readspan.scoring.metrics import format_scores, official_scores
 from readspan.scoring.predictions import read_predictions
@@ -33,7 +33,8 @@ def evaluate(
         texts = read_predictions(predictions)
     else:
         check_examples(examples, labelled=True)
-        answers = answer_with_progress(Reader.load(model, min_score=min_score), examples)
+        reader = Reader.load(model, min_score=min_score)
+        answers = collect_answers(examples, answer_examples(reader, examples))
         texts = {name: answer.text for name, answer in answers.items()}
     scores = official_scores(examples, texts)
     print(json.dumps(scores, indent=2) if as_json else format_scores(scores))

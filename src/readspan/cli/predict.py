@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
-from readspan.cli.options import DataArgument, MinScoreOption, ModelOption
-from readspan.cli.progress import answer_with_progress
+from readspan.cli.options import DataArgument, MinScoreOption, ModelOption, SchedulerOption
+from readspan.cli.progress import collect_answers
 from readspan.datasets.squad import read_squad
 from readspan.files import check_outputs, write_json
+from readspan.reading.choice import ReaderChoice
+from readspan.reading.cluster import answer_on_cluster
 from readspan.reading.evaluation import check_examples
 from readspan.reading.reader import Reader
 from readspan.scoring.predictions import write_predictions
@@ -26,12 +28,18 @@ def predict(
     ] = None,
     model: ModelOption = "fast",
     min_score: MinScoreOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Answer every question of a data file."""
     check_outputs([out, na_probs] if na_probs else [out], source=data)
     examples = read_squad(data)
     check_examples(examples, labelled=False)
-    answers = answer_with_progress(Reader.load(model, min_score=min_score), examples)
+    pairs = [(example.question, example.context) for example in examples]
+    if scheduler:
+        replies = answer_on_cluster(scheduler, ReaderChoice.of(model, min_score), pairs)
+    else:
+        replies = Reader.load(model, min_score=min_score).answer_many(pairs)
+    answers = collect_answers(examples, replies)
     write_predictions(out, {name: answer.text for name, answer in answers.items()})
     if na_probs:
         write_json(na_probs, {name: a.no_answer_probability for name, a in answers.items()})

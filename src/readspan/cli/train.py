@@ -1,13 +1,12 @@
 """`readspan train`."""
 
 import math
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from readspan.errors import ReadspanError
+from readspan.errors import ReadspanError, require_extra
 from readspan.scoring.metrics import format_scores
 
 
@@ -43,12 +42,7 @@ def train(
         raise ReadspanError(f"--minutes must be above 0, not {minutes}.")
     if start_from and any(override.strip().startswith("network") for override in overrides or []):
         raise ReadspanError("--from keeps that model's network: drop --set network.")
-    for package in ("torch", "onnx", "tensorboard"):
-        if find_spec(package) is None:
-            raise ReadspanError(
-                f"Training needs the train extra, and {package} is missing. "
-                "In readspan's source folder, run: pip install '.[train]'"
-            )
+    require_extra("train", "Training", "torch", "onnx", "tensorboard")
 
     from rich.console import Console
 

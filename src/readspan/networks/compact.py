@@ -83,8 +83,8 @@ class Block(nn.Module):
     def forward(self, states: Tensor, mask: Tensor | None, bias: Tensor) -> Tensor:
         states = states + self.dropout(self.conv(self.conv_norm(states), mask))
         states = states + self.dropout(self.attention(self.attention_norm(states), bias))
-        states = states + self.dropout(self.feed_forward(self.feed_forward_norm(states)))
-        return states  # noqa: RET504
+        read: Tensor = states + self.dropout(self.feed_forward(self.feed_forward_norm(states)))
+        return read
 
 
 class CompactQANet(nn.Module):

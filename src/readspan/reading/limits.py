@@ -1,11 +1,18 @@
 """What a reader accepts. Anything beyond is refused, never cut."""
 
+import operator
+
 from readspan.errors import ReadspanError
 from readspan.text.tokens import find_tokens
 
 LONGEST_QUESTION = 1_000
 LONGEST_CONTEXT = 10_000_000
 MOST_ANSWERS = 1_000
+
+
+def check_top_k(top_k: int) -> None:
+    if not 1 <= operator.index(top_k) <= MOST_ANSWERS:
+        raise ReadspanError(f"top_k must be from 1 to {MOST_ANSWERS:,}, not {top_k}.")
 
 
 def check_pair(question: str, context: str) -> None:

@@ -3,7 +3,8 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -16,12 +17,29 @@ _CHUNK_CHARACTERS = 50_000
 _MOST_THREADS = 6
 
 
+def count_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_as_finished(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Keep a thread busy for each core, and give each result as soon as it is there."""
+    threads, waiting = count_cores(), iter(items)
+    pool = ThreadPoolExecutor(threads, "readspan")
+    try:
+        pending = {pool.submit(work, item) for item in islice(waiting, threads)}
+        while pending:
+            done, pending = wait(pending, return_when=FIRST_COMPLETED)
+            pending |= {pool.submit(work, item) for item in islice(waiting, len(done))}
+            yield from (future.result() for future in done)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
 def map_in_order(
     work: Callable[[Item], Result], items: Iterable[Item], characters: Callable[[Item], int]
 ) -> Iterator[Result]:
     """Like `map`, reading a few chunks ahead. An error comes after the results before it."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = min(cores or 1, _MOST_THREADS)
+    threads = min(count_cores(), _MOST_THREADS)
 
     def work_through(
         chunk: list[Item], failure: Exception | None

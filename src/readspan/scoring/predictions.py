@@ -7,11 +7,16 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from readspan.errors import ReadspanError
-from readspan.files import read_json, read_text, write_atomically, write_json
+from readspan.files import (
+    FORMULA,
+    read_json,
+    read_text,
+    without_formula,
+    write_atomically,
+    write_json,
+)
 
 _COLUMNS = ["Id", "Predicted"]
-# A spreadsheet would run such a cell, so it gets an apostrophe, which the metrics ignore.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def write_predictions(path: Path, predictions: Mapping[str, str]) -> None:
@@ -19,7 +24,8 @@ def write_predictions(path: Path, predictions: Mapping[str, str]) -> None:
         write_json(path, dict(predictions))
         return
     text = io.StringIO()
-    rows = (["'" + c if _FORMULA.match(c) else c for c in row] for row in predictions.items())
+    # The metrics ignore the apostrophe that guards a formula.
+    rows = (list(map(without_formula, row)) for row in predictions.items())
     csv.writer(text).writerows([_COLUMNS, *rows])
     write_atomically(path, text.getvalue().encode(errors="replace"))
 
@@ -51,7 +57,7 @@ def _read_csv(path: Path) -> dict[str, str]:
                 continue
             if len(row) < len(_COLUMNS) or any(row[len(_COLUMNS) :]):
                 raise csv.Error("expected an id and an answer")
-            name, answer = (c.removeprefix("'") if _FORMULA.match(c) else c for c in row[:2])
+            name, answer = (c.removeprefix("'") if FORMULA.match(c) else c for c in row[:2])
             if predictions.setdefault(name.strip(), answer) != answer:
                 raise csv.Error(f"the id {name!r} has a second, different answer")
     except csv.Error as error:

@@ -1,0 +1,1 @@
+"""Ask the same questions of many documents, and write a table of the answers."""

@@ -1,0 +1,23 @@
+"""Plain text. Its offsets are those of the file's own characters."""
+
+from readspan.documents.document import Document, UnreadableError
+from readspan.documents.formats.lines import mark_blocks
+from readspan.errors import ReadspanError
+from readspan.files import decode_text
+from readspan.reading.limits import LONGEST_CONTEXT
+
+TOO_LONG = f"too long: the limit is {LONGEST_CONTEXT:,} characters of text. Split it"
+
+
+def decode(data: bytes) -> str:
+    try:
+        return decode_text(data, "it")
+    except ReadspanError as error:
+        raise UnreadableError("not plain text in UTF-8, UTF-16 or Windows-1252") from error
+
+
+def parse(data: bytes) -> Document:
+    text = decode(data)
+    if len(text) > LONGEST_CONTEXT:
+        raise UnreadableError(TOO_LONG)
+    return Document(mark_blocks(text))

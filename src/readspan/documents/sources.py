@@ -1,0 +1,111 @@
+"""Find the files under the paths that a user names."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from readspan.documents.document import UnreadableError
+from readspan.documents.formats.plain import TOO_LONG
+from readspan.reading.limits import LONGEST_CONTEXT
+
+MOST_BYTES = 500_000_000
+MOST_HTML_BYTES = 100_000_000
+# No encoding takes more than four bytes for a character, or for its byte order mark.
+MOST_TEXT_BYTES = 4 * (LONGEST_CONTEXT + 1)
+
+# Each kind is the name of a module in `formats`.
+_KINDS = {
+    ".pdf": "pdf",
+    ".docx": "word",
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".txt", ".text", ".rst", ".log", ""), "plain"),
+}
+# Some of these decode as text, but their markup would be read as words.
+_NEVER_TEXT = frozenset(
+    (".doc", ".odt", ".rtf", ".xls", ".xlsx", ".ppt", ".pptx", ".epub", ".zip", ".gz", ".ps")
+)
+_PICTURES = frozenset((".png", ".jpg", ".jpeg", ".tif", ".tiff"))
+# Hidden files, Word's lock files, and what Windows and macOS leave in folders.
+_CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini", "__MACOSX")
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str  # Its path, starting as the user wrote it.
+    path: str  # Absolute, with links followed.
+    stamp: str  # Differs once the file has changed.
+    kind: str
+    problem: str = ""  # Why it cannot be read, if that is plain without opening it.
+
+    def read(self) -> bytes:
+        if self.problem:
+            raise UnreadableError(self.problem)
+        try:
+            return Path(self.path).read_bytes()
+        except OSError as error:
+            raise UnreadableError(_cannot_open(error)) from error
+
+
+def find_sources(paths: Sequence[Path], without: Iterable[Path] = ()) -> list[Source]:
+    """List files in the order of `paths` and then by name, each once however it is linked."""
+    seen = {os.path.realpath(path) for path in without}
+    for path in paths:
+        path.stat()  # A mistyped path is an error, not one more unreadable file.
+    return [source for path in paths for source in _walk(str(path), seen)]
+
+
+def _walk(root: str, seen: set[str]) -> Iterator[Source]:
+    # Links come last, so that a file is known by its own name where it can be.
+    stack, links = [(root, os.path.realpath(root))], list[tuple[str, str]]()
+    while stack or links:
+        name, path = (stack or links).pop()
+        if path in seen:
+            continue
+        seen.add(path)
+        try:
+            status = Path(path).stat()
+            if not stat.S_ISDIR(status.st_mode):
+                yield _source(name, path, status, is_named=name == root)
+                continue
+            with os.scandir(path) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
+        except OSError as error:
+            yield Source(name, path, str(error.errno), "", _cannot_open(error))
+            continue
+        for entry in (entry for entry in entries if not entry.name.startswith(_CLUTTER)):
+            inner = str(Path(name, entry.name))
+            if not entry.is_symlink():
+                stack.append((inner, entry.path))
+            # A link to a folder above would bring in all that lies beside this one.
+            elif not Path(path).is_relative_to(target := os.path.realpath(entry.path)):
+                links.append((inner, target))
+
+
+def _source(name: str, path: str, status: os.stat_result, *, is_named: bool) -> Source:
+    suffix = Path(name).suffix.lower()
+    may_be_text = is_named and suffix not in _NEVER_TEXT | _PICTURES
+    kind = _KINDS.get(suffix, "plain" if may_be_text else "")
+    # The time of change catches a copy that kept its time of modification.
+    stamp = f"{kind} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return Source(name, path, stamp, kind, _problem(kind, suffix, status))
+
+
+def _problem(kind: str, suffix: str, status: os.stat_result) -> str:
+    if not stat.S_ISREG(status.st_mode):
+        return "unsupported: a pipe or a device, not a file"
+    if suffix in _PICTURES:
+        return "unsupported: a picture. For a scan, make a PDF with text using OCRmyPDF"
+    if not kind:
+        return f"unsupported: {suffix} is not PDF, DOCX, HTML, Markdown or text"
+    if kind in ("plain", "markdown") and status.st_size > MOST_TEXT_BYTES:
+        return TOO_LONG
+    if status.st_size > (most := MOST_HTML_BYTES if kind == "html" else MOST_BYTES):
+        return f"too large: the limit is {most // 10**6} MB. Split it"
+    return ""
+
+
+def _cannot_open(error: OSError) -> str:
+    return f"cannot be opened: {error.strerror}"
