@@ -43,7 +43,7 @@ def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None
 
     def sentence_only(example: Example) -> Example:
         start, end = example.locate(example.references[0])
-        return replace(example, context=sentence_around(example.context, start, end))
+        return replace(example, context=sentence_around(example.context, start, end)[0])
 
     def buried(example: Example) -> Example:
         parts = [unrelated(example) for _ in range(10)]

@@ -57,11 +57,13 @@ def prepare(name: str) -> None:
 
 
 class Rival:
-    def __init__(self, name: str, runtime: str, layout: Layout) -> None:
+    def __init__(
+        self, name: str, runtime: str, layout: Layout, *, always_answers: bool = False
+    ) -> None:
         from tokenizers import Tokenizer
 
         folder = CACHE / name
-        self._layout = layout
+        self._layout, self._always_answers = layout, always_answers
         self._padding = json.loads((folder / "config.json").read_bytes())["pad_token_id"]
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
@@ -86,7 +88,7 @@ class Rival:
         for (index, _), span in zip(windows, (s for spans in read for s in spans), strict=True):
             best[index] = max(best[index], span)
         return [
-            context[start:end] if margin > 0 else ""
+            context[start:end] if margin > 0 or self._always_answers else ""
             for (_, context), (margin, start, end) in zip(pairs, best, strict=True)
         ]
 

@@ -11,14 +11,17 @@ from readspan.cli.ask import ask
 from readspan.cli.data import data
 from readspan.cli.ensemble import ensemble
 from readspan.cli.evaluate import evaluate
+from readspan.cli.extract import extract
 from readspan.cli.predict import predict
+from readspan.cli.progress import warn
+from readspan.cli.serve import serve
 from readspan.cli.train import train
 from readspan.errors import ReadspanError
 
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (ask, predict, evaluate, train, ensemble):
+for command in (ask, extract, serve, predict, evaluate, train, ensemble):
     app.command()(command)
 app.add_typer(data, name="data")
 
@@ -46,5 +49,5 @@ def main() -> None:
         message = error.format_message()
     except OSError as error:
         message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
-    print("readspan:", " ".join(message.splitlines()), file=sys.stderr)
+    warn(f"readspan: {message}")
     sys.exit(BAD_INPUT)

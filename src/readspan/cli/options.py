@@ -9,7 +9,10 @@ DataArgument = Annotated[
     Path, typer.Argument(metavar="DATA", help="A SQuAD 1.1 or 2.0 file, plain or gzipped.")
 ]
 ModelOption = Annotated[
-    str, typer.Option("--model", metavar="MODEL", help="fast, accurate or a model folder.")
+    str,
+    typer.Option(
+        "--model", metavar="MODEL", help="fast, accurate, a model folder or a Hugging Face model."
+    ),
 ]
 MinScoreOption = Annotated[
     float | None,
@@ -18,5 +21,9 @@ MinScoreOption = Annotated[
         help="Answer when the best span scores this much; 0 always answers. "
         "Without it, the model's own rule decides.",
     ),
+]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's cluster."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

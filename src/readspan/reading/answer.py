@@ -1,6 +1,8 @@
 """A reader's reply."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,18 @@ class Answer:
     def best_guess(self) -> "Answer | None":
         """The best span, even where the reader abstains; None for a context without words."""
         return self if self else self._withheld
+
+    def as_record(self) -> dict[str, Any]:
+        """Give the keys that `readspan ask --json` prints for a span."""
+        return {"answer": self.text, "score": self.score, "start": self.start, "end": self.end}
+
+
+def reply_record(answer: Answer, candidates: Sequence[Answer] | None) -> dict[str, Any]:
+    """Give the object that `ask --json` prints and the server sends."""
+    guess = answer.best_guess
+    record = answer.as_record()
+    record["no_answer_probability"] = answer.no_answer_probability
+    record["best_guess"] = guess.as_record() if guess else None
+    if candidates is not None:
+        record["candidates"] = [span.as_record() for span in candidates]
+    return record

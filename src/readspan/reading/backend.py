@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Protocol, TypeAlias
+from typing import Protocol, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +42,15 @@ class Backend(Protocol):
         """Read each window in order. Safe to call from many threads."""
 
 
+class WindowedBackend(Backend, Protocol):
+    """A model's own backend, whose windows a caller may change."""
+
+    windowing: Windowing
+
+    def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
+        """Share this backend's network. `whole_words` matters only where tokens are less."""
+
+
 NetworkCall: TypeAlias = Callable[[Mapping[str, NDArray[np.generic]]], Probabilities]
 
 
@@ -53,12 +62,17 @@ class WordBackend:
     """
 
     def __init__(self, lexicon: Lexicon, windowing: Windowing, network: NetworkCall) -> None:
-        self._lexicon, self._windowing, self._network = lexicon, windowing, network
+        self._lexicon, self.windowing, self._network = lexicon, windowing, network
         self._cached_windows = lru_cache(_CACHED_CONTEXTS)(lambda text: list(self._windows(text)))
 
     @property
     def longest_span(self) -> int:
-        return self._windowing.longest_span
+        return self.windowing.longest_span
+
+    def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
+        if windowing == self.windowing:
+            return self
+        return type(self)(self._lexicon, windowing, self._network)
 
     def read(self, question: str, context: str) -> Iterator[WindowReading]:
         asked = Side.of(self._lexicon.encode(question_tokens(question)), self._lexicon.table)
@@ -68,7 +82,7 @@ class WordBackend:
             yield WindowReading(probabilities, window.tokens.offsets, window.own)
 
     def _windows(self, context: str) -> Iterable[tuple[Window, ContextSide]]:
-        for window in split_windows(context, self._windowing):
+        for window in split_windows(context, self.windowing):
             yield window, ContextSide.of(self._lexicon.encode(window.tokens), self._lexicon.table)
 
 

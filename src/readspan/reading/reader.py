@@ -1,47 +1,52 @@
 """The object that answers."""
 
-import operator
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from readspan.errors import ReadspanError
 from readspan.reading.answer import Answer
 from readspan.reading.backend import Backend
 from readspan.reading.calibration import Calibration
 from readspan.reading.decoding import decode
-from readspan.reading.limits import MOST_ANSWERS, check_pair
-from readspan.reading.model import Model
+from readspan.reading.limits import check_pair, check_top_k
+from readspan.reading.loading import load_model
 from readspan.reading.parallel import map_in_order
 
 
 class Reader:
     """Finds the words of a context that answer a question. Get one from `Reader.load`.
 
-    One reader can serve many threads at once.
+    One reader can serve many threads at once. `is_calibrated` is False for a Hugging Face model,
+    whose scores rank answers but are not the probability of being right.
     """
 
     def __init__(
-        self, backend: Backend, calibration: Calibration, min_score: float | None = None
+        self, backend: Backend, calibration: Calibration | None, min_score: float | None = None
     ) -> None:
         if min_score is not None and not 0 <= min_score <= 1:
             raise ReadspanError(f"The minimum score must be from 0 to 1, not {min_score}.")
-        self._backend, self._calibration, self._min_score = backend, calibration, min_score
+        self._backend, self._min_score = backend, min_score
+        self._calibration = calibration or Calibration()
+        self.is_calibrated = calibration is not None
 
     @classmethod
     def load(
         cls, model: str | os.PathLike[str] = "fast", *, min_score: float | None = None
     ) -> "Reader":
-        """Open "fast", "accurate" or a model folder.
+        """Open "fast", "accurate", a model folder, or a Hugging Face model by name or folder.
 
         With `min_score` the reader answers when the best span scores at least that, so 0 always
         answers. Without it the model's own rule decides, fitted for the best F1 on its dev set.
         """
-        opened = Model.open(model)
-        return cls(opened.backend(), opened.calibration, min_score)
+        loaded = load_model(model)
+        return cls(loaded.backend, loaded.calibration, min_score)
 
     def answer(self, question: str, context: str) -> Answer:
         """Give the best span of the context, or a falsy "no answer" that keeps it as a guess."""
-        spans = self.answers(question, context, top_k=1)
+        return self.decide(self.answers(question, context, top_k=1))
+
+    def decide(self, spans: Sequence[Answer]) -> Answer:
+        """Turn what `answers` gave into what `answer` gives, without reading again."""
         if not spans:
             return Answer("", 0, 0, 1.0, 1.0)
         best, no_answer = spans[0], spans[0].no_answer_probability
@@ -54,8 +59,7 @@ class Reader:
     def answers(self, question: str, context: str, top_k: int = 3) -> list[Answer]:
         """Give up to `top_k` spans, best first and none overlapping. This never abstains."""
         check_pair(question, context)
-        if not 1 <= operator.index(top_k) <= MOST_ANSWERS:
-            raise ReadspanError(f"top_k must be from 1 to {MOST_ANSWERS:,}, not {top_k}.")
+        check_top_k(top_k)
         decoded = decode(self._backend.read(question, context), self._backend.longest_span, top_k)
         if not decoded.spans:
             return []

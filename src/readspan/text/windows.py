@@ -3,8 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
 from readspan.text.tokens import Tokens, find_tokens
+
+Token = TypeVar("Token")
+
+# Attention takes time and memory by the square of this.
+LARGEST_WINDOW = 2048
 
 
 @dataclass(frozen=True)
@@ -34,18 +40,25 @@ class Window:
 
 def split_windows(context: str, windowing: Windowing) -> Iterator[Window]:
     """Yield the windows of `context` lazily; a context without tokens has none."""
+    for matches, own in overlapping(find_tokens(context), windowing):
+        yield Window(Tokens.of(matches), own)
+
+
+def overlapping(
+    tokens: Iterator[Token], windowing: Windowing
+) -> Iterator[tuple[list[Token], range]]:
+    """Cut tokens of any kind into windows, each with its own range."""
     size, overlap = windowing.size, windowing.overlap
     # The overlap that the longest span does not need is shared out as text on either side of it.
     lead = (overlap - windowing.longest_span) // 2
-    matches = find_tokens(context)
-    held = list(islice(matches, size))
+    held = list(islice(tokens, size))
     first = 0
     while held:
-        following = list(islice(matches, size - overlap))
+        following = list(islice(tokens, size - overlap))
         if not following:
-            yield Window(Tokens.of(held), range(first, len(held)))
+            yield held, range(first, len(held))
             return
-        yield Window(Tokens.of(held), range(first, size - overlap + lead))
+        yield held, range(first, size - overlap + lead)
         # The last window reaches further back rather than being a scrap without its sentence.
         held = held[len(following) :] + following
         first = size - overlap + lead - len(following)

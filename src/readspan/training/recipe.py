@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from readspan.errors import ReadspanError
-from readspan.text.windows import Windowing
+from readspan.text.windows import LARGEST_WINDOW, Windowing
 
 RECIPES = Path(__file__).parent / "recipes"
 PRECISIONS = ("auto", "float32", "bfloat16", "float16")
@@ -28,7 +28,7 @@ class Recipe:
 
     architecture: str = "compact"
     network: dict[str, Any] = field(default_factory=dict)
-    window: int = _number(320, 2, 2048)
+    window: int = _number(320, 2, LARGEST_WINDOW)
     overlap: int = _number(64, 1)
     longest_span: int = _number(30, 1)
     int8: bool = True

@@ -1,0 +1,81 @@
+"""The bodies of requests and replies, which also make the OpenAPI description."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MOST_QUESTIONS = 1_000
+MOST_CANDIDATES = 100
+
+TopK = Annotated[int, Field(ge=1, le=MOST_CANDIDATES)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Inputs(BaseModel):
+    question: str
+    context: str
+
+
+class Parameters(_Strict):
+    top_k: TopK | None = None
+    handle_impossible_answer: bool | None = None
+    align_to_words: bool | None = None
+    max_answer_len: Annotated[int, Field(ge=1, le=512)] | None = None
+    doc_stride: Annotated[int, Field(ge=0)] | None = None
+    max_seq_len: Annotated[int, Field(ge=16)] | None = None
+    max_question_len: int | None = None
+    batch_size: int | None = None
+
+
+class Inference(BaseModel):
+    inputs: Inputs
+    parameters: Parameters | None = None
+
+
+class DocumentsQuestion(_Strict):
+    question: str
+    top_k: TopK | None = Field(None, description="Also list this many best spans.")
+
+
+class Question(DocumentsQuestion):
+    context: str
+
+
+class Span(BaseModel):
+    answer: str = Field(description='"" for no answer.')
+    score: float
+    start: int = Field(description="In Unicode code points.")
+    end: int
+
+
+class Reply(Span):
+    no_answer_probability: float
+    best_guess: Span | None
+    candidates: list[Span] = Field([], description="With top_k.")
+
+
+class DocumentSpan(Span):
+    file: str | None
+    page: int | None
+    sentence: str
+    highlight: tuple[int, int] = Field(description="The answer's place in the sentence.")
+
+
+class DocumentsReply(DocumentSpan):
+    no_answer_probability: float
+    best_guess: DocumentSpan | None
+    candidates: list[DocumentSpan] = Field([], description="With top_k.")
+
+
+class Health(BaseModel):
+    status: str
+    version: str
+    calibrated: bool = Field(description="Whether scores are probabilities of being right.")
+    documents: bool = Field(description="Whether a folder is served.")
+
+
+class Problem(BaseModel):
+    error: str

@@ -1,0 +1,145 @@
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+
+import pytest
+from huggingface_hub import InferenceClient
+
+from readspan import pipeline
+
+QUESTION = "When did the bridge open?"
+BRIDGE = "The Forth Bridge, west of Edinburgh, opened in 1890."
+ASKED = {"question": QUESTION, "context": BRIDGE}
+SLOW = {"question": QUESTION, "context": "Bees make honey. " * 15_000 + BRIDGE}
+
+
+def send(url, route, body=None, headers=()):
+    connection = HTTPConnection(url.removeprefix("http://"))
+    data = json.dumps(body) if isinstance(body, dict | list) else body
+    connection.request("GET" if body is None else "POST", route, data, dict(headers))
+    return connection
+
+
+def receive(connection):
+    with connection.getresponse() as response:
+        reply = response.status, json.load(response)
+    connection.close()
+    return reply
+
+
+def call(*arguments, **options):
+    return receive(send(*arguments, **options))
+
+
+def test_hugging_face_s_client_gets_the_pipeline_s_answers(url):
+    client, ask = InferenceClient(model=url), pipeline()
+    assert dict(client.question_answering(**ASKED)) == ask(ASKED)
+    options = {"top_k": 3, "handle_impossible_answer": True, "max_answer_len": 2}
+    assert list(map(dict, client.question_answering(**ASKED, **options))) == ask(ASKED, **options)
+
+
+def test_native_routes_give_the_reader_s_answers_to_many_clients_at_once(url, reader):
+    asked = [{**ASKED, "context": BRIDGE.replace("90", str(year))} for year in range(10, 50)]
+    with ThreadPoolExecutor(16) as pool:
+        replies = [reply for _, reply in pool.map(lambda body: call(url, "/answer", body), asked)]
+    answers = [reader.answer(**body) for body in asked]
+    assert [(r["answer"], r["score"]) for r in replies] == [(a.text, a.score) for a in answers]
+    assert call(url, "/answer/many", asked) == (200, replies)
+
+
+def test_the_served_folder_answers_with_its_file_and_sentence(url):
+    _, reply = call(url, "/documents/answer", {"question": QUESTION, "top_k": 2})
+    assert reply["sentence"][slice(*reply["highlight"])] == reply["answer"] == "1890"
+    assert reply["file"].endswith("bridge.txt")
+    assert len(reply["candidates"]) == 2
+
+
+def test_health_and_the_openapi_description(url):
+    assert call(url, "/health")[1]["status"] == "ok"
+    routes = {"/", "/answer", "/answer/many", "/documents/answer", "/health"}
+    assert set(call(url, "/openapi.json")[1]["paths"]) == routes
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "cause"),
+    [
+        ("/", "{", "not valid JSON"),
+        ("/", b"\xff\xfe\xfd", "body"),
+        ("/", "[" * 100_000, "body"),
+        ("/", "", "body"),
+        ("/", {"inputs": "text"}, "inputs"),
+        ("/", {"inputs": ASKED, "parameters": {"top_k": 0}}, "top_k"),
+        ("/", {"inputs": ASKED, "parameters": {"top_k": float("nan")}}, "top_k"),
+        ("/", {"inputs": ASKED, "parameters": {"doc_stride": 10**30}}, "doc_stride"),
+        ("/answer", {**ASKED, "question": " "}, "question is empty"),
+        ("/answer", {**ASKED, "context": 7}, "context"),
+        ("/answer", {**ASKED, "\ud800": 1}, ""),
+        ("/answer/many", [ASKED, {**ASKED, "question": "x" * 1001}], "Item 1: The question"),
+        ("/answer/many", [ASKED] * 1001, "1000"),
+        ("/documents/answer", {"question": QUESTION, "path": "other"}, "path"),
+        ("/elsewhere", ASKED, "Not Found"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_bad_input_is_a_4xx_that_names_the_cause(url, route, body, cause):
+    status, reply = call(url, route, body)
+    assert 400 <= status < 500
+    assert cause in reply["error"]
+
+
+def test_half_an_emoji_in_a_context_is_answered(url):
+    assert call(url, "/answer", {**ASKED, "context": f"\ud83d {BRIDGE}"})[1]["answer"] == "1890"
+
+
+def test_a_large_body_is_refused_whether_or_not_its_length_is_stated(url):
+    assert call(url, "/answer", b"", {"Content-Length": "10000001"})[0] == 413
+    assert call(url, "/answer", iter([b" " * 10**6] * 11))[0] == 413
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [("localhost:1", 200), ("[::1]:80", 200), ("example.org", 403), ("127.0.0.1.example.org", 403)],
+)
+def test_on_loopback_only_loopback_hosts_are_served(url, host, status):
+    assert call(url, "/documents/answer", {"question": QUESTION}, {"Host": host})[0] == status
+
+
+def test_a_token_guards_every_route_that_reads(serving):
+    with serving("--token", "sesame") as server:
+        for route in ("/", "/answer", "/answer/many", "/documents/answer"):
+            for header in ("", "Bearer sesamé", "Basic sesame"):
+                assert call(server.url, route, ASKED, {"Authorization": header})[0] == 401
+        assert InferenceClient(server.url, token="sesame").question_answering(**ASKED).answer
+        allowed = {"Authorization": "Bearer sesame"}
+        assert call(server.url, "/documents/answer", {"question": "Who?"}, allowed)[0] == 404
+
+
+def test_listening_beyond_loopback_without_a_token_warns(serving):
+    with serving("--host", "0.0.0.0") as server:
+        assert "Set --token" in server.notes[0]
+
+
+def test_a_full_queue_gives_503_while_health_still_answers(serving):
+    with serving() as server:
+        waiting = [send(server.url, "/answer/many", [SLOW] * 30) for _ in range(3)]
+        waiting += [send(server.url, "/answer", SLOW) for _ in range(130)]
+        assert call(server.url, "/health")[0] == 200
+        assert call(server.url, "/answer", SLOW)[0] == 503
+        for connection in waiting:
+            connection.close()
+
+
+def test_sigterm_finishes_the_requests_in_hand(serving):
+    with serving() as server:
+        call(server.url, "/health")
+        in_hand = send(server.url, "/answer/many", [SLOW] * 3)
+        call(server.url, "/health")
+        time.sleep(0.1)
+        server.terminate()
+        status, replies = receive(in_hand)
+        assert (status, len(replies), server.wait()) == (200, 3, 0)
+
+
+def test_a_port_in_use_gives_one_line(refusal, url):
+    assert "Cannot listen" in refusal("serve", "--port", url.rpartition(":")[2])
