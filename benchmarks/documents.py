@@ -6,7 +6,7 @@ import random
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -16,7 +16,7 @@ from rivals import Layout, Rival, prepare
 
 from readspan import Documents, Reader
 from readspan.datasets.examples import Example
-from readspan.datasets.squad import read_squad
+from readspan.datasets.loading import read_examples
 from readspan.scoring.metrics import f1
 
 SAMPLE = 100
@@ -62,7 +62,7 @@ def papers(covid: Sequence[Example], scratch: Path) -> None:
     files = sorted(write_folder(scratch / "papers", (e.context for e in examples)).iterdir())
     prepare("roberta")
     roberta = Rival("roberta", "int8", Layout(1, 2), always_answers=True)
-    systems = {
+    systems: dict[str, Callable[[], list[str]]] = {
         "fast, the paper as a file": lambda: [
             Documents(file, always).answer(example.question).text
             for file, example in zip(files, examples, strict=True)
@@ -116,7 +116,7 @@ def main() -> None:
         os.environ["XDG_CACHE_HOME"] = scratch
         for name, part in parts.items():
             if paths[name]:
-                part(read_squad(paths[name]), Path(scratch))
+                part(read_examples(paths[name]), Path(scratch))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from measure import print_table, use_two_cores
 from rivals import MODELS
 
 import readspan
-from readspan.datasets.squad import read_squad
+from readspan.datasets.loading import read_examples
 from readspan.scoring.metrics import f1
 
 Q, C = "When did the bridge open?", "The Forth Bridge, west of Edinburgh, opened in 1890."
@@ -67,7 +67,7 @@ def main() -> None:
     differing = [name for name, call in CALLS.items() if outcome(call, old) != outcome(call, new)]
     print(f"Of {len(CALLS)} kinds of call, these differ in shape: {', '.join(differing) or 'none'}")
 
-    examples, rows = random.Random(0).sample(read_squad(arguments.dev), arguments.questions), []
+    examples, rows = random.Random(0).sample(read_examples(arguments.dev), arguments.questions), []
     for name, ask in asks.items():
         began = time.perf_counter()
         replies = [

@@ -7,17 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
 from measure import print_table
 
 from readspan import Answer, Reader
 from readspan.datasets.examples import Example
-from readspan.datasets.squad import read_squad
-from readspan.documents.sentences import sentence_around
+from readspan.datasets.loading import read_examples
 from readspan.reading.evaluation import answer_examples
 from readspan.reading.fitting import calibrate
 from readspan.reading.model import Model
-from readspan.scoring.metrics import RIGHT_F1, f1
+from readspan.scoring.analysis import calibration_error
+from readspan.scoring.metrics import f1, is_right
+from readspan.text.sentences import sentence_around
 
 Replies = list[tuple[Example, Answer]]
 
@@ -42,7 +42,7 @@ def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None
         return chance.choice([text for text, name in article_of.items() if name != example.article])
 
     def sentence_only(example: Example) -> Example:
-        start, end = example.locate(example.references[0])
+        start, end = example.spans[0]
         return replace(example, context=sentence_around(example.context, start, end)[0])
 
     def buried(example: Example) -> Example:
@@ -71,17 +71,6 @@ def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None
     print(f"\nAnswered from another article's paragraph: {fmean(bool(a) for _, a in strays):.1%}")
 
 
-def calibration_error(pairs: Sequence[tuple[float, bool]]) -> str:
-    """Expected calibration error over ten bins of equal width."""
-    scores, truths = np.array(pairs).T
-    bins = np.minimum(scores * 10, 9).astype(int)
-    return f"{np.abs(np.bincount(bins, scores - truths)).sum() / len(pairs):.3f}"
-
-
-def is_right(example: Example, span: Answer) -> bool:
-    return bool(example.references) and f1(span.text, example) >= RIGHT_F1
-
-
 def trust(model: Model, dev: list[Example]) -> None:
     """Fit on half of the articles and answer the others, both ways round."""
     backend, first = model.backend(), sorted({example.article for example in dev})[::2]
@@ -90,14 +79,15 @@ def trust(model: Model, dev: list[Example]) -> None:
     for fitted, measured in (halves, halves[::-1]):
         replies += ask(Reader(backend, calibrate(backend, fitted)), measured)
     print(f"\nF1 with the threshold fitted on the other half of the articles: {own_rule(replies)}")
-    spans = [(span.score, is_right(example, span)) for example, span in guesses(replies)]
+    spans = [(span.score, is_right(span.text, example)) for example, span in guesses(replies)]
     kinds = {
-        "spans given": [(a.score, is_right(e, a)) for e, a in replies if a],
+        "spans given": [(a.score, is_right(a.text, e)) for e, a in replies if a],
         '"no answer" given': [(a.score, not e.references) for e, a in replies if not a],
         "every best span": spans,
     }
     print_table(
-        ["replies", "calibration error"], ([k, calibration_error(v)] for k, v in kinds.items())
+        ["replies", "calibration error"],
+        ([k, f"{calibration_error(v):.3f}"] for k, v in kinds.items()),
     )
     rows = []
     for least in (0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9):
@@ -115,8 +105,8 @@ def main() -> None:
     parser.add_argument("--other", type=Path, help="questions on another kind of text")
     parser.add_argument("--model", default="fast")
     arguments = parser.parse_args()
-    dev = read_squad(arguments.dev)
-    other = read_squad(arguments.other) if arguments.other else []
+    dev = read_examples(arguments.dev)
+    other = read_examples(arguments.other) if arguments.other else []
     robustness(Reader.load(arguments.model), dev, other)
     trust(Model.open(arguments.model), dev)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from measure import print_table, use_two_cores
 
 from readspan import Reader
-from readspan.datasets.squad import read_squad
+from readspan.datasets.loading import read_examples
 
 CLIENTS = 32
 # The library and the server take turns, so that a machine whose speed drifts treats them alike.
@@ -54,7 +54,7 @@ def request(question: str, context: str) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dev", type=Path, help="SQuAD 2.0's dev set")
-    pairs = [(e.question, e.context) for e in read_squad(parser.parse_args().dev)]
+    pairs = [(e.question, e.context) for e in read_examples(parser.parse_args().dev)]
     use_two_cores()
     reader = Reader.load()
     serial = [reader.answer(*pair) for pair in pairs]

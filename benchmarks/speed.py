@@ -14,7 +14,7 @@ from rivals import Layout, prepare
 from systems import RIVALS, SYSTEMS, System, open_system
 
 from readspan.datasets.examples import Example
-from readspan.datasets.squad import read_squad
+from readspan.datasets.loading import read_examples
 from readspan.scoring.metrics import official_scores
 
 BASELINE = "roberta-int8"
@@ -87,7 +87,7 @@ def main() -> None:
         prepare(name.split("-")[0])
 
     paragraphs = [
-        list(group) for _, group in groupby(read_squad(arguments.dev), lambda e: e.context)
+        list(group) for _, group in groupby(read_examples(arguments.dev), lambda e: e.context)
     ]
     random.Random(0).shuffle(paragraphs)
     examples = [example for group in paragraphs[: arguments.paragraphs] for example in group]

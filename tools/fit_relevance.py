@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from readspan import Reader
 from readspan.datasets.examples import Example
-from readspan.datasets.squad import read_squad
+from readspan.datasets.loading import read_examples
 from readspan.documents.index import Entry, Index
 from readspan.documents.indexing import passages_of
 from readspan.documents.relevance import relevance
 from readspan.documents.search import read_passages
-from readspan.scoring.metrics import RIGHT_F1, f1
+from readspan.scoring.metrics import is_right
 
 # For each size of collection. A third as many again are asked about what it does not hold.
 QUESTIONS = 1_000
@@ -63,8 +63,7 @@ def observe(dev: Sequence[Example], unrelated: Sequence[str]) -> NDArray[np.floa
         for example in examples:
             reading = read_passages(reader, index, sum(map(len, cut)), example.question)
             for (span,), evidence in zip(reading.spans, reading.evidence, strict=True):
-                is_right = bool(example.references) and f1(span.text, example) >= RIGHT_F1
-                rows.append([is_right, span.score, *evidence])
+                rows.append([is_right(span.text, example), span.score, *evidence])
     return np.array(rows)
 
 
@@ -86,5 +85,5 @@ if __name__ == "__main__":
     parser.add_argument("dev", type=Path)
     parser.add_argument("train", type=Path)
     arguments = parser.parse_args()
-    others = list(dict.fromkeys(example.context for example in read_squad(arguments.train)))
-    print("WEIGHTS =", tuple(fit(observe(read_squad(arguments.dev), others))))
+    others = list(dict.fromkeys(example.context for example in read_examples(arguments.train)))
+    print("WEIGHTS =", tuple(fit(observe(read_examples(arguments.dev), others))))

@@ -39,20 +39,19 @@ def printable(text: str) -> str:
 
 
 def read_text(path: Path) -> str:
-    return decode_text(path.read_bytes(), str(path))
+    """Read a text file, gzipped if its name ends in `.gz`."""
+    data = path.read_bytes()
+    try:
+        data = gzip.decompress(data) if path.suffix.lower() == ".gz" else data
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ReadspanError(f"{path} is not a whole gzip file: {error}.") from error
+    return decode_text(data, str(path))
 
 
 def read_json(path: Path) -> Any:
-    """Parse a JSON file, gzipped if its name ends in `.gz`."""
-    data = path.read_bytes()
+    text = read_text(path)
     try:
-        return json.loads(gzip.decompress(data) if path.suffix.lower() == ".gz" else data)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise ReadspanError(f"{path} is not a whole gzip file: {error}.") from error
-    except UnicodeDecodeError as error:
-        raise ReadspanError(
-            f"{path} is not UTF-8 text. Save it as UTF-8 or, if it is gzipped, end its name in .gz."
-        ) from error
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise ReadspanError(f"{path} is not valid JSON: {error}.") from error
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from readspan import Reader
-from readspan.datasets.squad import read_squad
+from readspan.datasets.loading import read_examples
 
 
 @pytest.mark.parametrize("name", ["p.json", "p.csv"])
@@ -19,7 +19,9 @@ def test_predictions_score_as_their_model_does(cli, towns, tmp_path, name):
 def test_predict_writes_the_library_s_answers_and_no_answer_probabilities(cli, towns, tmp_path):
     cli("predict", towns / "dev.json", "-o", tmp_path / "p.json", "--na-probs", tmp_path / "n.json")
     reader = Reader.load()
-    answers = {e.id: reader.answer(e.question, e.context) for e in read_squad(towns / "dev.json")}
+    answers = {
+        e.id: reader.answer(e.question, e.context) for e in read_examples(towns / "dev.json")
+    }
     texts, chances = (json.loads((tmp_path / name).read_text()) for name in ("p.json", "n.json"))
     assert texts == {name: answer.text for name, answer in answers.items()}
     assert chances == {name: answer.no_answer_probability for name, answer in answers.items()}

@@ -9,9 +9,10 @@ import docx
 import pypdfium2
 import pytest
 
-from readspan.documents.document import BLOCK_END, UnreadableError
+from readspan.documents.document import UnreadableError
 from readspan.documents.formats.reflow import Line, reflow
 from readspan.documents.parsing import parse
+from readspan.text.sentences import BLOCK_END
 
 FILES = Path(__file__).parent / "files"
 POLICY = Path("/usr/share/doc/debian-policy/policy.pdf.gz")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from readspan.documents.formats.lines import mark_blocks
 from readspan.documents.indexing import passages_of
-from readspan.documents.sentences import sentence_around
+from readspan.text.sentences import sentence_around
 
 PIECES = ["word " * 70, "It ended. " * 30, "Heading\n", "\n\n", "x" * 3000, "é👍", ". ", "  "]
 texts = st.lists(st.sampled_from(PIECES), max_size=25).map(lambda parts: "A" + "".join(parts))

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from readspan import Reader, ReadspanError
-from readspan.datasets.squad import read_squad
+from readspan.datasets.loading import read_examples
 from readspan.reading.evaluation import score_reader
 from readspan.reading.model import Model
 
@@ -59,7 +59,7 @@ def test_a_newer_model_asks_for_an_upgrade(folder, refusal, key):
 
 
 def test_the_fast_model_has_its_recorded_score_on_dev(shared, reader):
-    scores = score_reader(reader, read_squad(shared / "squad2-dev.json.gz"))
+    scores = score_reader(reader, read_examples(shared / "squad2-dev.json.gz"))
     assert scores["f1"] >= 68
     # Int8 rounding differs a little between processors.
     assert scores["f1"] == pytest.approx(Model.open("fast").scores["f1"], abs=0.3)

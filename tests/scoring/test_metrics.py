@@ -4,7 +4,7 @@ import pytest
 
 from readspan import ReadspanError
 from readspan.datasets.examples import Example, Reference
-from readspan.datasets.squad import read_squad
+from readspan.datasets.loading import read_examples
 from readspan.scoring.metrics import official_scores
 from readspan.scoring.predictions import read_predictions
 
@@ -17,7 +17,7 @@ def example(name, *answers):
 def test_scores_equal_the_official_script(shared, system):
     expected = json.loads((shared / "predictions/official-scores.json").read_text())[system]
     predictions = read_predictions(shared / f"predictions/{system}.json")
-    scores = official_scores(read_squad(shared / "squad2-dev.json.gz"), predictions)
+    scores = official_scores(read_examples(shared / "squad2-dev.json.gz"), predictions)
     del scores["AvNA"]
     assert scores == pytest.approx(expected, abs=1e-6, rel=0)
 

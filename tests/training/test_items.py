@@ -7,12 +7,12 @@ from readspan import ReadspanError
 from readspan.datasets.examples import Example, Reference
 from readspan.text.windows import Windowing
 from readspan.training.batches import POOL_BATCHES, BatchStream
-from readspan.training.items import make_items
+from readspan.training.items import make_items, widened
 from readspan.training.recipe import Recipe
-from readspan.training.variation import crop, cut_answer, swap_name, vary
+from readspan.training.variation import crop, cut_answer, swap_name, unrelated, vary
 
 CONTEXT = "It rained in Lima. Bees like clover. Then Ada Byron moved to New York. Cats sleep."
-MOVED = Example("a", "Where did Ada Byron move?", CONTEXT, (Reference("New York"),), "one")
+MOVED = Example("a", "Where did Ada Byron move?", CONTEXT, (Reference("New York", 61),), "one")
 OTHER = Example("b", "Who sang?", "Nobody knows. The hall was dark.", (), "two")
 
 
@@ -26,12 +26,33 @@ def spell(lexicon):
     return lambda words: " ".join(lexicon.table.words[row - 1] for row in words["row"])
 
 
-def test_each_window_of_a_long_context_is_labelled_or_left_out(lexicon):
-    example = Example("a", "?", " ".join("abcdefghijklmnopqrstuv"), (Reference("j k"),))
-    # The windows start at a, g and m. The first holds only half of the answer.
-    assert [i.span for i in make_items([example], lexicon, Windowing(10, 4, 4))] == [(3, 4), None]
+def test_an_item_is_the_answer_s_window_with_the_others_as_rivals(lexicon, spell):
+    example = Example("a", "u", " ".join("abcdefghijklmnopqrstuvwxyz12"), (Reference("j k", 18),))
+    # The windows start at a, g, m and s. The first holds half of the answer, and teaches nothing.
+    (item,) = make_items([example], lexicon, Windowing(10, 4, 4))
+    assert (spell(item.context)[0], item.span) == ("g", (3, 4))
+    assert [spell(rival.words)[0] for rival in item.rivals] == ["m", "s"]
+    (item,) = make_items([replace(example, question="z", answers=())], lexicon, Windowing(10, 4, 4))
+    assert (spell(item.context)[0], item.span, len(item.rivals)) == ("s", None, 3)
     with pytest.raises(ReadspanError, match="no window holds the whole answer"):
-        make_items([replace(example, answers=(Reference("a b c"),))], lexicon, Windowing(2, 1, 1))
+        make_items(
+            [replace(example, answers=(Reference("a b c", 0),))], lexicon, Windowing(2, 1, 1)
+        )
+
+
+@pytest.mark.parametrize(
+    ("tokens", "expected"), [(5, (320, 64, 30)), (50, (320, 64, 50)), (200, (400, 200, 200))]
+)
+def test_windows_widen_to_the_longest_answer(tokens, expected):
+    example = Example("a", "?", "word " * 300, (Reference(("word " * tokens).strip(), 0),))
+    assert widened(Windowing(), [example], 1) == Windowing(*expected)
+
+
+def test_a_text_that_answers_the_same_question_is_never_taken_as_unrelated(lexicon, items, spell):
+    alike = replace(MOVED, context=CONTEXT.replace("New York", "Old Town"), article="three")
+    pool, chance = [*items, *make_items([alike], lexicon, Windowing())], np.random.default_rng(0)
+    drawn = [unrelated(items[0], pool, chance) for _ in range(50)]
+    assert {item.article for item in drawn if item} == {"two"}
 
 
 def test_a_varied_item_still_points_at_its_answer(items, spell):

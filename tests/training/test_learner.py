@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from readspan.datasets.squad import read_squad
+from readspan.datasets.loading import read_examples
 from readspan.text.windows import Windowing
 from readspan.training.architectures import build_network
 from readspan.training.batches import collate
@@ -22,7 +22,7 @@ def test_a_network_overfits_a_batch_in_every_precision(lexicon, towns, device, d
     hardware = Hardware(torch.device(device), dtype)
     network, _ = build_network("compact", {"width": 64, "heads": 2, "blocks": 1, "skim": 0.1}, 300)
     learner = Learner(network, Recipe(), hardware)
-    items = make_items(read_squad(towns / "dev.json")[:4], lexicon, Windowing())
+    items = make_items(read_examples(towns / "dev.json")[:4], lexicon, Windowing())
     batch = collate(items, lexicon.table, 1.0, hardware.device)
     first, *_, last = (learner.step(batch, 0.003)["total"] for _ in range(40))
     assert last < first / 20

@@ -70,6 +70,7 @@ def test_a_run_continues_from_a_model_for_some_minutes_without_a_dev_file(cli, t
         *("train", "compact", "--from", "fast", "--train", towns / "train.json"),
         *("--minutes", 0.01, "--out", tmp_path, "--set", "batch_size=4", "--set", "threads=1"),
     )
+    assert "before   after" in done.stdout
     assert "24 held out" in done.stderr
     assert "0:00:00 left" in done.stderr
     earlier, runs = (

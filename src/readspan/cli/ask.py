@@ -16,8 +16,8 @@ from readspan.documents.sources import MOST_TEXT_BYTES
 from readspan.errors import ReadspanError
 from readspan.files import decode_text
 from readspan.reading.answer import Answer, reply_record
-from readspan.reading.limits import LONGEST_CONTEXT, MOST_ANSWERS, check_pair
 from readspan.reading.reader import Reader
+from readspan.text.limits import LONGEST_CONTEXT, MOST_ANSWERS, check_pair
 
 
 def ask(

@@ -1,16 +1,56 @@
 """`readspan data`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from readspan.cli.options import BlankOption, ColumnOption, DataArgument, SkipOption
+from readspan.cli.progress import one_line, warn
+from readspan.datasets.checking import check_files
+from readspan.datasets.loading import LoadOptions, Use, load_dataset
+from readspan.datasets.writing import check_layout, write_examples
 from readspan.errors import ReadspanError
 from readspan.files import check_outputs, write_atomically
 from readspan.text.glove import DEFAULT_WORDS, TABLE_SUFFIX, build_table
 
-data = typer.Typer(help="Prepare data for training.", rich_markup_mode=None)
+data = typer.Typer(help="Check, convert and prepare data.", rich_markup_mode=None)
+
+
+@data.command()
+def check(
+    files: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Files of questions.")],
+    columns: ColumnOption = None,
+    blank: BlankOption = False,
+) -> None:
+    """List every problem of these files, and warn where they share contexts."""
+    lines, problems = check_files(files, LoadOptions.of(columns, False, blank))
+    for line in lines:
+        print(one_line(line))
+    if problems:
+        raise ReadspanError(f"Problems found: {problems:,}.")
+
+
+@data.command()
+def convert(
+    source: DataArgument,
+    out: Annotated[
+        Path,
+        typer.Option("--out", "-o", help="SQuAD 2.0's .json, or .jsonl of Hugging Face's rows."),
+    ],
+    columns: ColumnOption = None,
+    skip_invalid: SkipOption = False,
+    blank: BlankOption = False,
+) -> None:
+    """Write a file of questions in a standard layout, with its offsets repaired."""
+    check_layout(out)
+    check_outputs([out], source=source)
+    dataset = load_dataset(source, LoadOptions.of(columns, skip_invalid, blank))
+    examples = dataset.usable(Use.TRAINING, skip_invalid=skip_invalid)
+    write_examples(out, examples)
+    if remarks := dataset.remarks(Use.TRAINING):
+        warn(f"{source}: {'; '.join(remarks)}.")
+    warn(f"Wrote {len(examples):,} questions to {out}.")
 
 
 @data.command()
@@ -25,4 +65,4 @@ def vectors(
     check_outputs([out], source=glove)
     table = build_table(glove, words)
     write_atomically(out, table.to_bytes())
-    print(f"Wrote the first {len(table.words):,} words to {out}.", file=sys.stderr)
+    warn(f"Wrote the first {len(table.words):,} words to {out}.")

@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
-from readspan.datasets.squad import read_squad
+from readspan.cli.options import BlankOption, ColumnOption, SkipOption
+from readspan.cli.progress import warn
+from readspan.datasets.loading import LoadOptions, Use, read_examples
 from readspan.errors import ReadspanError
 from readspan.reading.ensemble import build_ensemble
 from readspan.reading.model import Model
@@ -28,6 +30,9 @@ def ensemble(
         str | None,
         typer.Option(metavar="W,W,...", help="One a model. Default: searched for on dev."),
     ] = None,
+    columns: ColumnOption = None,
+    skip_invalid: SkipOption = False,
+    blank: BlankOption = False,
 ) -> None:
     """Combine models by averaging their probabilities."""
     if weights is not None and method is Method.mean:
@@ -38,7 +43,9 @@ def ensemble(
         raise ReadspanError(f"--weights takes numbers such as 2,1, not {weights!r}.") from error
     if method is Method.mean:
         given = [1.0] * len(models)
-    model = build_ensemble([Model.open(name) for name in models], read_squad(dev), out, given)
+    members = [Model.open(name) for name in models]
+    examples = read_examples(dev, Use.SCORING, LoadOptions.of(columns, skip_invalid, blank), warn)
+    model = build_ensemble(members, examples, out, given)
     print(format_scores(model.scores))
     shares = ", ".join(f"{network.share:.2f}" for network in model.networks)
     print(f"The model is in {out}. Its networks weigh {shares}.", file=sys.stderr)

@@ -6,7 +6,21 @@ from typing import Annotated
 import typer
 
 DataArgument = Annotated[
-    Path, typer.Argument(metavar="DATA", help="A SQuAD 1.1 or 2.0 file, plain or gzipped.")
+    Path,
+    typer.Argument(metavar="DATA", help="Questions in JSON, JSONL, Parquet, CSV, TSV or XLSX."),
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="ROLE=NAME", help="Name the question, context or answer column."
+    ),
+]
+SkipOption = Annotated[
+    bool, typer.Option("--skip-invalid", help="Leave out the rows that cannot be used.")
+]
+BlankOption = Annotated[
+    bool,
+    typer.Option("--blank-is-no-answer", help="Take a blank answer as none, not as unlabelled."),
 ]
 ModelOption = Annotated[
     str,

@@ -6,13 +6,19 @@ from typing import Annotated
 
 import typer
 
-from readspan.cli.options import DataArgument, MinScoreOption, ModelOption, SchedulerOption
-from readspan.cli.progress import collect_answers
-from readspan.datasets.squad import read_squad
+from readspan.cli.options import (
+    ColumnOption,
+    DataArgument,
+    MinScoreOption,
+    ModelOption,
+    SchedulerOption,
+    SkipOption,
+)
+from readspan.cli.progress import collect_answers, warn
+from readspan.datasets.loading import LoadOptions, Use, read_examples
 from readspan.files import check_outputs, write_json
 from readspan.reading.choice import ReaderChoice
 from readspan.reading.cluster import answer_on_cluster
-from readspan.reading.evaluation import check_examples
 from readspan.reading.reader import Reader
 from readspan.scoring.predictions import write_predictions
 
@@ -29,11 +35,12 @@ def predict(
     model: ModelOption = "fast",
     min_score: MinScoreOption = None,
     scheduler: SchedulerOption = None,
+    columns: ColumnOption = None,
+    skip_invalid: SkipOption = False,
 ) -> None:
     """Answer every question of a data file."""
     check_outputs([out, na_probs] if na_probs else [out], source=data)
-    examples = read_squad(data)
-    check_examples(examples, labelled=False)
+    examples = read_examples(data, Use.ASKING, LoadOptions.of(columns, skip_invalid, False), warn)
     pairs = [(example.question, example.context) for example in examples]
     if scheduler:
         replies = answer_on_cluster(scheduler, ReaderChoice.of(model, min_score), pairs)

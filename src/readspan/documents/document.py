@@ -6,10 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from readspan.errors import ReadspanError
-
-# Follows a block: a paragraph, a heading, a list item or a table's row. No answer crosses one.
-# It is white space, and stands in for one character of white space, so offsets do not move.
-BLOCK_END = "\u2029"
+from readspan.text.sentences import BLOCK_END
 
 # Control characters and soft hyphens, which a converted file's text is better without.
 _UNPRINTED = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\ufffe\uffff]")

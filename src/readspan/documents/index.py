@@ -13,6 +13,7 @@ from pathlib import Path
 from readspan.documents.document import Pages
 from readspan.documents.passages import Passage
 from readspan.files import printable
+from readspan.text.stems import STOP_WORDS
 
 # Part of the file's name. Raise it with any change to the tables, the parsers or the passages.
 INDEX_FORMAT = 1
@@ -26,15 +27,6 @@ CREATE INDEX IF NOT EXISTS passages_by_file ON passages (file);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
     text, content=passages, content_rowid=id, tokenize='porter unicode61 remove_diacritics 2');
 """
-# These match nearly every passage: they would cost most of a search's time and tell it nothing.
-STOP_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """a about an and are as at be been by can could did do does for from had has have how in
-        into is it its many much of on or s that the their there these they this to was were what
-        when where which who whom whose why will with would""",
-    )
-)
 _SECONDS_TO_WAIT = 120
 
 

@@ -4,7 +4,7 @@ from importlib import import_module
 
 from readspan.documents.document import Document, UnreadableError, tidy
 from readspan.documents.formats.plain import TOO_LONG
-from readspan.reading.limits import LONGEST_CONTEXT
+from readspan.text.limits import LONGEST_CONTEXT
 from readspan.text.tokens import find_tokens
 
 EMPTY = "empty: it has no text"

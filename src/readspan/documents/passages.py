@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from readspan.documents.document import BLOCK_END, Document, Pages
-from readspan.documents.sentences import sentence_ends
+from readspan.documents.document import Document, Pages
+from readspan.text.sentences import BLOCK_END, sentence_ends
 
 # In words, so that the cuts do not depend on line ends. Short blocks are gathered up to the first.
 _ENOUGH = 60

@@ -6,16 +6,14 @@ collection grows unless the passage holds what was asked. More passages never ra
 """
 
 import math
-import re
 from collections.abc import Sequence
 
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
 
-from readspan.documents.index import STOP_WORDS, Hit
+from readspan.documents.index import Hit
 from readspan.reading.answer import Answer
-from readspan.text.tokens import plain_spelling
+from readspan.text.stems import content_stems
 
 # A logistic model over `describe`, fitted by tools/fit_relevance.py.
 WEIGHTS = (0.068, -0.379, -0.632, -1.154, 0.456, 0.505, -0.069, 0.071, 0.161, 2.211, 0.153, 0.478)
@@ -25,16 +23,10 @@ def describe(
     question: str, found: Sequence[tuple[Hit, Answer, str]], size: int
 ) -> NDArray[np.float64]:
     """Describe each passage, with its best span and that span's sentence, as a row."""
-    stemmer = Stemmer.Stemmer("english", 0)
-
-    def stems(text: str) -> set[str]:
-        words = {plain_spelling(word) for word in re.findall(r"[^\W_]+", text.lower())}
-        return set(stemmer.stemWords(words - STOP_WORDS))
-
-    asked = stems(question)
+    asked = content_stems(question)
 
     def share(text: str) -> float:
-        return len(asked & stems(text)) / len(asked) if asked else 1.0
+        return len(asked & content_stems(text)) / len(asked) if asked else 1.0
 
     shares = [share(hit.passage.text) for hit, _, _ in found]
     strongest = max((hit.strength for hit, _, _ in found), default=0.0)

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from readspan.documents.document import BLOCK_END
 from readspan.documents.index import Hit, Index
 from readspan.documents.relevance import describe, relevance
-from readspan.documents.sentences import sentence_around
 from readspan.reading.answer import Answer
-from readspan.reading.limits import check_pair, check_top_k
 from readspan.reading.reader import Reader
+from readspan.text.limits import check_pair, check_top_k
+from readspan.text.sentences import BLOCK_END, sentence_around
 
 # A collection of no more passages than this is read whole.
 PASSAGES_READ = 12

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from readspan.documents.document import UnreadableError
 from readspan.documents.formats.plain import TOO_LONG
-from readspan.reading.limits import LONGEST_CONTEXT
+from readspan.text.limits import LONGEST_CONTEXT
 
 MOST_BYTES = 500_000_000
 MOST_HTML_BYTES = 100_000_000

@@ -8,7 +8,7 @@ from pathlib import Path
 from readspan.datasets.examples import Example
 from readspan.errors import ReadspanError
 from readspan.reading.backend import WindowReading, weighted_mean
-from readspan.reading.evaluation import check_examples, fitted_on
+from readspan.reading.evaluation import fitted_on
 from readspan.reading.fitting import fit, observe
 from readspan.reading.model import MANIFEST, VECTORS, Model, StoredFile, StoredNetwork
 from readspan.reading.parallel import map_in_order
@@ -24,7 +24,6 @@ def build_ensemble(
 ) -> Model:
     """Write a self-contained model. Without `weights`, search for them on dev."""
     _check(members, out, weights)
-    check_examples(dev, labelled=True)
     weights = weights or search_weights(members, dev)
     networks: list[StoredNetwork] = []
     for member, weight in zip(members, weights, strict=True):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from readspan.datasets.examples import Example
+from readspan.datasets.unanswerable import unanswerable_twins
 from readspan.reading.backend import Backend
 from readspan.reading.calibration import Calibration, Evidence, evidence
 from readspan.reading.decoding import Decoded, decode
@@ -14,6 +15,8 @@ from readspan.reading.parallel import map_in_order
 from readspan.scoring.metrics import RIGHT_F1, f1
 
 _SPANS_FITTED = 3
+# Below this share of unanswerable questions, some are made, to fit when to abstain.
+_FEW_UNANSWERABLE = 0.1
 # One question in this many is also asked inside other articles' text, of up to this length.
 _PADDED_EVERY = 6
 _PADDING_CHARACTERS = 12_000
@@ -49,6 +52,8 @@ def observe(backend: Backend, examples: Sequence[Example]) -> list[Outcome]:
 
 def calibrate(backend: Backend, examples: Sequence[Example]) -> Calibration:
     """Fit on the examples as they are and, to learn what more windows mean, in longer contexts."""
+    if sum(not example.references for example in examples) < _FEW_UNANSWERABLE * len(examples):
+        examples = [*examples, *unanswerable_twins(examples)]
     padded = pad_with_other_articles(examples, _PADDED_EVERY, _PADDING_CHARACTERS)
     return fit(observe(backend, examples), observe(backend, padded))
 

@@ -9,10 +9,10 @@ from typing import Any
 from readspan.errors import ReadspanError
 from readspan.reading.answer import Answer
 from readspan.reading.hub import is_hugging_face, load_transformer
-from readspan.reading.limits import check_top_k
 from readspan.reading.loading import Loaded, load_model
 from readspan.reading.parallel import map_in_order
 from readspan.reading.reader import Reader
+from readspan.text.limits import check_top_k
 from readspan.text.windows import LARGEST_WINDOW, Windowing
 
 TASK = "question-answering"

@@ -8,9 +8,9 @@ from readspan.reading.answer import Answer
 from readspan.reading.backend import Backend
 from readspan.reading.calibration import Calibration
 from readspan.reading.decoding import decode
-from readspan.reading.limits import check_pair, check_top_k
 from readspan.reading.loading import load_model
 from readspan.reading.parallel import map_in_order
+from readspan.text.limits import check_pair, check_top_k
 
 
 class Reader:

@@ -26,16 +26,25 @@ def f1(prediction: str, example: Example) -> float:
     return max(_overlap(predicted, reference) for reference in _reference_words(example))
 
 
-def official_scores(
-    examples: Sequence[Example], predictions: Mapping[str, str]
-) -> dict[str, float]:
-    """Give the official script's keys and AvNA, in percent. Every question needs a prediction."""
+def is_right(prediction: str, example: Example) -> bool:
+    """Whether a reply is right, in the sense of a score."""
+    return bool(prediction) == bool(example.references) and f1(prediction, example) >= RIGHT_F1
+
+
+def check_complete(examples: Sequence[Example], predictions: Mapping[str, str]) -> None:
     missing = [example for example in examples if example.id not in predictions]
     if missing:
         raise ReadspanError(
             f"{len(missing):,} of {len(examples):,} questions have no prediction. "
             f"The first is {missing[0].id}."
         )
+
+
+def official_scores(
+    examples: Sequence[Example], predictions: Mapping[str, str]
+) -> dict[str, float]:
+    """Give the official script's keys and AvNA, in percent. Every question needs a prediction."""
+    check_complete(examples, predictions)
     rows = [
         (bool(e.references), exact_match(predictions[e.id], e), f1(predictions[e.id], e))
         for e in examples

@@ -1,9 +1,10 @@
-"""Prediction files: the official `{id: text}` JSON, or CSV with the columns Id and Predicted."""
+"""Predictions, and their files: the official `{id: text}` JSON, or CSV of Id and Predicted."""
 
 import csv
 import io
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from readspan.errors import ReadspanError
@@ -17,6 +18,16 @@ from readspan.files import (
 )
 
 _COLUMNS = ["Id", "Predicted"]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A reply, with "" for no answer. A predictions file gives only the text."""
+
+    text: str
+    start: int | None = None
+    score: float | None = None
+    withheld: "Prediction | None" = None  # The best span, where the reply is no answer.
 
 
 def write_predictions(path: Path, predictions: Mapping[str, str]) -> None:

@@ -28,12 +28,15 @@ class Recipe:
 
     architecture: str = "compact"
     network: dict[str, Any] = field(default_factory=dict)
+    start_from: str = ""
     window: int = _number(320, 2, LARGEST_WINDOW)
     overlap: int = _number(64, 1)
     longest_span: int = _number(30, 1)
+    span_from_labels: bool = False
     int8: bool = True
 
     seed: int = _number(0, 0, 2**31)
+    held_out: float = _number(0.1, 0.01, 0.5)
     epochs: float = _number(10.0, 1e-9)
     batch_size: int = _number(48, 1)
     learning_rate: float = _number(0.0025, 0)
@@ -53,6 +56,8 @@ class Recipe:
     hidden_words: float = _share(0.04)
     padded_contexts: float = _share(0.03)
     unrelated_contexts: float = _share(0.03)
+    other_windows: float = _share(0.5)
+    stock_texts: float = _share(0.0)
     cut_answers: float = _share(0.03)
     swapped_names: float = _share(0.06)
 
@@ -83,7 +88,15 @@ class Recipe:
 
 
 # These say where and how visibly a run goes, not what it learns, so a resumed run may change them.
-MACHINE_SETTINGS = ("device", "precision", "threads", "checkpoint_seconds", "evaluations")
+# The model that it starts from is known by its checksum, not by its path.
+MACHINE_SETTINGS = (
+    "device",
+    "precision",
+    "threads",
+    "checkpoint_seconds",
+    "evaluations",
+    "start_from",
+)
 
 
 def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:

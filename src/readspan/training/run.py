@@ -11,11 +11,10 @@ from typing import Any
 import torch
 from rich.console import Console
 
-from readspan.datasets.examples import Example, hold_out
-from readspan.datasets.squad import read_squad
+from readspan.datasets.examples import Example
 from readspan.errors import ReadspanError
 from readspan.reading.backend import WordBackend
-from readspan.reading.evaluation import check_examples, fitted_on
+from readspan.reading.evaluation import fitted_on
 from readspan.reading.model import BUNDLED, MANIFEST, VECTORS, Model, StoredFile, StoredNetwork
 from readspan.text.glove import read_table
 from readspan.text.lexicon import Lexicon
@@ -30,7 +29,8 @@ from readspan.training.checkpoint import (
 )
 from readspan.training.export import export_graph, export_weights, load_weights
 from readspan.training.hardware import prepare_hardware
-from readspan.training.items import make_items
+from readspan.training.items import make_items, widened
+from readspan.training.job import Job, with_stock
 from readspan.training.learner import Learner
 from readspan.training.live import TorchNetwork, interim_scores
 from readspan.training.loop import spend_budget
@@ -42,20 +42,16 @@ _INTERIM_QUESTIONS = 2_000
 
 
 @dataclass(frozen=True)
-class Job:
-    recipe: Recipe
-    train: Path
-    out: Path
-    dev: Path | None = None
-    vectors: Path | None = None
-    start_from: str | None = None
-    budget: Budget | None = None  # Without one, the recipe's epochs.
+class Result:
+    model: Model
+    dev: Sequence[Example]
+    parent: Model | None
 
 
-def train(job: Job, console: Console) -> Model:
+def train(job: Job, console: Console) -> Result:
     """Train, or resume, or find the run already finished. Progress goes to `console`."""
     hardware = prepare_hardware(job.recipe)
-    parent = _open_parent(job)
+    parent = job.open_parent()
     table = parent.table() if parent else read_table(job.vectors or BUNDLED / VECTORS)
     recipe = job.recipe
     if parent:
@@ -68,12 +64,18 @@ def train(job: Job, console: Console) -> Model:
     recipe = replace(recipe, network=settings)
     if parent:
         load_weights(network, parent.read(parent.networks[0].weights))
-    examples, dev = _read_data(job)
+    examples, dev = job.read_data(console.print)
+    if recipe.span_from_labels:
+        least = parent.windowing.longest_span if parent else 1
+        wide = widened(recipe.windowing, [*examples, *dev], least)
+        recipe = replace(
+            recipe, window=wide.size, overlap=wide.overlap, longest_span=wide.longest_span
+        )
     run = _describe(job, recipe, table, parent)
 
     checkpoint = job.out / CHECKPOINT
     if (job.out / MANIFEST).exists():
-        return _finished(job.out, run, console)
+        return Result(_finished(job.out, run, console), dev, parent)
     learner = Learner(network, recipe, hardware)
     position = Position()
     if checkpoint.exists():
@@ -81,7 +83,7 @@ def train(job: Job, console: Console) -> Model:
         console.print(f"Resuming from step {position.step:,}.")
 
     lexicon = Lexicon(table)
-    items = make_items(examples, lexicon, recipe.windowing)
+    items = make_items(with_stock(examples, recipe.stock_texts), lexicon, recipe.windowing)
     budget = job.budget or Budget(math.ceil(recipe.epochs * len(items) / recipe.batch_size))
     console.print(
         f"Training {sum(p.numel() for p in network.parameters()):,} parameters on "
@@ -120,34 +122,14 @@ def train(job: Job, console: Console) -> Model:
     model = fitted_on(_write_files(job.out, recipe, table, export_weights(network), history), dev)
     model.save()
     checkpoint.unlink()
-    return model
-
-
-def _open_parent(job: Job) -> Model | None:
-    if job.start_from is None:
-        return None
-    if job.vectors:
-        raise ReadspanError("A model keeps its own vectors: pass --from or --vectors, not both.")
-    parent = Model.open(job.start_from)
-    if len(parent.networks) > 1:
-        raise ReadspanError(f"{job.start_from} is an ensemble. --from takes a single network.")
-    return parent
-
-
-def _read_data(job: Job) -> tuple[Sequence[Example], Sequence[Example]]:
-    examples = read_squad(job.train)
-    check_examples(examples, labelled=True)
-    if job.dev is None:
-        return hold_out(examples, job.recipe.seed)
-    dev = read_squad(job.dev)
-    check_examples(dev, labelled=True)
-    return examples, dev
+    return Result(model, dev, parent)
 
 
 def _describe(job: Job, recipe: Recipe, table: VectorTable, parent: Model | None) -> dict[str, Any]:
     """List all that decides the weights, so that only the same command resumes a run."""
     return {
         **{key: value for key, value in asdict(recipe).items() if key not in MACHINE_SETTINGS},
+        **asdict(job.options),
         **asdict(job.budget or Budget()),
         "holds_out_dev": job.dev is None,
         "train_sha256": hashlib.sha256(job.train.read_bytes()).hexdigest(),

@@ -18,12 +18,13 @@ from readspan.text.lexicon import (
     sentence_numbers,
 )
 from readspan.text.vectors import NO_VECTOR
-from readspan.training.items import Item
+from readspan.training.items import Item, likeness
 from readspan.training.recipe import Recipe
 
 # How often a crop keeps one sentence, two and three.
 _CROPS = (1,) * 3 + (2,) * 13 + (3,) * 4
 _RARE = 0.4
+_DRAWS = 12
 
 
 def vary(
@@ -34,15 +35,18 @@ def vary(
     def happens(rate: float) -> bool:
         return chance.random() < rate
 
-    other = items[int(chance.integers(len(items)))]
-    is_foreign = other.article != item.article
+    if item.rivals and happens(recipe.other_windows):
+        # Any window may come up, and those most like the question far more often.
+        rival = item.rivals[int((len(item.rivals) + 1) ** chance.random()) - 1]
+        item = replace(item, context=rival.words, lower_case_context=rival.lower_case, span=None)
     if happens(recipe.lower_case_contexts):
         item = replace(item, context=item.lower_case_context, question=item.lower_case_question)
     elif happens(recipe.lower_case_questions):
         item = replace(item, question=item.lower_case_question)
 
-    if is_foreign and happens(recipe.unrelated_contexts):
-        item = replace(item, context=other.context, span=None)
+    if happens(recipe.unrelated_contexts):
+        if other := unrelated(item, items, chance):
+            item = replace(item, context=other.context, span=None)
     elif happens(recipe.cut_answers):
         item = cut_answer(item)
     elif happens(recipe.swapped_names):
@@ -50,9 +54,19 @@ def vary(
 
     if happens(recipe.crop_early if progress < recipe.crop_until else recipe.crop_late):
         item = crop(item, _CROPS[chance.integers(len(_CROPS))], chance)
-    elif is_foreign and happens(recipe.padded_contexts):
+    elif happens(recipe.padded_contexts) and (other := unrelated(item, items, chance)):
         item = pad(item, other.context, recipe.window, before=happens(0.5))
     return hide_words(item, recipe.hidden_words, chance)
+
+
+def unrelated(item: Item, items: Sequence[Item], chance: Generator) -> Item | None:
+    """Draw text that does not answer the question. Another article might: leases are all alike."""
+    most = likeness(item.question, item.context) / 2
+    for index in chance.integers(len(items), size=_DRAWS):
+        other = items[int(index)]
+        if other.article != item.article and likeness(item.question, other.context) < most:
+            return other
+    return None
 
 
 def crop(item: Item, sentences: int, chance: Generator) -> Item:

@@ -8,7 +8,7 @@ from typing import Any
 from readspan.documents.extraction.rows import Fields, columns
 from readspan.errors import ReadspanError
 from readspan.files import read_text
-from readspan.reading.limits import check_pair
+from readspan.text.limits import check_pair
 
 MOST_FIELDS = 1_000
 _EXAMPLE = 'due_date = "When is the payment due?"'

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from readspan.documents.document import BLOCK_END, Document
+from readspan.documents.document import Document
 from readspan.documents.formats.lines import blocks_of
 from readspan.documents.formats.plain import decode
 from readspan.documents.formats.tables import Row, table_blocks
+from readspan.text.sentences import BLOCK_END
 
 _UNSEEN = frozenset(
     re.findall(r"\w+", "script style template noscript svg iframe object select datalist rp")

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from readspan.documents.document import BLOCK_END
+from readspan.text.sentences import BLOCK_END
 
 _LINE = re.compile(r"\S(?:[^\n\r\f\v\x85\u2028\u2029]*\S)?")
 _BLANK_LINE = re.compile(r"(?>\r\n|\n|\r)[^\S\r\n]*[\r\n]|[\f\u2029]")

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 from readspan.documents.document import Document, UnreadableError
 from readspan.documents.formats.html import parse_markup
 from readspan.documents.formats.plain import TOO_LONG, decode
-from readspan.reading.limits import LONGEST_CONTEXT
+from readspan.text.limits import LONGEST_CONTEXT
 
 # Line breaks are kept, to be judged as in plain text: people write one fact a line.
 _RENDERER = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100}).enable(

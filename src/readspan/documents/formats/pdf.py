@@ -11,7 +11,7 @@ from pypdfium2 import raw
 from readspan.documents.document import Document, UnreadableError, tidy
 from readspan.documents.formats.plain import TOO_LONG
 from readspan.documents.formats.reflow import Line, reflow
-from readspan.reading.limits import LONGEST_CONTEXT
+from readspan.text.limits import LONGEST_CONTEXT
 
 # PDFium puts one of these in place of a hyphen at a line's end, and then no line break.
 _HYPHENS = "\ufffe\x02"

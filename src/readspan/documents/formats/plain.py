@@ -4,7 +4,7 @@ from readspan.documents.document import Document, UnreadableError
 from readspan.documents.formats.lines import mark_blocks
 from readspan.errors import ReadspanError
 from readspan.files import decode_text
-from readspan.reading.limits import LONGEST_CONTEXT
+from readspan.text.limits import LONGEST_CONTEXT
 
 TOO_LONG = f"too long: the limit is {LONGEST_CONTEXT:,} characters of text. Split it"
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, zip_longest
 
-from readspan.documents.document import BLOCK_END, Pages
+from readspan.documents.document import Pages
 from readspan.documents.formats.lines import FULL, runs_on
 from readspan.reading.model import BUNDLED, VECTORS
+from readspan.text.sentences import BLOCK_END
 from readspan.text.vectors import VectorTable
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from readspan.documents.document import BLOCK_END
 from readspan.text.lexicon import is_abbreviation
+
+# Follows a block: a paragraph, a heading, a list item or a table's row. No answer crosses one.
+# It is white space, and stands in for one character of white space, so offsets do not move.
+BLOCK_END = "\u2029"
 
 _BREAK = re.compile(rf"""(?<=[.!?])["'”’)\]]*\s+|{BLOCK_END}\s*""")
 _LAST_WORD = re.compile(r"\b([^\W\d_]+)\.$")
@@ -20,8 +23,8 @@ def sentence_ends(text: str, start: int, end: int) -> Iterator[int]:
             yield match.end()
 
 
-def sentence_around(text: str, start: int, end: int) -> tuple[str, int, int]:
-    """Give the sentence that holds `text[start:end]`, on one line, and the span's place in it."""
+def sentence_edges(text: str, start: int, end: int) -> tuple[int, int]:
+    """Widen `text[start:end]` to whole sentences."""
     first, last = max(start - _REACH, 0), min(end + _REACH, len(text))
     for edge in sentence_ends(text, first, last):
         if edge <= start:
@@ -29,6 +32,12 @@ def sentence_around(text: str, start: int, end: int) -> tuple[str, int, int]:
         elif edge >= end:
             last = edge
             break
+    return first, last
+
+
+def sentence_around(text: str, start: int, end: int) -> tuple[str, int, int]:
+    """Give the sentence that holds `text[start:end]`, on one line, and the span's place in it."""
+    first, last = sentence_edges(text, start, end)
     before, span, after = (
         re.sub(r"\s+", " ", text[a:b]) for a, b in ((first, start), (start, end), (end, last))
     )
