@@ -5,6 +5,7 @@ import sys
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,17 +53,28 @@ def decode(readings: Iterable[WindowReading], longest_span: int, top_k: int = 1)
 def _candidates(
     reading: WindowReading, log_in_window: float, longest_span: int, needed: int
 ) -> NDArray[np.float64]:
-    """List a window's spans, or only its best if one is needed: start, end, log-probability."""
+    """List a window's spans that could be taken, or only its best: start, end, log-probability."""
     own, probabilities = reading.own, reading.probabilities
-    ends = np.concatenate([probabilities.end, np.full(longest_span, -np.inf)])
-    # A view, not a copy: row `i` is the ends that a span from the own token `i` may have.
-    step = ends.itemsize
-    reach = np.ndarray((len(own), longest_span), ends.dtype, ends, own.start * step, (step, step))
-    scores = (probabilities.start[own.start : own.stop, None] + reach).ravel()
-    chosen = scores.argmax() if needed == 1 else np.flatnonzero(scores > -np.inf)
+    starts = probabilities.start[own.start : own.stop]
+    ends = _reaches(probabilities.end[own.start :], len(own), longest_span)
+    scores = (starts[:, None] + ends).ravel()
+    if needed == 1:
+        chosen: Any = scores.argmax()
+    else:
+        # A span with a better one inside it is never taken: that one is, or what rules it out.
+        rivals = np.maximum.accumulate(_reaches(starts, len(own), longest_span), axis=1)
+        is_open = starts[:, None] >= rivals
+        is_open[:, 1:] &= ends[:, 1:] > np.maximum.accumulate(ends, axis=1)[:, :-1]
+        chosen = np.flatnonzero(is_open.ravel() & (scores > -np.inf))
     first = own.start + chosen // longest_span
     edges = reading.offsets[first, 0], reading.offsets[first + chosen % longest_span, 1]
     return np.array([*edges, scores[chosen] + log_in_window]).reshape(3, -1).T
+
+
+def _reaches(values: NDArray[np.float32], rows: int, length: int) -> NDArray[np.float64]:
+    """View, without copying each: row `i` is `length` values from `i` on, and -inf past the end."""
+    padded = np.concatenate([values, np.full(length, -np.inf)])
+    return np.ndarray((rows, length), padded.dtype, padded, 0, (padded.itemsize,) * 2)
 
 
 def _ranked(held: list[NDArray[np.float64]]) -> NDArray[np.float64]:
