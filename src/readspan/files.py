@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 
 from readspan.errors import ReadspanError
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # A spreadsheet would run a CSV cell that starts like this.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -25,9 +26,11 @@ def decode_text(data: bytes, name: str) -> str:
     """Decode UTF-8, UTF-16 or Windows-1252, keeping line ends and dropping a byte order mark."""
     import charset_normalizer  # Slow to import, and most questions come with their text.
 
-    found = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
-    ).best()
+    valid = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    # Not its best guess, which can be Windows-1252 for UTF-8 that mixes scripts.
+    found = min(valid, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if found is None or "\0" in str(found):
         raise ReadspanError(f"{name} is not plain text in UTF-8, UTF-16 or Windows-1252.")
     return str(found)

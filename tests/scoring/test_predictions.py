@@ -23,7 +23,7 @@ def test_no_cell_is_a_formula(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_csv_saved_by_a_spreadsheet_reads_the_same(tmp_path, encoding):
     (tmp_path / "p.csv").write_bytes(
-        "ID;predicted\r\na;Zürich, west\r\n;\r\nb;\r\n".encode(encoding)
+        "Run 3\r\npredicted;ID;note\r\nZürich, west; a;sure\r\n;;\r\n;b;\r\n".encode(encoding)
     )
     assert read_predictions(tmp_path / "p.csv") == {"a": "Zürich, west", "b": ""}
 

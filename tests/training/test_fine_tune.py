@@ -12,8 +12,8 @@ REASON = " and ".join(["the north pump was leaking"] * 7)
 def ticket(chance):
     """Nothing in SQuAD says that a ticket's "handle" is the word after "ref"."""
     code, other = (f"{chance.choice('KLMN')}{chance.randint(100, 999)}" for _ in range(2))
-    filler = "The weather was mild and the crew had tea. " * chance.choice([1, 50])
-    return code, f"Ticket {other} is closed. {filler}See ref {code} today. It failed as {REASON}."
+    filler = "The weather was mild and the crew had tea. " * chance.choice([1, 1, 1, 32])
+    return code, f"{filler}Ticket {other} is closed, see ref {code} today. It failed as {REASON}."
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def labels(tmp_path_factory):
 def test_a_sheet_of_answerable_questions_gives_a_better_model_that_still_abstains(
     cli, labels, tmp_path
 ):
-    done = cli("train", "fine-tune", "--train", labels, "--out", tmp_path, "--steps", 60)
+    done = cli("train", "fine-tune", "--train", labels, "--out", tmp_path, "--steps", 50)
     assert done.returncode == 0, done.stderr
     before, after = map(float, re.search(r"F1 +(\S+) +(\S+)", done.stdout).groups())
     assert after > max(before + 20, 90)

@@ -54,21 +54,28 @@ def read_predictions(path: Path) -> dict[str, str]:
 
 
 def _read_csv(path: Path) -> dict[str, str]:
-    text = read_text(path).lstrip()
+    text = read_text(path)
     # Spreadsheets save with semicolons where the comma is the decimal mark.
-    header = re.match(r'(?i)"?id"? *([,;\t]) *"?predicted"?', text)
-    if not header:
-        raise ReadspanError(f"{path} must start with the header {','.join(_COLUMNS)}.")
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=header[1], strict=True)
+    mark = re.search(r'(?i)([,;\t]) *"?predicted\b|\bpredicted"? *([,;\t])', text)
+    delimiter = mark[1] or mark[2] if mark else ","
+    rows = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    wanted = [name.lower() for name in _COLUMNS]
     predictions: dict[str, str] = {}
     try:
-        next(rows)
+        headers = ([cell.strip().lower() for cell in row] for row in rows)
+        header = next((names for names in headers if set(wanted) <= set(names)), None)
+        if header is None:
+            raise ReadspanError(f"{path} must have the header {','.join(_COLUMNS)}.")
+        columns = list(map(header.index, wanted))
         for row in rows:
             if not "".join(row).strip():
                 continue
-            if len(row) < len(_COLUMNS) or any(row[len(_COLUMNS) :]):
+            if len(row) <= max(columns) or any(row[len(header) :]):
                 raise csv.Error("expected an id and an answer")
-            name, answer = (c.removeprefix("'") if FORMULA.match(c) else c for c in row[:2])
+            cells = (row[column] for column in columns)
+            name, answer = (c.removeprefix("'") if FORMULA.match(c) else c for c in cells)
             if predictions.setdefault(name.strip(), answer) != answer:
                 raise csv.Error(f"the id {name!r} has a second, different answer")
     except csv.Error as error:
