@@ -33,7 +33,7 @@ CALLS: dict[str, Callable[[Any], Any]] = {
     "top_k of a list": lambda ask: ask([ITEM, ITEM], top_k=2),
     "top_k of one word": lambda ask: ask(question=Q, context="Paris", top_k=2),
     "impossible": lambda ask: ask(question="Who won?", context=C, handle_impossible_answer=True),
-    "impossible, top_k": lambda ask: ask(**ITEM, handle_impossible_answer=True, top_k=2),
+    "impossible, top_k": lambda ask: ask("Who won?", C, handle_impossible_answer=True, top_k=2),
     "windows": lambda ask: ask(question=Q, context=C * 9, max_seq_len=64, doc_stride=16),
     "top_k of 0": lambda ask: ask(**ITEM, top_k=0),
     "no question": lambda ask: ask(question="", context=C),
