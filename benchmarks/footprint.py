@@ -36,7 +36,8 @@ def main(folder: Path) -> None:
     rows = []
     for characters in (100_000, 1_000_000, 10_000_000):
         (folder / "long.txt").write_text(FILLER * (characters // len(FILLER)))
-        spent, peak = process_cost(*ask, folder / "long.txt")
+        # Of a named file only the likeliest passages are read, but of standard input every window.
+        spent, peak = process_cost("sh", "-c", '"$@" < "$0"', folder / "long.txt", *ask)
         rows.append([f"{characters:,}", f"{spent:.2f} s", f"{peak:.0f} MB"])
     print_table(["characters of context", "one ask", "peak memory"], rows)
 

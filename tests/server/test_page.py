@@ -25,6 +25,12 @@ def test_the_span_is_marked_in_place_after_emoji_and_markup_stays_text(tab, url)
     assert all(address.startswith(url) for address in requests)
 
 
+def test_bare_punctuation_is_not_offered_as_a_candidate(tab, url):
+    tab.goto(url)
+    ask(tab, QUESTION, "1890 , ;")
+    expect(tab.locator("#candidates span")).to_have_text(["1890"])
+
+
 def test_examples_and_candidates_work_by_keyboard_on_a_phone(tab, url):
     tab.set_viewport_size({"width": 320, "height": 640})
     tab.goto(url)

@@ -64,7 +64,9 @@ function show(reply, context) {
   byId("answer").className = reply.answer ? "" : "none";
   byId("confidence").textContent = confidence(reply);
   byId("evidence").hidden = !reply.candidates.length;
-  const choices = reply.candidates.map((span, rank) => {
+  // Spans never overlap, so a runner-up can be just the comma beside the answer.
+  const shown = reply.candidates.filter((span, rank) => !rank || /[^\p{P}\s]/u.test(span.answer));
+  const choices = shown.map((span, rank) => {
     const choose = () => {
       choices.forEach((other, at) => other.setAttribute("aria-pressed", at === rank));
       highlight(span, context, rank === 0 && reply.answer !== "");
