@@ -3,8 +3,7 @@
 from importlib import import_module
 
 from readspan.documents.document import Document, UnreadableError, tidy
-from readspan.documents.formats.plain import TOO_LONG
-from readspan.text.limits import LONGEST_CONTEXT
+from readspan.documents.formats.plain import check_length
 from readspan.text.tokens import find_tokens
 
 EMPTY = "empty: it has no text"
@@ -24,8 +23,7 @@ def parse(data: bytes, kind: str) -> Document:
         raise UnreadableError("too large unpacked: reading it ran out of memory") from error
     except Exception as error:  # Parsers raise errors of every class on a broken file.
         raise UnreadableError(f"damaged: {tidy(str(error))[:200] or repr(error)}") from error
-    if len(document.text) > LONGEST_CONTEXT:
-        raise UnreadableError(TOO_LONG)
+    check_length(len(document.text))
     if next(find_tokens(document.text), None) is None:
         raise UnreadableError(EMPTY)
     return document

@@ -53,7 +53,7 @@ class Parameters:
             )
         overlap = min(own.overlap, size // 2) if self.doc_stride is None else self.doc_stride
         longest = min(self.max_answer_len or own.longest_span, size * 3 // 4)
-        return Windowing(size, max(min(overlap, size * 3 // 4), longest), longest)
+        return Windowing.moving_on(size, overlap, longest)
 
 
 class QuestionAnsweringPipeline:

@@ -100,7 +100,7 @@ class TransformerBackend:
                 f"The question takes {question} of this model's {self._capacity} tokens, "
                 "which leaves too few for an answer. Shorten it."
             )
-        return Windowing(room, max(min(overlap, room * 3 // 4), longest), longest)
+        return Windowing.moving_on(room, overlap, longest)
 
     def _tokens(self, context: str) -> Iterator[_Token]:
         for piece in _PIECE.finditer(context):

@@ -25,6 +25,11 @@ class Windowing:
         if not 0 < self.longest_span <= self.overlap < self.size:
             raise ValueError("windows need 0 < longest_span <= overlap < size")
 
+    @classmethod
+    def moving_on(cls, size: int, overlap: int, longest_span: int) -> "Windowing":
+        """Cut the overlap to three quarters of a window, but never below the longest span."""
+        return cls(size, max(min(overlap, size * 3 // 4), longest_span), longest_span)
+
 
 @dataclass(frozen=True)
 class Window:

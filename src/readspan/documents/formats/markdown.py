@@ -2,10 +2,9 @@
 
 from markdown_it import MarkdownIt
 
-from readspan.documents.document import Document, UnreadableError
+from readspan.documents.document import Document
 from readspan.documents.formats.html import parse_markup
-from readspan.documents.formats.plain import TOO_LONG, decode
-from readspan.text.limits import LONGEST_CONTEXT
+from readspan.documents.formats.plain import check_length, decode
 
 # Line breaks are kept, to be judged as in plain text: people write one fact a line.
 _RENDERER = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100}).enable(
@@ -15,6 +14,5 @@ _RENDERER = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100}).enable
 
 def parse(data: bytes) -> Document:
     source = decode(data)
-    if len(source) > LONGEST_CONTEXT:
-        raise UnreadableError(TOO_LONG)
+    check_length(len(source))
     return parse_markup(_RENDERER.render(source))

@@ -9,9 +9,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from readspan.documents.document import Document, UnreadableError, tidy
-from readspan.documents.formats.plain import TOO_LONG
+from readspan.documents.formats.plain import check_length
 from readspan.documents.formats.reflow import Line, reflow
-from readspan.text.limits import LONGEST_CONTEXT
 
 # PDFium puts one of these in place of a hyphen at a line's end, and then no line break.
 _HYPHENS = "\ufffe\x02"
@@ -39,8 +38,8 @@ def parse(data: bytes) -> Document:
             if length <= _LONGEST_STAMP and _is_picture(page, has_text=length > 0):
                 scans.append(number)
             page.close()
-            if (characters := characters + length) > LONGEST_CONTEXT:
-                raise UnreadableError(TOO_LONG)
+            characters += length
+            check_length(characters)
     if scans and (len(scans) == len(pages) or not characters):
         raise UnreadableError(f"scanned: its pages are pictures. {_OCR}")
     text, places = reflow(pages)

@@ -9,6 +9,11 @@ from readspan.text.limits import LONGEST_CONTEXT
 TOO_LONG = f"too long: the limit is {LONGEST_CONTEXT:,} characters of text. Split it"
 
 
+def check_length(characters: int) -> None:
+    if characters > LONGEST_CONTEXT:
+        raise UnreadableError(TOO_LONG)
+
+
 def decode(data: bytes) -> str:
     try:
         return decode_text(data, "it")
@@ -18,6 +23,5 @@ def decode(data: bytes) -> str:
 
 def parse(data: bytes) -> Document:
     text = decode(data)
-    if len(text) > LONGEST_CONTEXT:
-        raise UnreadableError(TOO_LONG)
+    check_length(len(text))
     return Document(mark_blocks(text))
