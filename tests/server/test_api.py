@@ -1,4 +1,5 @@
 import json
+import select
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
@@ -125,8 +126,13 @@ def test_a_full_queue_gives_503_while_health_still_answers(serving):
         waiting = [send(server.url, "/answer/many", [SLOW] * 30) for _ in range(3)]
         waiting += [send(server.url, "/answer", SLOW) for _ in range(130)]
         assert call(server.url, "/health")[0] == 200
-        assert call(server.url, "/answer", SLOW)[0] == 503
-        for connection in waiting:
+        # Bodies arrive side by side, and one that is refused frees its room. So fill what is left.
+        late = {}
+        while not (answered := select.select(list(late), [], [], 0.1)[0]):
+            connection = send(server.url, "/answer", SLOW)
+            late[connection.sock] = connection
+        assert receive(late[answered[0]])[0] == 503
+        for connection in (*waiting, *late.values()):
             connection.close()
 
 
