@@ -12,7 +12,7 @@ test: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 wheel: .venv-demo/installed
 	.venv-demo/bin/pip wheel --quiet --no-deps --wheel-dir dist .

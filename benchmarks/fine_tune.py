@@ -11,11 +11,10 @@ from statistics import fmean
 
 from measure import print_table, process_cost, use_two_cores
 
-from readspan import Reader
 from readspan.datasets.examples import Example
 from readspan.datasets.loading import read_examples
 from readspan.datasets.writing import write_examples
-from readspan.reading.evaluation import answer_examples
+from readspan.reading.evaluation import answer_examples, reader_of
 from readspan.reading.model import Model
 from readspan.scoring.metrics import f1
 
@@ -23,7 +22,7 @@ READSPAN = sys.executable, "-m", "readspan"
 
 
 def scores(model: Model, unseen: Sequence[Example], paragraphs: Sequence[str]) -> list[str]:
-    reader, chance = Reader(model.backend(), model.calibration), random.Random(0)
+    reader, chance = reader_of(model), random.Random(0)
     replies = list(zip(unseen, answer_examples(reader, unseen), strict=True))
     always = fmean(f1((answer.best_guess or answer).text, example) for example, answer in replies)
     own = fmean(f1(answer.text, example) for example, answer in replies)

@@ -10,11 +10,12 @@ from statistics import fmean
 from measure import print_table
 
 from readspan import Answer, Reader
-from readspan.datasets.examples import Example
+from readspan.datasets.examples import Example, split_articles
 from readspan.datasets.loading import read_examples
 from readspan.reading.evaluation import answer_examples
 from readspan.reading.fitting import calibrate
 from readspan.reading.model import Model
+from readspan.reading.opening import Opener
 from readspan.scoring.analysis import calibration_error
 from readspan.scoring.metrics import f1, is_right
 from readspan.text.sentences import sentence_around
@@ -73,11 +74,10 @@ def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None
 
 def trust(model: Model, dev: list[Example]) -> None:
     """Fit on half of the articles and answer the others, both ways round."""
-    backend, first = model.backend(), sorted({example.article for example in dev})[::2]
-    halves = [[e for e in dev if (e.article in first) == side] for side in (True, False)]
+    backend, halves = Opener().open(model), split_articles(dev)
     replies: Replies = []
     for fitted, measured in (halves, halves[::-1]):
-        replies += ask(Reader(backend, calibrate(backend, fitted)), measured)
+        replies += ask(Reader(backend, calibrate(backend, fitted)[0]), measured)
     print(f"\nF1 with the threshold fitted on the other half of the articles: {own_rule(replies)}")
     spans = [(span.score, is_right(span.text, example)) for example, span in guesses(replies)]
     kinds = {

@@ -14,6 +14,8 @@ from readspan import Reader
 from readspan.reading.model import Model
 from readspan.text.lexicon import Lexicon
 
+# Tests share the cores, and their tiny networks gain nothing from threads.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 

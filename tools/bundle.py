@@ -1,51 +1,47 @@
-"""Put two model folders into the package as `fast` and `accurate`, storing no file twice.
+"""Put model folders into the package, or into `reference/`, storing no file twice.
 
-Usage: python tools/bundle.py FAST ACCURATE
+python tools/bundle.py bundled fast=RUN accurate=RUN
+python tools/bundle.py reference qanet=RUN ensemble=RUN ...
 """
 
 import argparse
 import shutil
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from readspan.reading.model import BUNDLED, BUNDLED_MODELS, VECTORS, Model, StoredFile
+from readspan.reading.model import BUNDLED, MANIFEST, VECTORS, Model
+from readspan.reading.storing import store_model
+
+DESTINATIONS = {"bundled": BUNDLED, "reference": Path(__file__).parents[1] / "reference"}
 
 
-def bundle(models: dict[str, Model], destination: Path) -> None:
-    table = (destination / VECTORS).read_bytes()
-    for model in models.values():
-        if model.read(model.vectors) != table:
-            raise SystemExit(f"{model.folder} was not trained with the bundled vectors.")
-    contents = {
-        stored.sha256: model.read(stored)
-        for model in models.values()
-        for network in model.networks
-        for stored in (network.graph, network.weights)
-    }
-    links: dict[str, str] = {}
-
-    def place(stored: StoredFile, folder: Path) -> StoredFile:
-        if stored.sha256 in links:
-            return replace(stored, path=links[stored.sha256])
-        name = Path(stored.path).name
-        links[stored.sha256] = f"../{folder.name}/{name}"
-        return StoredFile.write(folder, name, contents[stored.sha256])
-
-    for name, model in models.items():
-        folder = destination / name
+def bundle(model: Model, folder: Path, *, keeps_weights: bool) -> None:
+    """Link to the bundled vectors, and to the networks of the single models beside `folder`."""
+    if model.read(model.vectors) != (BUNDLED / VECTORS).read_bytes():
+        raise SystemExit(f"{model.folder} was not trained with the bundled vectors.")
+    if not keeps_weights:
+        model = replace(model, networks=[replace(n, weights=None) for n in model.networks])
+    shared = {model.vectors.sha256: BUNDLED / VECTORS}
+    for manifest in folder.parent.glob(f"*/{MANIFEST}"):
+        first, *others = Model.open(manifest.parent).networks
+        if manifest.parent != folder and not others:
+            shared |= {
+                f.sha256: manifest.parent / f.path for f in (first.graph, first.weights) if f
+            }
+    with tempfile.TemporaryDirectory() as temporary:
+        # By way of a copy, since the model may be the one that it replaces.
+        copy = store_model(model, Path(temporary))
         if folder.exists():
             shutil.rmtree(folder)
-        networks = [
-            replace(n, graph=place(n.graph, folder), weights=place(n.weights, folder))
-            for n in model.networks
-        ]
-        vectors = replace(model.vectors, path=f"../{VECTORS}")
-        replace(model, folder=folder, vectors=vectors, networks=networks).save()
+        store_model(copy, folder, shared)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    for bundled in BUNDLED_MODELS:
-        parser.add_argument(bundled, type=Path)
-    folders = vars(parser.parse_args())
-    bundle({name: Model.open(folder) for name, folder in folders.items()}, BUNDLED)
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("destination", choices=DESTINATIONS)
+    parser.add_argument("models", nargs="+", help="NAME=FOLDER; an ensemble after its members")
+    arguments = parser.parse_args()
+    for name, _, source in (model.partition("=") for model in arguments.models):
+        target = DESTINATIONS[arguments.destination] / name
+        bundle(Model.open(source), target, keeps_weights=arguments.destination == "bundled")

@@ -23,7 +23,7 @@ def overconfident(count):
         span = Span(0, 1, log_answerable + math.log(sigmoid(2 * right)))
         yield Outcome(
             Example("", "?", "x", (Reference("x"),) if has_answer else ()),
-            Decoded([span], log_answerable, windows),
+            Decoded([span], log_answerable, windows, True),
             [float(has_answer and chance.random() < sigmoid(right))],
         )
 

@@ -63,3 +63,11 @@ def test_the_fast_model_has_its_recorded_score_on_dev(shared, reader):
     assert scores["f1"] >= 68
     # Int8 rounding differs a little between processors.
     assert scores["f1"] == pytest.approx(Model.open("fast").scores["f1"], abs=0.3)
+
+
+def test_a_model_without_weights_answers_but_cannot_be_trained(folder, refusal, towns):
+    edit(folder, lambda manifest: manifest["networks"][0].update(weights=None))
+    (folder / "network.safetensors").unlink()
+    assert Reader.load(folder).answer("Where does Ada live?", "Ada lives in Oslo.").text == "Oslo"
+    command = "train", "compact", "--from", folder, "--train", towns / "train.json"
+    assert "no weights" in refusal(*command, "--out", folder / "more")

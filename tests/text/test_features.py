@@ -49,3 +49,9 @@ def test_sentences_end_at_stops_but_not_at_abbreviations(encode):
 
 def test_the_kind_of_white_space_and_quotes_changes_nothing(encode):
     assert (encode("It's  a\r\n“café”.\tYes") == encode('It’s a "cafe". Yes')).all()
+
+
+def test_a_word_has_the_codes_of_its_first_16_characters(encode):
+    short, long, greek = encode("Né Antidisestablishmentarian λ")["characters"]
+    assert (bytes(short), bytes(long)) == (b"Ne" + bytes(14), b"Antidisestablish")
+    assert greek[0] >= 128

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from readspan import ReadspanError
-from readspan.text.glove import build_table, read_table
+from readspan.text.glove import build_exact_table, build_table, read_table
+from readspan.text.lexicon import Lexicon
+from readspan.text.tokens import question_tokens
 from readspan.text.vectors import NO_VECTOR, VectorTable
 
 CLEAN = "the 1 2 3 4\nParis 0 -1 5 2\nbridge 3 3 -2 0\n"
@@ -54,3 +56,14 @@ def test_the_command_writes_a_table_that_training_reads(cli, tmp_path):
     expected, out = table_of(tmp_path, CLEAN), tmp_path / "table.safetensors"
     assert cli("data", "vectors", tmp_path / "glove.txt", "-o", out).returncode == 0
     assert read_table(out).to_bytes() == expected.to_bytes()
+    assert cli("data", "vectors", tmp_path / "glove.txt", "-o", out, "--exact").returncode == 0
+    assert read_table(out).words == ["the", "Paris", "bridge"]
+
+
+def test_an_exact_table_keeps_case_values_and_the_rare_words_of_the_data(tmp_path):
+    (tmp_path / "glove.txt").write_text(CLEAN + "paris .5 0 0 0\nmoat 1 1 1 1\nkeep 2 2 2 2")
+    table = build_exact_table(tmp_path / "glove.txt", ["Paris's keep"], words=2)
+    table = VectorTable.from_bytes(table.to_bytes())
+    words = Lexicon(table).encode(question_tokens("Paris paris Keep moat"))
+    expected = [[0, -1, 5, 2], [0.5, 0, 0, 0], [2, 2, 2, 2], [0, 0, 0, 0]]
+    assert table.lookup(words["row"]).tolist() == expected

@@ -9,6 +9,7 @@ from readspan.text.windows import Windowing
 from readspan.training.batches import POOL_BATCHES, BatchStream
 from readspan.training.items import make_items, widened
 from readspan.training.recipe import Recipe
+from readspan.training.retelling import Reteller
 from readspan.training.variation import crop, cut_answer, swap_name, unrelated, vary
 
 CONTEXT = "It rained in Lima. Bees like clover. Then Ada Byron moved to New York. Cats sleep."
@@ -19,11 +20,6 @@ OTHER = Example("b", "Who sang?", "Nobody knows. The hall was dark.", (), "two")
 @pytest.fixture
 def items(lexicon):
     return make_items([MOVED, OTHER], lexicon, Windowing())
-
-
-@pytest.fixture
-def spell(lexicon):
-    return lambda words: " ".join(lexicon.table.words[row - 1] for row in words["row"])
 
 
 def test_an_item_is_the_answer_s_window_with_the_others_as_rivals(lexicon, spell):
@@ -55,10 +51,12 @@ def test_a_text_that_answers_the_same_question_is_never_taken_as_unrelated(lexic
     assert {item.article for item in drawn if item} == {"two"}
 
 
-def test_a_varied_item_still_points_at_its_answer(items, spell):
-    recipe = Recipe(hidden_words=0, padded_contexts=0.5, crop_early=0.5, unrelated_contexts=0.1)
-    chance = np.random.default_rng(0)
-    varied = [vary(items[0], items, recipe, 0.0, chance) for _ in range(300)]
+def test_a_varied_item_still_points_at_its_answer(lexicon, items, spell):
+    recipe = Recipe(
+        retold=0.3, hidden_words=0, padded_contexts=0.5, crop_early=0.5, unrelated_contexts=0.1
+    )
+    reteller, chance = Reteller(lexicon), np.random.default_rng(0)
+    varied = [vary(items[0], items, reteller, recipe, 0.0, chance) for _ in range(300)]
     spans = {item.span for item in varied}
     assert None in spans
     assert len(spans) > 3
@@ -76,7 +74,7 @@ def test_crops_and_unanswerable_variants(items, spell):
 
 def test_a_pool_holds_every_item_equally_often_in_batches_of_like_length(lexicon):
     examples = [Example("", "?", "word " * (1 + n), (), "one") for n in range(64)]
-    stream = BatchStream(make_items(examples, lexicon, Windowing()), Recipe(batch_size=4))
+    stream = BatchStream(make_items(examples, lexicon, Windowing()), lexicon, Recipe(batch_size=4))
     batches = [[len(i.context) for i in stream.items_of(n, 0.0)] for n in range(POOL_BATCHES)]
     assert np.bincount(np.ravel(batches)).tolist() == [0] + [8] * 64
     assert max(max(batch) - min(batch) for batch in batches) <= 1

@@ -21,10 +21,10 @@ def test_a_network_overfits_a_batch_in_every_precision(lexicon, towns, device, d
     torch.manual_seed(0)
     hardware = Hardware(torch.device(device), dtype)
     network, _ = build_network("compact", {"width": 64, "heads": 2, "blocks": 1, "skim": 0.1}, 300)
-    learner = Learner(network, Recipe(), hardware)
+    learner = Learner(network, Recipe(batch_size=4), hardware)
     items = make_items(read_examples(towns / "dev.json")[:4], lexicon, Windowing())
     batch = collate(items, lexicon.table, 1.0, hardware.device)
-    first, *_, last = (learner.step(batch, 0.003)["total"] for _ in range(40))
+    first, *_, last = (learner.step(batch, 0.003, step)["total"] for step in range(40))
     assert last < first / 20
 
 

@@ -23,6 +23,8 @@ def test_overrides_change_a_recipe_file(tmp_path):
         ("overlap=400", "overlap < size"),
         ("network.depth=2", "no setting 'depth'"),
         ("network.heads=5", "heads divide width"),
+        ("network.blocks=true", "blocks must be of type int"),
+        ("optimiser=sgd", "one of muon, adam, adadelta"),
         ("architecture=bert", "no architecture 'bert'"),
     ],
 )
@@ -33,3 +35,14 @@ def test_a_bad_setting_is_named(override, cause):
 
     with pytest.raises(ReadspanError, match=cause):
         build()
+
+
+def test_a_recipe_file_builds_on_a_shipped_one_and_quick_on_both(tmp_path):
+    (tmp_path / "mine.toml").write_text('based_on = "qanet-2h"\n[network]\nblocks = 2')
+    recipe = load_recipe(str(tmp_path / "mine.toml"), ["learning_rate=0.5"], quick=True)
+    assert recipe.network == {"width": 96, "heads": 2, "blocks": 2, "match_features": True}
+    assert (recipe.optimiser, recipe.learning_rate, recipe.longest_span) == ("muon", 0.5, 15)
+    assert load_recipe("compact", quick=True) == load_recipe("compact")
+    (tmp_path / "mine.toml").write_text('based_on = "bert"')
+    with pytest.raises(ReadspanError, match="based_on must name a shipped recipe"):
+        load_recipe(str(tmp_path / "mine.toml"))

@@ -6,15 +6,31 @@ from typing import Annotated
 import typer
 
 from readspan.cli.options import BlankOption, ColumnOption, DataArgument, SkipOption
-from readspan.cli.progress import one_line, warn
+from readspan.cli.progress import one_line, progress_bar, warn
 from readspan.datasets.checking import check_files
 from readspan.datasets.loading import LoadOptions, Use, load_dataset
 from readspan.datasets.writing import check_layout, write_examples
 from readspan.errors import ReadspanError
 from readspan.files import check_outputs, write_atomically
-from readspan.text.glove import DEFAULT_WORDS, TABLE_SUFFIX, build_table
+from readspan.text.glove import DEFAULT_WORDS, TABLE_SUFFIX, build_exact_table, build_table
 
-data = typer.Typer(help="Check, convert and prepare data.", rich_markup_mode=None)
+data = typer.Typer(help="Download, check, convert and prepare data.", rich_markup_mode=None)
+
+
+@data.command()
+def download(
+    out: Annotated[
+        Path | None, typer.Option(help="The folder to keep them in. Default: the user's cache.")
+    ] = None,
+    glove: Annotated[bool, typer.Option(help="Also fetch GloVe 840B, which is 2 GB.")] = True,
+) -> None:
+    """Fetch SQuAD 2.0 and GloVe, make the report's dev and test sets, and print their paths."""
+    from readspan.datasets.downloads import GLOVE, TRAIN, Downloads
+
+    downloads = Downloads(progress_bar, out)
+    print(downloads.fetch(TRAIN), *downloads.fetch_halves(), sep="\n", flush=True)
+    if glove:
+        print(downloads.fetch(GLOVE))
 
 
 @data.command()
@@ -58,11 +74,14 @@ def vectors(
     glove: Annotated[Path, typer.Argument(metavar="GLOVE", help="Vectors in GloVe's text format.")],
     out: Annotated[Path, typer.Option("--out", "-o", help=f"The {TABLE_SUFFIX} file to write.")],
     words: Annotated[int, typer.Option(min=1, help="Keep this many words.")] = DEFAULT_WORDS,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Keep letter case, and half precision.")
+    ] = False,
 ) -> None:
-    """Build a quantised table of word vectors, for train --vectors."""
+    """Build a table of word vectors, for train --vectors."""
     if out.suffix != TABLE_SUFFIX:
         raise ReadspanError(f"The table's name must end in {TABLE_SUFFIX}, and {out} does not.")
     check_outputs([out], source=glove)
-    table = build_table(glove, words)
+    table = build_exact_table(glove, words=words) if exact else build_table(glove, words)
     write_atomically(out, table.to_bytes())
     warn(f"Wrote the first {len(table.words):,} words to {out}.")

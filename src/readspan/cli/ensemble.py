@@ -1,7 +1,6 @@
 """`readspan ensemble`."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,14 +10,9 @@ from readspan.cli.options import BlankOption, ColumnOption, SkipOption
 from readspan.cli.progress import warn
 from readspan.datasets.loading import LoadOptions, Use, read_examples
 from readspan.errors import ReadspanError
-from readspan.reading.ensemble import build_ensemble
+from readspan.reading.ensemble import Committee, Method
 from readspan.reading.model import Model
 from readspan.scoring.metrics import format_scores
-
-
-class Method(StrEnum):
-    weighted = "weighted"
-    mean = "mean"
 
 
 def ensemble(
@@ -34,18 +28,15 @@ def ensemble(
     skip_invalid: SkipOption = False,
     blank: BlankOption = False,
 ) -> None:
-    """Combine models by averaging their probabilities."""
-    if weights is not None and method is Method.mean:
-        raise ReadspanError("--weights goes with --method weighted.")
+    """Combine models by a mean of their probabilities, or by a vote."""
     try:
         given = None if weights is None else [float(weight) for weight in weights.split(",")]
     except ValueError as error:
         raise ReadspanError(f"--weights takes numbers such as 2,1, not {weights!r}.") from error
-    if method is Method.mean:
-        given = [1.0] * len(models)
-    members = [Model.open(name) for name in models]
+    committee = Committee([Model.open(name) for name in models])
     examples = read_examples(dev, Use.SCORING, LoadOptions.of(columns, skip_invalid, blank), warn)
-    model = build_ensemble(members, examples, out, given)
+    model = committee.write(method, examples, out, given)
     print(format_scores(model.scores))
     shares = ", ".join(f"{network.share:.2f}" for network in model.networks)
-    print(f"The model is in {out}. Its networks weigh {shares}.", file=sys.stderr)
+    weighing = "" if model.voters else f" Its networks weigh {shares}."
+    print(f"The model is in {out}.{weighing}", file=sys.stderr)

@@ -14,6 +14,7 @@ from readspan.cli.evaluate import evaluate
 from readspan.cli.extract import extract
 from readspan.cli.predict import predict
 from readspan.cli.progress import warn
+from readspan.cli.reproduce import reproduce
 from readspan.cli.serve import serve
 from readspan.cli.train import train
 from readspan.errors import ReadspanError
@@ -21,7 +22,7 @@ from readspan.errors import ReadspanError
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (ask, extract, serve, predict, evaluate, train, ensemble):
+for command in (ask, extract, serve, predict, evaluate, train, ensemble, reproduce):
     app.command()(command)
 app.add_typer(data, name="data")
 

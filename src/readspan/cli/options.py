@@ -41,3 +41,12 @@ SchedulerOption = Annotated[
     typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's cluster."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+QuickOption = Annotated[
+    bool, typer.Option("--quick", help="Train the report's networks in a way that suits a CPU.")
+]
+StepsOption = Annotated[int | None, typer.Option(min=1, help="Train for this many batches.")]
+MinutesOption = Annotated[float | None, typer.Option(help="Train for this long.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting of the recipe."),
+]

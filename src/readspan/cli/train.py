@@ -1,13 +1,20 @@
 """`readspan train`."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from readspan.cli.options import BlankOption, ColumnOption, SkipOption
+from readspan.cli.options import (
+    BlankOption,
+    ColumnOption,
+    MinutesOption,
+    QuickOption,
+    SetOption,
+    SkipOption,
+    StepsOption,
+)
 from readspan.datasets.loading import LoadOptions
 from readspan.errors import ReadspanError, require_extra
 from readspan.reading.evaluation import before_and_after
@@ -17,7 +24,11 @@ from readspan.scoring.metrics import format_scores
 def train(
     recipe: Annotated[
         str,
-        typer.Argument(metavar="RECIPE", help="fine-tune, compact, compact-wide or a TOML file."),
+        typer.Argument(
+            metavar="RECIPE",
+            help="fine-tune, compact, compact-wide, bidaf, bidaf-char, qanet, qanet-conv, "
+            "qanet-2h, qanet-3h, qanet-8h, or a TOML file.",
+        ),
     ],
     data: Annotated[Path, typer.Option("--train", help="The questions to learn from.")],
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
@@ -27,46 +38,41 @@ def train(
     ] = None,
     vectors: Annotated[
         Path | None,
-        typer.Option(help="A GloVe text file, or a table made from one. Default: the bundled one."),
+        typer.Option(help="A GloVe file, or a table made from one. Default: the bundled one."),
     ] = None,
     start_from: Annotated[
         str | None,
         typer.Option("--from", metavar="MODEL", help="Continue from this model's network."),
     ] = None,
-    steps: Annotated[int | None, typer.Option(min=1, help="Train for this many batches.")] = None,
-    minutes: Annotated[float | None, typer.Option(help="Train for this long.")] = None,
-    overrides: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a setting of the recipe."),
-    ] = None,
+    quick: QuickOption = False,
+    steps: StepsOption = None,
+    minutes: MinutesOption = None,
+    overrides: SetOption = None,
     columns: ColumnOption = None,
     skip_invalid: SkipOption = False,
     blank: BlankOption = False,
 ) -> None:
     """Train a model. The same command resumes a run that was stopped."""
-    if steps is not None and minutes is not None:
-        raise ReadspanError("Give --steps or --minutes, not both.")
-    if minutes is not None and not 0 < minutes < math.inf:
-        raise ReadspanError(f"--minutes must be above 0, not {minutes}.")
     require_extra("train", "Training", "torch", "onnx", "tensorboard")
-
-    from rich.console import Console
 
     from readspan.training.job import Job
     from readspan.training.recipe import load_recipe
     from readspan.training.schedule import Budget
 
-    settings = load_recipe(recipe, overrides or [])
+    settings = load_recipe(recipe, overrides or [], quick=quick)
     settings = replace(settings, start_from=start_from or settings.start_from)
     if settings.start_from and any(each.strip().startswith("network") for each in overrides or []):
         raise ReadspanError(f"{settings.start_from} keeps its own network: drop --set network.")
-    budget = Budget(steps, minutes) if steps or minutes else None
+    budget = Budget.of(steps, minutes)
     options = LoadOptions.of(columns, skip_invalid, blank)
 
     from readspan.training import run  # Torch takes seconds to import, so it comes last.
+    from readspan.training.monitor import plain_console
 
-    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    console = plain_console()
     result = run.train(Job(settings, data, out, dev, vectors, budget, options), console)
+    if result is None:
+        return
     if result.parent:
         print(before_and_after(result.parent, result.model, result.dev))
     else:

@@ -41,6 +41,18 @@ class Example:
         return [(r.start, r.start + len(r.text)) for r in self.references if r.start is not None]
 
 
+def texts_of(examples: Sequence[Example]) -> list[str]:
+    return [text for example in examples for text in (example.question, example.context)]
+
+
+def split_articles(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """Split into halves by every other article, or by contexts where there is only one."""
+    keys = [example.article for example in examples]
+    keys = keys if len(set(keys)) > 1 else [example.context for example in examples]
+    first, pairs = set(sorted(set(keys))[::2]), list(zip(examples, keys, strict=True))
+    return [e for e, key in pairs if key in first], [e for e, key in pairs if key not in first]
+
+
 def hold_out(
     examples: Sequence[Example], share: float, seed: int
 ) -> tuple[list[Example], list[Example]]:

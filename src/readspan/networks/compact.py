@@ -6,15 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from readspan.networks.interface import Inputs, Outputs
+from readspan.networks.interface import Dropouts, Inputs, Outputs
 from readspan.networks.layers import (
     ChannelDropout,
     FeedForward,
     SelfAttention,
     SeparableConv,
-    TrilinearSimilarity,
     hide_padding,
 )
+from readspan.networks.matching import TrilinearSimilarity, attend_both_ways, compare_vectors
 from readspan.networks.skimmer import Skimmer, sentence_members, worth_reading
 from readspan.text.features import FEATURES
 from readspan.text.lexicon import AFFIX_BUCKETS, AFFIXES, STARTS_SENTENCE
@@ -45,7 +45,7 @@ class CompactSettings:
 class Encoder(nn.Module):
     """Embeds one side's tokens and mixes each with its neighbours."""
 
-    def __init__(self, settings: CompactSettings, dimensions: int, dropout: float) -> None:
+    def __init__(self, settings: CompactSettings, dimensions: int, dropouts: Dropouts) -> None:
         super().__init__()
         width = settings.width
         self.affixes = nn.Embedding(AFFIX_BUCKETS, AFFIX_WIDTH)
@@ -54,13 +54,14 @@ class Encoder(nn.Module):
         self.from_affixes = nn.Linear(AFFIXES * AFFIX_WIDTH, width, bias=False)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(3))
         self.convs = nn.ModuleList(SeparableConv(width, 7) for _ in range(2))
-        self.dropout = ChannelDropout(dropout)
+        self.dropout = ChannelDropout(dropouts.between)
+        self.word_dropout = ChannelDropout(dropouts.words)
 
     def forward(
         self, vectors: Tensor, affixes: Tensor, features: Tensor, mask: Tensor | None
     ) -> Tensor:
-        spelling = self.from_affixes(self.dropout(self.affixes(affixes).flatten(2)))
-        states = features + self.from_vectors(self.dropout(vectors)) + spelling
+        spelling = self.from_affixes(self.word_dropout(self.affixes(affixes).flatten(2)))
+        states = features + self.from_vectors(self.word_dropout(vectors)) + spelling
         for norm, conv in zip(self.norms, self.convs, strict=False):
             states = states + self.dropout(conv(norm(states), mask))
         encoded: Tensor = self.norms[-1](states)
@@ -92,12 +93,12 @@ class CompactQANet(nn.Module):
 
     slopes: Tensor
 
-    def __init__(self, settings: CompactSettings, dimensions: int, dropout: float) -> None:
+    def __init__(self, settings: CompactSettings, dimensions: int, dropouts: Dropouts) -> None:
         super().__init__()
         width = settings.width
         self.from_question_features = nn.Linear(FEATURES + 1, width)
         self.from_context_features = nn.Linear(FEATURES + 1, width)
-        self.encoder = Encoder(settings, dimensions, dropout)
+        self.encoder = Encoder(settings, dimensions, dropouts)
         self.similarity = TrilinearSimilarity(width)
         self.stem_weight = nn.Parameter(torch.tensor(2.0))
         self.cosine_weight = nn.Parameter(torch.tensor(2.0))
@@ -105,7 +106,9 @@ class CompactQANet(nn.Module):
         self.fuse_context = nn.Linear(4 * width, width)
         self.skim, self.skimmer = settings.skim, Skimmer(width) if settings.skim else None
         self.separator = nn.Parameter(torch.randn(1, 1, width))
-        self.blocks = nn.ModuleList(Block(settings, dropout) for _ in range(settings.blocks))
+        self.blocks = nn.ModuleList(
+            Block(settings, dropouts.between) for _ in range(settings.blocks)
+        )
         self.final_norm = nn.LayerNorm(width)
         self.pointers = nn.Linear(width, 2, bias=False)
         self.no_answer = nn.Sequential(nn.Linear(5 * width, width), nn.ReLU(), nn.Linear(width, 1))
@@ -134,11 +137,7 @@ class CompactQANet(nn.Module):
     def attend_across(self, inputs: Inputs) -> tuple[Tensor, Tensor, Tensor]:
         """Fuse each side with its attention over the other; also give the question's attention."""
         question_mask, context_mask = inputs.question_mask, inputs.context_mask
-        cosine = _cosine(inputs.question_vectors, inputs.context_vectors)
-        nearest_in_context = hide_padding(cosine, context_mask).amax(-1, keepdim=True)
-        nearest_in_question = hide_padding(cosine.transpose(1, 2), question_mask).amax(-1, True)
-        question_features = torch.cat([inputs.question_features, nearest_in_context], dim=-1)
-        context_features = torch.cat([inputs.context_features, nearest_in_question], dim=-1)
+        question_features, context_features, cosine = compare_vectors(inputs)
         question = self.encoder(
             inputs.question_vectors,
             inputs.question_affixes,
@@ -154,13 +153,10 @@ class CompactQANet(nn.Module):
 
         similarity = self.similarity(question, context)  # (batch, question, context)
         similarity = similarity + self.stem_weight * inputs.same_stem + self.cosine_weight * cosine
-        over_context = hide_padding(similarity, context_mask).softmax(-1)
-        over_question = hide_padding(similarity.transpose(1, 2), question_mask).softmax(-1)
-        found = over_context @ context  # what each question token finds in the context
-        asked = over_question @ question  # the report's A
-        echoed = over_question @ found  # the report's B
+        context_parts, found, over_context = attend_both_ways(
+            similarity, question, context, question_mask, context_mask
+        )
         question_parts = torch.cat([question, found, question * found], dim=-1)
-        context_parts = torch.cat([context, asked, context * asked, context * echoed], dim=-1)
         question = question + self.fuse_question(question_parts)
         return question, context + self.fuse_context(context_parts), over_context
 
@@ -215,10 +211,3 @@ def _distances(leading: Tensor, sentence_starts: Tensor) -> Tensor:
 
 def _gaps(places: Tensor) -> Tensor:
     return (places.unsqueeze(1) - places.unsqueeze(2)).abs()
-
-
-def _cosine(question: Tensor, context: Tensor) -> Tensor:
-    """Compare (batch, length, dimensions) vectors as (batch, question, context); 0 for zeros."""
-    question_lengths: Tensor = torch.linalg.vector_norm(question, dim=-1).unsqueeze(2)
-    context_lengths: Tensor = torch.linalg.vector_norm(context, dim=-1).unsqueeze(1)
-    return question @ context.transpose(1, 2) / (question_lengths * context_lengths + 1e-6)

@@ -17,6 +17,11 @@ def hide_padding(logits: Tensor, mask: Tensor | None) -> Tensor:
     return logits.masked_fill(~mask.view(mask.shape[0], *[1] * (logits.dim() - 2), -1), HIDDEN)
 
 
+def padding_bias(mask: Tensor | None) -> Tensor | None:
+    """Give the (batch, 1, 1, length) bias that keeps attention off the padding."""
+    return None if mask is None else (~mask * HIDDEN)[:, None, None]
+
+
 class ChannelDropout(nn.Module):
     """Drops the same channels all along a sequence: far fewer random numbers than plain dropout."""
 
@@ -58,37 +63,23 @@ class SelfAttention(nn.Module):
         self.heads = heads
         self.queries_keys_values = nn.Linear(width, 3 * width)
         self.output = nn.Linear(width, width)
-        self.attend: Callable[[Tensor, Tensor, int], Tensor] = attend  # Export fuses it.
+        self.attend: Callable[[Tensor, Tensor | None, int], Tensor] = attend  # Export fuses it.
 
-    def forward(self, states: Tensor, bias: Tensor) -> Tensor:
+    def forward(self, states: Tensor, bias: Tensor | None) -> Tensor:
         attended = self.attend(self.queries_keys_values(states), bias, self.heads)
         output: Tensor = self.output(attended)
         return output
 
 
-def attend(projected: Tensor, bias: Tensor, heads: int) -> Tensor:
+def attend(projected: Tensor, bias: Tensor | None, heads: int) -> Tensor:
     """Attend with queries, keys and values that stand side by side, (batch, length, 3·width)."""
     # Written out: on a CPU, torch's fused attention is several times slower in bfloat16.
     queries, keys, values = projected.unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4).unbind(0)
     logits = (queries * queries.shape[-1] ** -0.5) @ keys.transpose(2, 3)
-    weights = (logits + bias.to(logits.dtype)).softmax(-1)
+    weights = (logits if bias is None else logits + bias.to(logits.dtype)).softmax(-1)
     return torch.matmul(weights, values).transpose(1, 2).flatten(2)
 
 
 class FeedForward(nn.Sequential):
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
-
-
-class TrilinearSimilarity(nn.Module):
-    """`w · [q, c, q ⊙ c]` for each pair of tokens, as (batch, question, context)."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.question_weight = nn.Parameter(torch.zeros(width))
-        self.context_weight = nn.Parameter(torch.zeros(width))
-        self.product_weight = nn.Parameter(torch.full((width,), 0.5 / width**0.5))
-
-    def forward(self, question: Tensor, context: Tensor) -> Tensor:
-        paired = (question * self.product_weight + self.context_weight) @ context.transpose(1, 2)
-        return paired + (question * self.question_weight).sum(-1, keepdim=True)

@@ -22,6 +22,8 @@ class Answer:
     score: float
     no_answer_probability: float
     _withheld: "Answer | None" = field(default=None, repr=False, kw_only=True)
+    # Whether to give this span, where a model's rule is not a threshold on the scores.
+    _verdict: bool | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     def __bool__(self) -> bool:
         return bool(self.text)

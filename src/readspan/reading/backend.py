@@ -1,6 +1,6 @@
 """Backends: from a question and a context to span probabilities, window by window."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol, Self, TypeAlias
@@ -25,6 +25,8 @@ class Probabilities:
     start: NDArray[np.float32]  # (length,) log-probabilities, given that the window has the answer
     end: NDArray[np.float32]  # (length,) the same
     no_answer: float  # log-odds
+    # From a network with a null token: the log-odds that the start, and the end, is there.
+    null: NDArray[np.float32] | None = None
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class Backend(Protocol):
 class WindowedBackend(Backend, Protocol):
     """A model's own backend, whose windows a caller may change."""
 
-    windowing: Windowing
+    @property
+    def windowing(self) -> Windowing: ...
 
     def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
         """Share this backend's network. `whole_words` matters only where tokens are less."""
@@ -84,14 +87,3 @@ class WordBackend:
     def _windows(self, context: str) -> Iterable[tuple[Window, ContextSide]]:
         for window in split_windows(context, self.windowing):
             yield window, ContextSide.of(self._lexicon.encode(window.tokens), self._lexicon.table)
-
-
-def weighted_mean(members: Sequence[Probabilities], shares: Sequence[float]) -> Probabilities:
-    """Average networks' start and end probabilities, and their log-odds of no answer."""
-    weights = np.array(shares, np.float32) / np.float32(sum(shares))
-    log_weights = np.log(weights)[:, None]
-    return Probabilities(
-        np.logaddexp.reduce(np.stack([member.start for member in members]) + log_weights),
-        np.logaddexp.reduce(np.stack([member.end for member in members]) + log_weights),
-        float(sum(w * member.no_answer for w, member in zip(weights, members, strict=True))),
-    )

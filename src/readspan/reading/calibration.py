@@ -17,7 +17,8 @@ class Calibration:
     best_span: Evidence = (0.0, 0.0, 1.0, 0.0)  # That the best span is right, if it has.
     other_span: Evidence = (0.0, 0.0, 1.0, 0.0)  # That a lower span is.
     # Answer when the best span's score, less the probability of no answer, is at least this.
-    threshold: float = 0.0
+    # With None, calibration sets only the scores: a null token, or a vote, decides.
+    threshold: float | None = 0.0
 
     def apply(self, decoded: Decoded) -> tuple[list[float], float]:
         """Give each span's score, never rising down the list, and the probability of no answer."""
@@ -27,7 +28,13 @@ class Calibration:
         return [answerable * chance for chance in accumulate(right, min)], 1 - answerable
 
     def prefers_span(self, score: float, no_answer: float) -> bool:
-        return score - no_answer >= self.threshold
+        return score - no_answer >= (self.threshold or 0.0)
+
+    def is_answered(self, decoded: Decoded) -> bool:
+        if self.threshold is None:
+            return decoded.is_likelier
+        scores, no_answer = self.apply(decoded)
+        return self.prefers_span(scores[0], no_answer)
 
 
 def evidence(decoded: Decoded, span: Span) -> Evidence:

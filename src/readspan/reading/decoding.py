@@ -25,6 +25,7 @@ class Decoded:
     spans: list[Span]  # Best first, none overlapping; empty only for a context without tokens.
     log_answerable: float  # That an answer starts in the likeliest window's own tokens.
     windows: int
+    is_likelier: bool  # The best span beats "no answer", before any calibration.
 
 
 def decode(readings: Iterable[WindowReading], longest_span: int, top_k: int = 1) -> Decoded:
@@ -47,7 +48,9 @@ def decode(readings: Iterable[WindowReading], longest_span: int, top_k: int = 1)
         if count > 2 * needed:
             held, count = [_ranked(held)[:needed]], needed
     spans = _without_overlaps(_ranked(held), top_k) if held else []
-    return Decoded(spans, min(log_answerable, 0.0), windows)
+    log_answerable = min(log_answerable, 0.0)
+    is_likelier = bool(spans) and math.exp(spans[0].log_probability) >= -math.expm1(log_answerable)
+    return Decoded(spans, log_answerable, windows, is_likelier)
 
 
 def _candidates(

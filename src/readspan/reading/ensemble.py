@@ -1,109 +1,149 @@
-"""Combine models into one whose probabilities are a weighted mean of theirs."""
+"""Combine models into one: by a weighted mean of their probabilities, or by a vote."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
+from statistics import fmean
+from typing import Self
 
 from readspan.datasets.examples import Example
 from readspan.errors import ReadspanError
-from readspan.reading.backend import WindowReading, weighted_mean
+from readspan.reading.backend import WindowedBackend, WindowReading
+from readspan.reading.calibration import Calibration
 from readspan.reading.evaluation import fitted_on
 from readspan.reading.fitting import fit, observe
-from readspan.reading.model import MANIFEST, VECTORS, Model, StoredFile, StoredNetwork
-from readspan.reading.parallel import map_in_order
+from readspan.reading.model import MANIFEST, Model, StoredNetwork, Voter
+from readspan.reading.opening import Opener
+from readspan.reading.storing import store_model, with_full_paths
 from readspan.scoring.metrics import f1
+from readspan.text.windows import Windowing
 
 # A member's weight is halved or doubled only for a gain in F1 that chance would rarely give.
 _LEAST_GAIN = 0.002
 _SEARCH_ROUNDS = 3
 
 
-def build_ensemble(
-    members: Sequence[Model], dev: Sequence[Example], out: Path, weights: Sequence[float] | None
-) -> Model:
-    """Write a self-contained model. Without `weights`, search for them on dev."""
-    _check(members, out, weights)
-    weights = weights or search_weights(members, dev)
-    networks: list[StoredNetwork] = []
-    for member, weight in zip(members, weights, strict=True):
-        total = sum(network.share for network in member.networks) * sum(weights)
-        for network in member.networks:
-            name = f"network-{len(networks) + 1}"
-            graph, tensors = member.read(network.graph), member.read(network.weights)
-            networks.append(
-                replace(
-                    network,
-                    graph=StoredFile.write(out, f"{name}.onnx", graph),
-                    weights=StoredFile.write(out, f"{name}.safetensors", tensors),
-                    share=weight * network.share / total,
-                )
-            )
-    vectors = StoredFile.write(out, VECTORS, members[0].read(members[0].vectors))
-    model = fitted_on(Model(out, vectors, members[0].windowing, networks), dev)
-    model.save()
-    return model
+class Method(StrEnum):
+    weighted = "weighted"
+    mean = "mean"
+    vote = "vote"
 
 
-def search_weights(members: Sequence[Model], dev: Sequence[Example]) -> list[float]:
-    """Climb from equal weights, a member at a time. Each member reads dev only once."""
-    backends = [member.backend() for member in members]
+class Committee:
+    """Models to combine in several ways. Each network reads a question only once for them all."""
 
-    def read(example: Example) -> list[tuple[WindowReading, ...]]:
-        each = (backend.read(example.question, example.context) for backend in backends)
-        return list(zip(*each, strict=True))
+    def __init__(self, members: Sequence[Model]) -> None:
+        if len(members) < 2:
+            raise ReadspanError("An ensemble needs at least two models.")
+        self._members = [with_full_paths(member) for member in members]
+        self.opener = _RememberingOpener()
 
-    windows = map_in_order(read, dev, lambda example: len(example.context))
-    readings = {(e.question, e.context): read for e, read in zip(dev, windows, strict=True)}
+    def combine(
+        self, method: Method, dev: Sequence[Example], weights: Sequence[float] | None = None
+    ) -> Model:
+        """Give a model fitted on dev, whose files are still the members' own."""
+        count = len(self._members)
+        if weights is not None:
+            if method is not Method.weighted:
+                raise ReadspanError("--weights goes with --method weighted.")
+            if len(weights) != count or not all(0 < weight < math.inf for weight in weights):
+                raise ReadspanError(f"Give {count} weights above 0, one for each model.")
+        elif method is Method.weighted:
+            weights = self._search_weights(dev)
+        draft = self._vote() if method is Method.vote else self._mean(weights or [1.0] * count)
+        return fitted_on(draft, dev, self.opener)
 
-    def merit(weights: list[float]) -> float:
-        outcomes = observe(_Replay(readings, weights, backends[0].longest_span), dev)
-        calibration = fit(outcomes)
-        total = sum(o.f1s[0] if o.is_answered(calibration) else f1("", o.example) for o in outcomes)
-        return total / len(dev)
+    def write(
+        self,
+        method: Method,
+        dev: Sequence[Example],
+        out: Path,
+        weights: Sequence[float] | None = None,
+    ) -> Model:
+        """Write a self-contained model. Without `weights`, a weighted one searches for them."""
+        if (out / MANIFEST).exists():
+            raise ReadspanError(f"{out} already holds a model. Choose another --out.")
+        return store_model(self.combine(method, dev, weights), out)
 
-    weights = [1.0] * len(members)
-    best = merit(weights)
-    for _ in range(_SEARCH_ROUNDS):
-        before = weights
-        for index in range(len(members)):
-            for factor in (2.0, 0.5):
-                tried = [w * factor if i == index else w for i, w in enumerate(weights)]
-                if (score := merit(tried)) > best + _LEAST_GAIN:
-                    weights, best = tried, score
-                    break
-        if weights == before:
-            break
-    return weights
+    def has_the_networks_of(self, model: Model) -> bool:
+        own = [network.graph.sha256 for member in self._members for network in member.networks]
+        return own == [network.graph.sha256 for network in model.networks]
+
+    def _mean(self, weights: Sequence[float]) -> Model:
+        first, networks = self._members[0], []
+        for member, weight in zip(self._members, weights, strict=True):
+            total = sum(network.share for network in member.networks) * sum(weights)
+            vectors = member.vectors
+            networks += [
+                replace(n, share=weight * n.share / total, vectors=n.vectors or vectors)
+                for n in member.networks
+            ]
+        windowing = Windowing.shared_by([member.windowing for member in self._members])
+        # Members that abstain by their null tokens alone do so together too.
+        by_null = all(m.calibration.threshold is None and not m.voters for m in self._members)
+        calibration = Calibration(threshold=None if by_null else 0.0)
+        return Model(first.folder, first.vectors, windowing, networks, calibration)
+
+    def _vote(self) -> Model:
+        voters = [
+            voter
+            for member in self._members
+            for voter in member.voters
+            or [Voter(len(member.networks), member.windowing, member.calibration)]
+        ]
+        mean = self._mean([1.0] * len(self._members))
+        return replace(mean, voters=voters, calibration=Calibration(threshold=None))
+
+    def _search_weights(self, dev: Sequence[Example]) -> list[float]:
+        """Climb from equal weights, a member at a time."""
+
+        def merit(weights: list[float]) -> float:
+            draft = self._mean(weights)
+            outcomes = observe(self.opener.open(draft), dev, top_k=1)
+            calibration = fit(outcomes, fits_threshold=draft.calibration.threshold is not None)
+            return fmean([f1(o.reply(calibration), o.example) for o in outcomes] or [0])
+
+        weights = [1.0] * len(self._members)
+        best = merit(weights)
+        for _ in range(_SEARCH_ROUNDS):
+            before = weights
+            for index in range(len(weights)):
+                for factor in (2.0, 0.5):
+                    tried = [w * factor if i == index else w for i, w in enumerate(weights)]
+                    if (score := merit(tried)) > best + _LEAST_GAIN:
+                        weights, best = tried, score
+                        break
+            if weights == before:
+                break
+        return weights
 
 
-@dataclass(frozen=True)
-class _Replay:
-    """A backend that averages readings made earlier."""
+class _Remembering:
+    def __init__(self, backend: WindowedBackend) -> None:
+        self._backend = backend
+        self.windowing, self.longest_span = backend.windowing, backend.longest_span
+        self._readings: dict[tuple[str, str], list[WindowReading]] = {}
 
-    readings: dict[tuple[str, str], list[tuple[WindowReading, ...]]]
-    weights: list[float]
-    longest_span: int
+    def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
+        return type(self)(self._backend.adjusted(windowing, whole_words=whole_words))
 
     def read(self, question: str, context: str) -> Iterator[WindowReading]:
-        for each in self.readings[question, context]:
-            mean = weighted_mean([reading.probabilities for reading in each], self.weights)
-            yield replace(each[0], probabilities=mean)
+        if (question, context) not in self._readings:
+            self._readings[question, context] = list(self._backend.read(question, context))
+        return iter(self._readings[question, context])
 
 
-def _check(members: Sequence[Model], out: Path, weights: Sequence[float] | None) -> None:
-    if len(members) < 2:
-        raise ReadspanError("An ensemble needs at least two models.")
-    first = members[0]
-    for member in members[1:]:
-        if (member.vectors.sha256, member.windowing) != (first.vectors.sha256, first.windowing):
-            raise ReadspanError(
-                f"{member.folder} and {first.folder} differ in their word vectors or windows. "
-                "Train the members with the same --vectors and window settings."
-            )
-    if weights is not None and (
-        len(weights) != len(members) or not all(0 < weight < math.inf for weight in weights)
-    ):
-        raise ReadspanError(f"Give {len(members)} weights above 0, one for each model.")
-    if (out / MANIFEST).exists():
-        raise ReadspanError(f"{out} already holds a model. Choose another --out.")
+class _RememberingOpener(Opener):
+    def __init__(self) -> None:
+        super().__init__()
+        self._opened: dict[tuple[str, str, Windowing], _Remembering] = {}
+
+    def open_network(
+        self, model: Model, network: StoredNetwork, windowing: Windowing
+    ) -> WindowedBackend:
+        key = network.graph.sha256, (network.vectors or model.vectors).sha256, windowing
+        if key not in self._opened:
+            self._opened[key] = _Remembering(super().open_network(model, network, windowing))
+        return self._opened[key]

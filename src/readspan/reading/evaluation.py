@@ -9,9 +9,14 @@ from readspan.datasets.examples import Example
 from readspan.reading.answer import Answer
 from readspan.reading.fitting import calibrate
 from readspan.reading.model import Model
+from readspan.reading.opening import Opener
 from readspan.reading.reader import Reader
 from readspan.scoring.metrics import f1, official_scores
 from readspan.scoring.predictions import Prediction
+
+
+def reader_of(model: Model, opener: Opener | None = None) -> Reader:
+    return Reader((opener or Opener()).open(model), model.calibration)
 
 
 def answer_examples(reader: Reader, examples: Sequence[Example]) -> Iterator[Answer]:
@@ -29,11 +34,14 @@ def as_prediction(answer: Answer) -> Prediction:
     return Prediction(answer.text, start, answer.score, as_prediction(guess) if guess else None)
 
 
-def fitted_on(model: Model, dev: Sequence[Example]) -> Model:
-    """Give the model its calibration and threshold, and its scores with them."""
-    backend = model.backend()
-    calibration = calibrate(backend, dev)
-    scores = score_reader(Reader(backend, calibration), dev)
+def fitted_on(model: Model, dev: Sequence[Example], opener: Opener | None = None) -> Model:
+    """Give the model its calibration, its threshold if it uses one, and its scores with them."""
+    calibration, predictions = calibrate(
+        (opener or Opener()).open(model),
+        dev,
+        fits_threshold=model.calibration.threshold is not None,
+    )
+    scores = official_scores(dev, predictions)
     return replace(
         model, calibration=calibration, scores={"data": Path(dev[0].source).name, **scores}
     )
@@ -41,7 +49,7 @@ def fitted_on(model: Model, dev: Sequence[Example]) -> Model:
 
 def before_and_after(before: Model, after: Model, dev: Sequence[Example]) -> str:
     """Lay out the scores of a model and of one trained from it, and say if the latter is worse."""
-    old, new = (_headline_scores(Reader(m.backend(), m.calibration), dev) for m in (before, after))
+    old, new = (_headline_scores(reader_of(model), dev) for model in (before, after))
     lines = [f"{f'{len(dev):,} dev questions':22}  before   after"]
     lines += [f"{name:22}  {old[name]:6.1f}  {new[name]:6.1f}" for name in old]
     if worse := [

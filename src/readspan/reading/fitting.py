@@ -10,8 +10,9 @@ from readspan.datasets.examples import Example
 from readspan.datasets.unanswerable import unanswerable_twins
 from readspan.reading.backend import Backend
 from readspan.reading.calibration import Calibration, Evidence, evidence
-from readspan.reading.decoding import Decoded, decode
+from readspan.reading.decoding import Decoded
 from readspan.reading.parallel import map_in_order
+from readspan.reading.voting import Vote, find_spans
 from readspan.scoring.metrics import RIGHT_F1, f1
 
 _SPANS_FITTED = 3
@@ -32,17 +33,19 @@ class Outcome:
     decoded: Decoded
     f1s: list[float]  # of each span
 
-    def is_answered(self, calibration: Calibration) -> bool:
-        scores, no_answer = calibration.apply(self.decoded)
-        return calibration.prefers_span(scores[0], no_answer)
+    def reply(self, calibration: Calibration) -> str:
+        best = self.decoded.spans[0]
+        is_answered = calibration.is_answered(self.decoded)
+        return self.example.context[best.start : best.end] if is_answered else ""
 
 
-def observe(backend: Backend, examples: Sequence[Example]) -> list[Outcome]:
+def observe(
+    backend: Backend | Vote, examples: Sequence[Example], top_k: int = _SPANS_FITTED
+) -> list[Outcome]:
     """Read the examples, leaving out those whose context has no words."""
 
     def outcome(example: Example) -> Outcome:
-        readings = backend.read(example.question, example.context)
-        decoded = decode(readings, backend.longest_span, _SPANS_FITTED)
+        decoded = find_spans(backend, example.question, example.context, top_k)
         f1s = [f1(example.context[span.start : span.end], example) for span in decoded.spans]
         return Outcome(example, decoded, f1s)
 
@@ -50,17 +53,38 @@ def observe(backend: Backend, examples: Sequence[Example]) -> list[Outcome]:
     return [outcome for outcome in outcomes if outcome.f1s]
 
 
-def calibrate(backend: Backend, examples: Sequence[Example]) -> Calibration:
-    """Fit on the examples as they are and, to learn what more windows mean, in longer contexts."""
-    if sum(not example.references for example in examples) < _FEW_UNANSWERABLE * len(examples):
-        examples = [*examples, *unanswerable_twins(examples)]
-    padded = pad_with_other_articles(examples, _PADDED_EVERY, _PADDING_CHARACTERS)
-    return fit(observe(backend, examples), observe(backend, padded))
+def replies(
+    examples: Sequence[Example], outcomes: Sequence[Outcome], calibration: Calibration
+) -> dict[str, str]:
+    """Give each example's answer by its id, as a reader with this calibration would."""
+    given = {outcome.example.id: outcome.reply(calibration) for outcome in outcomes}
+    return {example.id: given.get(example.id, "") for example in examples}
 
 
-def fit(outcomes: Sequence[Outcome], padded: Sequence[Outcome] = ()) -> Calibration:
+def calibrate(
+    backend: Backend | Vote, examples: Sequence[Example], *, fits_threshold: bool = True
+) -> tuple[Calibration, dict[str, str]]:
+    """Fit on the examples as they are and, to learn what more windows mean, in longer contexts.
+
+    Also give the examples' answers.
+    """
+    has_few = sum(not e.references for e in examples) < _FEW_UNANSWERABLE * len(examples)
+    twins = unanswerable_twins(examples) if has_few else []
+    padded = pad_with_other_articles([*examples, *twins], _PADDED_EVERY, _PADDING_CHARACTERS)
+    outcomes = observe(backend, examples)
+    calibration = fit(
+        [*outcomes, *observe(backend, twins)],
+        observe(backend, padded),
+        fits_threshold=fits_threshold,
+    )
+    return calibration, replies(examples, outcomes, calibration)
+
+
+def fit(
+    outcomes: Sequence[Outcome], padded: Sequence[Outcome] = (), *, fits_threshold: bool = True
+) -> Calibration:
     """Fit the three logistic models on all the outcomes, and the threshold on the first lot."""
-    every, plain = [*outcomes, *padded], Calibration()
+    every, plain = [*outcomes, *padded], Calibration(threshold=0.0 if fits_threshold else None)
     answerable = [outcome for outcome in every if outcome.example.references]
     spans = [
         (rank, evidence(outcome.decoded, span), score >= RIGHT_F1)
@@ -77,6 +101,8 @@ def fit(outcomes: Sequence[Outcome], padded: Sequence[Outcome] = ()) -> Calibrat
         return calibration
     rows = [(evidence(o.decoded, o.decoded.spans[0]), bool(o.example.references)) for o in every]
     calibration = replace(calibration, answerable=_regress(rows, plain.answerable))
+    if not fits_threshold:
+        return calibration
     return replace(calibration, threshold=_best_threshold(calibration, outcomes))
 
 

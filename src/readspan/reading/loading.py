@@ -7,11 +7,13 @@ from readspan.reading.backend import WindowedBackend
 from readspan.reading.calibration import Calibration
 from readspan.reading.hub import is_hugging_face, load_transformer
 from readspan.reading.model import Model
+from readspan.reading.opening import Opener
+from readspan.reading.voting import Vote
 
 
 @dataclass(frozen=True)
 class Loaded:
-    backend: WindowedBackend
+    backend: WindowedBackend | Vote
     calibration: Calibration | None  # None for a Hugging Face model, which has had none fitted.
 
 
@@ -19,4 +21,4 @@ def load_model(model: str | os.PathLike[str]) -> Loaded:
     if is_hugging_face(model):
         return Loaded(load_transformer(model), None)
     opened = Model.open(model)
-    return Loaded(opened.backend(), opened.calibration)
+    return Loaded(Opener().open(opened), opened.calibration)

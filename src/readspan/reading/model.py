@@ -4,21 +4,14 @@ import hashlib
 import json
 import math
 import os
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from readspan.errors import ReadspanError
 from readspan.files import write_atomically, write_json
-from readspan.reading.backend import Probabilities, WordBackend, weighted_mean
 from readspan.reading.calibration import Calibration, Evidence
-from readspan.reading.runtime import OnnxNetwork
 from readspan.text.features import TEXT_VERSION
-from readspan.text.lexicon import Lexicon
 from readspan.text.vectors import VectorTable
 from readspan.text.windows import Windowing
 
@@ -45,9 +38,19 @@ class StoredNetwork:
     architecture: str
     settings: dict[str, Any]
     graph: StoredFile
-    weights: StoredFile
+    weights: StoredFile | None  # Without them it answers, but cannot be trained further.
     share: float = 1.0  # Its weight in the mean of the model's networks.
     training: list[dict[str, Any]] = field(default_factory=list)  # Its runs, the latest last.
+    vectors: StoredFile | None = None  # Its own, where they are not the model's.
+
+
+@dataclass(frozen=True)
+class Voter:
+    """A member of a vote: the mean of the model's next few networks, read in its own way."""
+
+    networks: int
+    windowing: Windowing
+    calibration: Calibration
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Model:
     networks: list[StoredNetwork]
     calibration: Calibration = field(default_factory=Calibration)
     scores: dict[str, Any] = field(default_factory=dict)
+    voters: list[Voter] = field(default_factory=list)  # Without any, the networks are averaged.
 
     @classmethod
     def open(cls, model: str | os.PathLike[str]) -> "Model":
@@ -92,24 +96,13 @@ class Model:
             raise _damaged(self.folder, f"{stored.path} does not match its checksum")
         return data
 
-    def table(self) -> VectorTable:
-        data = self.read(self.vectors)
+    def table(self, vectors: StoredFile | None = None) -> VectorTable:
+        vectors = vectors or self.vectors
+        data = self.read(vectors)
         try:
             return VectorTable.from_bytes(data)
         except ValueError as error:
-            raise ReadspanError(
-                f"Cannot use {self.folder / self.vectors.path}: {error}."
-            ) from error
-
-    def backend(self) -> WordBackend:
-        members = [OnnxNetwork(self.read(network.graph)) for network in self.networks]
-        shares = [network.share for network in self.networks]
-
-        def mean(inputs: Mapping[str, NDArray[np.generic]]) -> Probabilities:
-            return weighted_mean([member(inputs) for member in members], shares)
-
-        network = mean if len(members) > 1 else members[0]
-        return WordBackend(Lexicon(self.table()), self.windowing, network)
+            raise ReadspanError(f"Cannot use {self.folder / vectors.path}: {error}.") from error
 
 
 def _parse(folder: Path, manifest: dict[str, Any]) -> Model:
@@ -124,27 +117,44 @@ def _parse(folder: Path, manifest: dict[str, Any]) -> Model:
             architecture=str(entry["architecture"]),
             settings=dict(entry["settings"]),
             graph=_stored(entry["graph"]),
-            weights=_stored(entry["weights"]),
+            weights=None if entry["weights"] is None else _stored(entry["weights"]),
             share=_finite(entry["share"]),
             training=[dict(run) for run in entry["training"]],
+            vectors=None if entry.get("vectors") is None else _stored(entry["vectors"]),
         )
         for entry in manifest["networks"]
     ]
     if not networks or min(network.share for network in networks) <= 0:
         raise ValueError("it needs networks with shares above 0")
-    windowing, calibration = manifest["windowing"], manifest["calibration"]
+    voters = [
+        Voter(int(entry["networks"]), _windowing(entry), _calibration(entry))
+        for entry in manifest.get("voters", [])
+    ]
+    counts = [voter.networks for voter in voters]
+    if voters and (sum(counts) != len(networks) or min(counts) < 1):
+        raise ValueError("its voters must share out its networks")
     return Model(
         folder,
         _stored(manifest["vectors"]),
-        Windowing(*(int(windowing[key]) for key in ("size", "overlap", "longest_span"))),
+        _windowing(manifest),
         networks,
-        Calibration(
-            _evidence(calibration["answerable"]),
-            _evidence(calibration["best_span"]),
-            _evidence(calibration["other_span"]),
-            _finite(calibration["threshold"]),
-        ),
+        _calibration(manifest),
         dict(manifest["scores"]),
+        voters,
+    )
+
+
+def _windowing(owner: dict[str, Any]) -> Windowing:
+    return Windowing(*(int(owner["windowing"][key]) for key in ("size", "overlap", "longest_span")))
+
+
+def _calibration(owner: dict[str, Any]) -> Calibration:
+    entry = owner["calibration"]
+    return Calibration(
+        _evidence(entry["answerable"]),
+        _evidence(entry["best_span"]),
+        _evidence(entry["other_span"]),
+        None if entry["threshold"] is None else _finite(entry["threshold"]),
     )
 
 

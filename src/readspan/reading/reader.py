@@ -7,9 +7,9 @@ from readspan.errors import ReadspanError
 from readspan.reading.answer import Answer
 from readspan.reading.backend import Backend
 from readspan.reading.calibration import Calibration
-from readspan.reading.decoding import decode
 from readspan.reading.loading import load_model
 from readspan.reading.parallel import map_in_order
+from readspan.reading.voting import Vote, find_spans
 from readspan.text.limits import check_pair, check_top_k
 
 
@@ -21,7 +21,10 @@ class Reader:
     """
 
     def __init__(
-        self, backend: Backend, calibration: Calibration | None, min_score: float | None = None
+        self,
+        backend: Backend | Vote,
+        calibration: Calibration | None,
+        min_score: float | None = None,
     ) -> None:
         if min_score is not None and not 0 <= min_score <= 1:
             raise ReadspanError(f"The minimum score must be from 0 to 1, not {min_score}.")
@@ -50,23 +53,26 @@ class Reader:
         if not spans:
             return Answer("", 0, 0, 1.0, 1.0)
         best, no_answer = spans[0], spans[0].no_answer_probability
-        if self._min_score is None:
-            is_given = self._calibration.prefers_span(best.score, no_answer)
-        else:
+        if self._min_score is not None:
             is_given = best.score >= self._min_score
+        elif best._verdict is not None:
+            is_given = best._verdict
+        else:
+            is_given = self._calibration.prefers_span(best.score, no_answer)
         return best if is_given else Answer("", 0, 0, no_answer, no_answer, _withheld=best)
 
     def answers(self, question: str, context: str, top_k: int = 3) -> list[Answer]:
         """Give up to `top_k` spans, best first and none overlapping. This never abstains."""
         check_pair(question, context)
         check_top_k(top_k)
-        decoded = decode(self._backend.read(question, context), self._backend.longest_span, top_k)
+        decoded = find_spans(self._backend, question, context, top_k)
         if not decoded.spans:
             return []
         scores, no_answer = self._calibration.apply(decoded)
+        verdict = decoded.is_likelier if self._calibration.threshold is None else None
         return [
-            Answer(context[span.start : span.end], span.start, span.end, score, no_answer)
-            for span, score in zip(decoded.spans, scores, strict=True)
+            Answer(context[s.start : s.end], s.start, s.end, score, no_answer, _verdict=verdict)
+            for s, score in zip(decoded.spans, scores, strict=True)
         ]
 
     def answer_many(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Answer]:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from readspan.reading.backend import Probabilities
 
-OUTPUTS = ["start", "end", "no_answer"]
+# Only a network with a null token has the last.
+OUTPUTS = ["start", "end", "no_answer", "null"]
 _ERRORS_ONLY = 3
 
 
@@ -28,5 +29,5 @@ class OnnxNetwork:
 
     def __call__(self, inputs: Mapping[str, NDArray[np.generic]]) -> Probabilities:
         batch = {name: inputs[name][None] for name in self._inputs}
-        start, end, no_answer = self._session.run(OUTPUTS, batch)
-        return Probabilities(start[0], end[0], float(no_answer[0]))
+        start, end, no_answer, *null = (each[0] for each in self._session.run(None, batch))
+        return Probabilities(start, end, float(no_answer), *null)

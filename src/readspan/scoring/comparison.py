@@ -32,21 +32,34 @@ def compare(
     examples: Sequence[Example], one: Mapping[str, str], other: Mapping[str, str]
 ) -> dict[str, Difference]:
     theirs, measures = official_scores(examples, other), {"exact": exact_match, "f1": f1}
+    gains = [[m(one[e.id], e) - m(other[e.id], e) for e in examples] for m in measures.values()]
+    lows, highs = _bootstrap(examples, gains)
+    return {
+        name: Difference(theirs[name], 100 * float(np.mean(gain)), low, high)
+        for name, gain, low, high in zip(measures, gains, lows, highs, strict=True)
+    }
+
+
+def f1_interval(examples: Sequence[Example], predictions: Mapping[str, str]) -> tuple[float, float]:
+    (low,), (high,) = _bootstrap(examples, [[f1(predictions[e.id], e) for e in examples]])
+    return low, high
+
+
+def _bootstrap(
+    examples: Sequence[Example], measures: Sequence[Sequence[float]]
+) -> tuple[list[float], list[float]]:
+    """Give the lower and the upper ends, in percent, of each measure's mean over the examples."""
     contexts = {text: n for n, text in enumerate(dict.fromkeys(e.context for e in examples))}
     is_grouped = len(contexts) >= _LEAST_CONTEXTS
     groups = [contexts[e.context] if is_grouped else n for n, e in enumerate(examples)]
-    gains = [[m(one[e.id], e) - m(other[e.id], e) for e in examples] for m in measures.values()]
     # One row for each measure's total in each group, and a last for the group's size.
-    totals = np.array([*(np.bincount(groups, gain) for gain in gains), np.bincount(groups)])
+    totals = np.array([*(np.bincount(groups, each) for each in measures), np.bincount(groups)])
     chance, count = np.random.default_rng(0), totals.shape[1]
     draws = np.array(
         [totals[:, chance.integers(count, size=count)].sum(1) for _ in range(_RESAMPLES)]
     )
     lows, highs = np.percentile(100 * draws[:, :-1] / draws[:, -1:], [2.5, 97.5], axis=0).tolist()
-    return {
-        name: Difference(theirs[name], 100 * float(np.mean(gain)), low, high)
-        for name, gain, low, high in zip(measures, gains, lows, highs, strict=True)
-    }
+    return lows, highs
 
 
 def format_comparison(name: str, differences: Mapping[str, Difference]) -> list[str]:

@@ -17,12 +17,12 @@ _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
 
 
 def exact_match(prediction: str, example: Example) -> float:
-    return float(_compared_words(prediction) in _reference_words(example))
+    return float(compared_words(prediction) in _reference_words(example))
 
 
 def f1(prediction: str, example: Example) -> float:
     """Token F1 with the closest reference; "" is the prediction of no answer."""
-    predicted = _compared_words(prediction)
+    predicted = compared_words(prediction)
     return max(_overlap(predicted, reference) for reference in _reference_words(example))
 
 
@@ -69,12 +69,12 @@ def format_scores(scores: Mapping[str, float]) -> str:
     return "\n".join([*lines, f"AvNA {scores['AvNA']:.2f}"])
 
 
-def _compared_words(text: str) -> list[str]:
+def compared_words(text: str) -> list[str]:
     return _ARTICLES.sub(" ", text.lower().translate(_WITHOUT_PUNCTUATION)).split()
 
 
 def _reference_words(example: Example) -> list[list[str]]:
-    references = (_compared_words(reference.text) for reference in example.references)
+    references = (compared_words(reference.text) for reference in example.references)
     return [words for words in references if words] or [[]]
 
 

@@ -32,6 +32,7 @@ class Side:
 
     vectors: NDArray[np.float32]  # (length, dimensions)
     affixes: NDArray[np.int64]  # (length, AFFIXES)
+    characters: NDArray[np.uint8]  # (length, CHARACTERS)
     features: NDArray[np.float32]  # (length, FEATURES), the match features still zero
     forms: NDArray[np.uint32]  # (4, length)
     rarity: NDArray[np.float32]  # (length,)
@@ -42,7 +43,8 @@ class Side:
         features[:, :FLAGS] = words["flags"]
         features[:, FLAGS] = rarity = words["rarity"].copy()
         affixes = words["affixes"].astype(np.int64)
-        return cls(table.lookup(words["row"]), affixes, features, words["forms"].T.copy(), rarity)
+        vectors, forms = table.lookup(words["row"]), words["forms"].T.copy()
+        return cls(vectors, affixes, words["characters"].copy(), features, forms, rarity)
 
 
 @dataclass(frozen=True)
@@ -94,9 +96,11 @@ def network_inputs(question: Side, window: ContextSide) -> dict[str, NDArray[np.
     return {
         "question_vectors": question.vectors,
         "question_affixes": question.affixes,
+        "question_characters": question.characters,
         "question_features": question_features,
         "context_vectors": context.vectors,
         "context_affixes": context.affixes,
+        "context_characters": context.characters,
         "context_features": context_features,
         "same_stem": same_stem.astype(np.float32),
     }

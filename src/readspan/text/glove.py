@@ -1,6 +1,8 @@
-"""Build a vector table from a GloVe text file."""
+"""Build a vector table from a GloVe text file, zipped or not."""
 
-from collections.abc import Iterable, Iterator
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Set
 from pathlib import Path
 
 import numpy as np
@@ -20,39 +22,43 @@ def build_table(path: Path, words: int = DEFAULT_WORDS) -> VectorTable:
 
     Of a word's spellings, such as "Paris" and "paris", the first is kept.
     """
-    kept: dict[str, NDArray[np.float32]] = {}
-    try:
-        with path.open(encoding="utf-8-sig") as lines:
-            for word, vector in _entries(lines, path):
-                key = plain_spelling(word).lower()
-                if _is_token(key):
-                    kept.setdefault(key, vector)
-                if len(kept) == words:
-                    break
-    except UnicodeDecodeError as error:
-        raise ReadspanError(f"{path} is not UTF-8 text. Unpack it, or save it as UTF-8.") from error
-    if not kept:
-        raise ReadspanError(f"{path} has no word vectors.")
-    vectors = np.stack(list(kept.values()))
+    keys, vectors = _read(path, str.lower, words, frozenset())
     # Without their common direction, the cosine of two unrelated words is near zero.
-    return VectorTable.quantise(list(kept), vectors - vectors.mean(axis=0))
+    return VectorTable.quantise(keys, vectors - vectors.mean(axis=0))
 
 
-def read_table(path: Path) -> VectorTable:
-    """Open a table that `readspan data vectors` wrote, or build one from a GloVe text file."""
+def build_exact_table(
+    path: Path, texts: Iterable[str] = (), words: int = DEFAULT_WORDS
+) -> VectorTable:
+    """Keep the first `words` vectors as they are, and those of any rarer words of `texts`."""
+    spelled = {plain_spelling(w) for w in {m[0] for text in set(texts) for m in find_tokens(text)}}
+    return VectorTable.exact(*_read(path, str, words, spelled | set(map(str.lower, spelled))))
+
+
+def read_table(path: Path, exact_for: Iterable[str] | None = None) -> VectorTable:
+    """Open a table that `readspan data vectors` wrote, or build one from a GloVe file."""
     if path.suffix != TABLE_SUFFIX:
-        return build_table(path)
+        return build_table(path) if exact_for is None else build_exact_table(path, exact_for)
     try:
         return VectorTable.from_bytes(path.read_bytes())
     except ValueError as error:
         raise ReadspanError(f"Cannot use {path}: {error}.") from error
 
 
-def _entries(lines: Iterable[str], path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
+def _read(
+    path: Path, fold: Callable[[str], str], words: int, rarer: Set[str]
+) -> tuple[list[str], NDArray[np.float32]]:
+    kept: dict[str, NDArray[np.float32]] = {}
     dimensions = 0
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(_lines(path), 1):
+        line = line.rstrip("\n").replace("\t", " ").lstrip(" ")
+        if len(kept) >= words:
+            if not rarer:
+                break
+            if fold(plain_spelling(line.partition(" ")[0])) not in rarer:
+                continue
         # Not str.split(): some GloVe words are, or contain, a no-break space.
-        fields = [field for field in line.rstrip("\n").replace("\t", " ").split(" ") if field]
+        fields = [field for field in line.split(" ") if field]
         is_word2vec_header = not dimensions and len(fields) == 2 and "".join(fields).isdigit()
         if not fields or is_word2vec_header:
             continue
@@ -66,7 +72,29 @@ def _entries(lines: Iterable[str], path: Path) -> Iterator[tuple[str, NDArray[np
                 f"{path}, line {number}: expected a word and {dimensions} numbers, as in GloVe."
             )
         # A few GloVe words contain spaces.
-        yield " ".join(fields[:-dimensions]), vector
+        key = fold(plain_spelling(" ".join(fields[:-dimensions])))
+        if _is_token(key):
+            kept.setdefault(key, vector)
+    if not kept:
+        raise ReadspanError(f"{path} has no word vectors.")
+    return list(kept), np.stack(list(kept.values()))
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """Read a text file, or the one that a zip file holds."""
+    try:
+        source: Path | zipfile.Path = path
+        if path.suffix.lower() == ".zip":
+            files = [entry for entry in zipfile.Path(path).iterdir() if entry.is_file()]
+            if len(files) != 1:
+                raise ReadspanError(f"{path} holds {len(files)} files. Unpack it, and name one.")
+            source = files[0]
+        with source.open(encoding="utf-8-sig") as lines:
+            yield from lines
+    except UnicodeDecodeError as error:
+        raise ReadspanError(f"{path} is not UTF-8 text. Unpack it, or save it as UTF-8.") from error
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise ReadspanError(f"{path} is not a whole zip file: {error}.") from error
 
 
 def _is_token(key: str) -> bool:

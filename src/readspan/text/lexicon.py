@@ -17,6 +17,8 @@ from readspan.text.vectors import NO_VECTOR, VectorTable
 
 AFFIXES = 3
 AFFIX_BUCKETS = 4096
+# A word's first characters. Code 0 pads, ASCII has its own codes, and the rest share the others.
+CHARACTERS, CHARACTER_CODES = 16, 256
 FLAGS = 10
 CAPITALISED, NUMBER, WITHOUT_VECTOR = 0, 2, 4
 # The last two flags depend on a token's neighbours.
@@ -31,13 +33,14 @@ WORD = np.dtype(
         ("affixes", "<i4", AFFIXES),  # buckets of the shape, the first letters and the last
         ("rarity", "<f4"),
         ("flags", "<f4", FLAGS),
+        ("characters", "u1", CHARACTERS),
         ("is_stop", "?"),
         ("is_abbreviation", "?"),
         ("is_closer", "?"),
     ],
     align=True,
 )
-_PACKED_WORD = struct.Struct(f"<i4I{AFFIXES}if{FLAGS}f3?x")
+_PACKED_WORD = struct.Struct(f"<i4I{AFFIXES}if{FLAGS}f{CHARACTERS}s3?x")
 
 # One `WORD` record a token.
 Words: TypeAlias = NDArray[np.void]
@@ -76,7 +79,7 @@ class Lexicon:
     def _describe(self, word: str) -> bytes:
         word = plain_spelling(word)
         lower = "n't" if word.lower().endswith("n't") else word.lower()
-        row = self.table.rows.get(lower, NO_VECTOR)
+        row = self.table.row_of(word, lower)
         with self._stemmer_lock:
             stem = self._stemmer.stemWord(lower) if lower.isalpha() else lower.replace(",", "")
         beginning = lower[:4] if lower.isalpha() else stem
@@ -96,6 +99,7 @@ class Lexicon:
             min(len(word), 16) / 16,
             0,
             0,
+            _character_codes(word[:CHARACTERS]),
             word in (".", "!", "?", "..."),
             is_abbreviation(word),
             word in ('"', "'", ")", "]"),
@@ -116,6 +120,10 @@ def sentence_numbers(words: Words) -> NDArray[np.intp]:
 
 def _hash(text: str) -> int:
     return crc32(text.encode(errors="surrogatepass"))
+
+
+def _character_codes(word: str) -> bytes:
+    return word.encode() if word.isascii() else bytes(min(ord(c), 128 + ord(c) % 128) for c in word)
 
 
 def _shape(word: str) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -19,14 +20,19 @@ _LEVEL_PAIRS = np.stack([np.repeat(LEVELS, 16), np.tile(LEVELS, 16)], axis=1).vi
 
 @dataclass(frozen=True, eq=False)
 class VectorTable:
-    """Vectors of lower-case words, commonest first, at four bits a value.
+    """Vectors, commonest word first: of lower-case words at four bits a value, or else exact.
 
+    An exact table has the words as GloVe spells them, and their values in half precision.
     Word `i` has row `i + 1`. Row `NO_VECTOR` decodes to zeros.
     """
 
     words: list[str]
-    codes: NDArray[np.uint8]  # (rows, dimensions / 2)
-    scales: NDArray[np.float16]  # (rows,)
+    codes: NDArray[Any]  # (rows, dimensions / 2) bytes, or (rows, dimensions) exact values
+    scales: NDArray[np.float16] | None  # (rows,), or None in an exact table
+
+    @classmethod
+    def exact(cls, words: list[str], vectors: NDArray[np.float32]) -> "VectorTable":
+        return cls(words, np.pad(vectors.astype(np.float16), ((1, 0), (0, 0))), None)
 
     @classmethod
     def quantise(cls, words: list[str], vectors: NDArray[np.float32]) -> "VectorTable":
@@ -41,14 +47,20 @@ class VectorTable:
 
     @property
     def dimensions(self) -> int:
-        return int(self.codes.shape[1]) * 2
+        return int(self.codes.shape[1]) * (1 if self.scales is None else 2)
 
     @cached_property
     def rows(self) -> dict[str, int]:
         return dict(zip(self.words, range(1, len(self.words) + 1), strict=True))
 
+    def row_of(self, word: str, lower_case: str) -> int:
+        as_spelled = self.rows.get(word) if self.scales is None else None
+        return as_spelled or self.rows.get(lower_case, NO_VECTOR)
+
     def lookup(self, rows: NDArray[np.int32]) -> NDArray[np.float32]:
         """Decode rows of any shape to vectors, along a new last axis."""
+        if self.scales is None:
+            return self.codes.take(rows, axis=0).astype(np.float32)
         vectors = _LEVEL_PAIRS.take(self.codes.take(rows, axis=0)).view(np.float32)
         vectors *= self.scales.take(rows).astype(np.float32)[..., None]
         return vectors
@@ -59,7 +71,7 @@ class VectorTable:
                 "format": np.array([TABLE_FORMAT], np.int32),
                 "words": np.frombuffer("\n".join(self.words).encode(), np.uint8),
                 "codes": self.codes,
-                "scales": self.scales,
+                **({} if self.scales is None else {"scales": self.scales}),
             }
         )
 
@@ -71,6 +83,7 @@ class VectorTable:
             if arrays["format"][0] > TABLE_FORMAT:
                 raise ValueError("it was written by a newer readspan; upgrade readspan")
             words = arrays["words"].tobytes().decode().split("\n")
-            return cls(words, arrays["codes"], arrays["scales"])
+            codes = arrays["codes"]
+            return cls(words, codes, None if codes.dtype == np.float16 else arrays["scales"])
         except (safetensors.SafetensorError, KeyError) as error:
             raise ValueError("it is not a readspan vector table") from error

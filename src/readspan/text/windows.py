@@ -1,6 +1,6 @@
 """Read a context of any length as overlapping windows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
@@ -29,6 +29,13 @@ class Windowing:
     def moving_on(cls, size: int, overlap: int, longest_span: int) -> "Windowing":
         """Cut the overlap to three quarters of a window, but never below the longest span."""
         return cls(size, max(min(overlap, size * 3 // 4), longest_span), longest_span)
+
+    @classmethod
+    def shared_by(cls, each: Sequence["Windowing"]) -> "Windowing":
+        """Take the smallest window, which every network has met, and the longest span that fits."""
+        least = min(each, key=lambda windowing: (windowing.size, -windowing.overlap))
+        longest = min(max(windowing.longest_span for windowing in each), least.size - 1)
+        return cls(least.size, max(least.overlap, longest), longest)
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,44 @@
 """Build a network from the name and settings that a recipe or a model folder gives."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from torch import nn
 
 from readspan.errors import ReadspanError
+from readspan.networks.bidaf import BiDAF, BiDAFSettings, CharacterBiDAF
 from readspan.networks.compact import CompactQANet, CompactSettings
+from readspan.networks.interface import Dropouts
+from readspan.networks.qanet import QANet, QANetSettings
+from readspan.networks.qanet_conv import ConvolutionalQANet
+
+_ARCHITECTURES: dict[str, tuple[Callable[[Any, int, Dropouts], nn.Module], Any]] = {
+    "compact": (CompactQANet, CompactSettings),
+    "bidaf": (BiDAF, BiDAFSettings),
+    "bidaf-char": (CharacterBiDAF, BiDAFSettings),
+    "qanet": (QANet, QANetSettings),
+    "qanet-conv": (ConvolutionalQANet, QANetSettings),
+}
 
 
 def build_network(
-    architecture: str, settings: dict[str, Any], dimensions: int, dropout: float = 0.0
+    architecture: str, settings: dict[str, Any], dimensions: int, dropouts: Dropouts | None = None
 ) -> tuple[nn.Module, dict[str, Any]]:
     """Give the network, and its settings with the defaults filled in."""
-    if architecture != "compact":
-        raise ReadspanError(f"There is no architecture {architecture!r}. Use compact.")
-    known = asdict(CompactSettings())
+    if architecture not in _ARCHITECTURES:
+        names = ", ".join(_ARCHITECTURES)
+        raise ReadspanError(f"There is no architecture {architecture!r}. Use one of {names}.")
+    make_network, make_settings = _ARCHITECTURES[architecture]
+    known = asdict(make_settings())
     for key, value in settings.items():
         if key not in known:
             raise ReadspanError(f"The network has no setting {key!r}. It has {', '.join(known)}.")
-        if type(value) not in (int, type(known[key])):
-            raise ReadspanError(f"network.{key} must be a number like {known[key]}, not {value!r}.")
+        kind = type(known[key])
+        if type(value) is not kind and (kind, type(value)) != (float, int):
+            raise ReadspanError(f"network.{key} must be of type {kind.__name__}, not {value!r}.")
     try:
-        complete = CompactSettings(**settings)
+        complete = make_settings(**settings)
     except ValueError as error:
         raise ReadspanError(f"The network's {error}.") from error
-    return CompactQANet(complete, dimensions, dropout), asdict(complete)
+    return make_network(complete, dimensions, dropouts or Dropouts()), asdict(complete)

@@ -9,9 +9,11 @@ from torch import Tensor
 
 from readspan.networks.interface import Inputs
 from readspan.text.features import ContextSide, Side, network_inputs
+from readspan.text.lexicon import Lexicon
 from readspan.text.vectors import VectorTable
 from readspan.training.items import Item
 from readspan.training.recipe import Recipe
+from readspan.training.retelling import Reteller
 from readspan.training.variation import vary
 
 # Items are drawn this many batches at a time, and sorted by length within that pool.
@@ -31,8 +33,8 @@ class Batch:
 class BatchStream:
     """The items of step `n` depend only on `n`, the recipe and the progress at its pool's start."""
 
-    def __init__(self, items: Sequence[Item], recipe: Recipe) -> None:
-        self._items, self._recipe = items, recipe
+    def __init__(self, items: Sequence[Item], lexicon: Lexicon, recipe: Recipe) -> None:
+        self._items, self._reteller, self._recipe = items, Reteller(lexicon), recipe
         self._pool: tuple[int, list[list[Item]]] | None = None
 
     def items_of(self, step: int, pool_progress: float) -> list[Item]:
@@ -49,7 +51,7 @@ class BatchStream:
             [np.random.default_rng([recipe.seed, 0, e]).permutation(len(items)) for e in epochs]
         )[first % len(items) :][:count]
         chance = np.random.default_rng([recipe.seed, 1, number])
-        pool = [vary(items[index], items, recipe, progress, chance) for index in order]
+        pool = [vary(items[at], items, self._reteller, recipe, progress, chance) for at in order]
         pool.sort(key=lambda item: len(item.context))
         batches = []
         for at in range(0, count, _GROUP_BATCHES * size):

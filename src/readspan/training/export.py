@@ -20,7 +20,7 @@ from readspan.networks.interface import Inputs
 from readspan.networks.layers import SelfAttention, attend
 from readspan.reading.runtime import OUTPUTS
 from readspan.text.features import FEATURES
-from readspan.text.lexicon import AFFIXES
+from readspan.text.lexicon import AFFIXES, CHARACTERS
 
 # Narrower matrices stay in floating point: rounding them costs accuracy and saves no time.
 _SMALLEST_INT8_SIDE = 64
@@ -33,14 +33,14 @@ class _Positional(nn.Module):
 
     def forward(self, *arrays: Tensor) -> tuple[Tensor, ...]:
         outputs = self.network(Inputs(*arrays))
-        return tuple(getattr(outputs, name) for name in OUTPUTS)
+        return tuple(each for name in OUTPUTS if (each := getattr(outputs, name)) is not None)
 
 
 class _FusedAttention(torch.autograd.Function):
     """Exports as ONNX Runtime's own attention, one operator in place of a dozen."""
 
     @staticmethod
-    def forward(_: Any, projected: Tensor, bias: Tensor, heads: int) -> Tensor:
+    def forward(_: Any, projected: Tensor, bias: Tensor | None, heads: int) -> Tensor:
         return attend(projected, bias, heads)
 
     @staticmethod
@@ -49,7 +49,9 @@ class _FusedAttention(torch.autograd.Function):
         absent = graph.op("prim::Constant")
         absent.setType(torch.OptionalType.ofTensor())
         operator = "com.microsoft::MultiHeadAttention"
-        attended = graph.op(operator, *parts, absent, absent, bias, num_heads_i=heads)
+        attended = graph.op(
+            operator, *parts, absent, absent, absent if bias is None else bias, num_heads_i=heads
+        )
         return attended.setType(parts[0].type())
 
 
@@ -70,6 +72,7 @@ def export_graph(network: nn.Module, dimensions: int, *, int8: bool) -> bytes:
     for side, length in lengths.items():
         sample[f"{side}_vectors"] = torch.zeros(1, length, dimensions)
         sample[f"{side}_affixes"] = torch.zeros(1, length, AFFIXES, dtype=torch.int64)
+        sample[f"{side}_characters"] = torch.zeros(1, length, CHARACTERS, dtype=torch.uint8)
         sample[f"{side}_features"] = torch.zeros(1, length, FEATURES)
         axes |= {name: {1: side} for name in sample if name.startswith(side)}
     names = [name for name in Inputs._fields if name in sample]
@@ -77,18 +80,22 @@ def export_graph(network: nn.Module, dimensions: int, *, int8: bool) -> bytes:
     for layer in network.modules():
         if isinstance(layer, SelfAttention):
             layer.attend = _FusedAttention.apply
+    exported, arrays = _Positional(network).eval(), tuple(sample[name] for name in names)
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)
         warnings.filterwarnings("ignore", "Constant folding")
+        # An LSTM checks its input's sizes, and warns of batches, though a graph takes one window.
+        warnings.filterwarnings("ignore", module=r"torch\.nn\..*rnn")
+        warnings.filterwarnings("ignore", "Exporting a model to ONNX with a batch_size other")
         # The newer exporter needs onnxscript, and fails on packed LSTMs.
         torch.onnx.export(
-            _Positional(network).eval(),
-            tuple(sample[name] for name in names),
+            exported,
+            arrays,
             file,  # type: ignore[arg-type]
             dynamo=False,
             input_names=names,
-            output_names=OUTPUTS,
+            output_names=OUTPUTS[: len(exported(*arrays))],
             dynamic_axes=axes,
             opset_version=17,
         )
@@ -96,6 +103,7 @@ def export_graph(network: nn.Module, dimensions: int, *, int8: bool) -> bytes:
     if int8:
         graph = _quantised(graph)
     _store_in_half_precision(graph.graph)
+    _shorten_names(graph.graph)
     return bytes(graph.SerializeToString())
 
 
@@ -150,3 +158,16 @@ def _store_in_half_precision(graph: onnx.GraphProto) -> None:
                     "Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT
                 )
                 graph.node.insert(0, cast)
+
+
+def _shorten_names(graph: onnx.GraphProto) -> None:
+    """Number the values between operators. Their names are a tenth of a deep network's graph."""
+    kept = {"", *(value.name for value in (*graph.input, *graph.output, *graph.initializer))}
+    numbers: dict[str, str] = {}
+    for node in graph.node:
+        node.ClearField("name")
+        for names in (node.input, node.output):
+            names[:] = [
+                n if n in kept else numbers.setdefault(n, f"v{len(numbers)}") for n in names
+            ]
+    graph.ClearField("value_info")

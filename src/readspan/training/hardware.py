@@ -1,6 +1,8 @@
 """Choose the device and the precision to train in."""
 
 import os
+import platform
+import sys
 from dataclasses import dataclass
 
 import torch
@@ -14,11 +16,32 @@ class Hardware:
     device: torch.device
     dtype: torch.dtype  # Of the arithmetic; weights stay in float32.
 
+    def describe(self) -> str:
+        precision = str(self.dtype).removeprefix("torch.")
+        if self.device.type == "cuda":
+            return f"{torch.cuda.get_device_name(self.device)}, {precision}"
+        name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+        threads = torch.get_num_threads()
+        return f"{name}, {threads} thread{'s' * (threads > 1)}, {precision}"
+
+    def peak_megabytes(self) -> int | None:
+        """Give the most memory that this process has had: the GPU's, if it uses one."""
+        if self.device.type == "cuda":
+            return round(torch.cuda.max_memory_allocated(self.device) / 1e6)
+        if sys.platform == "win32":
+            return None
+        import resource
+
+        unit = 1 if sys.platform == "darwin" else 1024
+        return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)
+
 
 def prepare_hardware(recipe: Recipe) -> Hardware:
     name = recipe.device
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda" and "LOCAL_RANK" in os.environ:  # Under torchrun, a GPU for each process.
+        name = f"cuda:{os.environ['LOCAL_RANK']}"
     gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     available = ["cpu", *(["cuda"] if gpus else []), *gpus]
     if name not in available:
@@ -29,6 +52,8 @@ def prepare_hardware(recipe: Recipe) -> Hardware:
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32768")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "32768")
     device = torch.device(name)
+    if device.index is not None:
+        torch.cuda.set_device(device)
     precision = _fastest_precision(device) if recipe.precision == "auto" else recipe.precision
     return Hardware(device, getattr(torch, precision))
 

@@ -8,7 +8,7 @@ import numpy as np
 from readspan.datasets.examples import Example
 from readspan.datasets.loading import LONGEST_ANSWER
 from readspan.errors import ReadspanError
-from readspan.text.lexicon import STEM, Lexicon, Words
+from readspan.text.lexicon import STARTS_SENTENCE, STEM, Lexicon, Words
 from readspan.text.tokens import Tokens, find_tokens, question_tokens
 from readspan.text.windows import Windowing, split_windows
 
@@ -69,6 +69,14 @@ def likeness(question: Words, context: Words) -> float:
     """Add up the rarity of the question's words that the context has."""
     is_found = (question["forms"][:, STEM, None] == context["forms"][:, STEM]).any(axis=1)
     return float(np.dot(is_found, question["rarity"]))
+
+
+def flagged_runs(words: Words, flag: int) -> list[slice]:
+    """Find the runs of tokens with this flag, apart from a sentence's first token."""
+    flagged = np.zeros(len(words) + 2, bool)
+    flagged[1:-1] = words["flags"][:, flag] > words["flags"][:, STARTS_SENTENCE]
+    edges = np.flatnonzero(flagged[1:] != flagged[:-1]).tolist()
+    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _encode(tokens: Tokens, lexicon: Lexicon) -> EncodedWindow:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from readspan.datasets.loading import LoadOptions, Use, read_examples
 from readspan.datasets.unanswerable import stock_examples
 from readspan.errors import ReadspanError
 from readspan.reading.model import Model
+from readspan.text.tokens import find_tokens
 from readspan.training.recipe import Recipe
 from readspan.training.schedule import Budget
 
@@ -35,6 +37,8 @@ class Job:
         parent = Model.open(name)
         if len(parent.networks) > 1:
             raise ReadspanError(f"{name} is an ensemble. --from takes a single network.")
+        if parent.networks[0].weights is None:
+            raise ReadspanError(f"{name} has only a graph to answer with, and no weights to train.")
         return parent
 
     def read_data(self, notify: Callable[[str], None]) -> tuple[list[Example], list[Example]]:
@@ -49,6 +53,27 @@ class Job:
         if dev[0].context == examples[0].context:
             notify("There is only one context, so the scores are for new questions on seen text.")
         return examples, dev
+
+
+def within_limits(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
+    """Leave out the examples that are too long to train on. Dev never goes through this."""
+
+    @cache
+    def fits(text: str, limit: int) -> bool:
+        return not limit or next(islice(find_tokens(text), limit, None), None) is None
+
+    kept = [
+        example
+        for example in examples
+        if fits(example.context, recipe.longest_context)
+        and fits(example.question, recipe.longest_question)
+    ]
+    if not kept:
+        raise ReadspanError(
+            "Every example is longer than the recipe trains on. "
+            "Pass --set longest_context=0 --set longest_question=0."
+        )
+    return kept
 
 
 def with_stock(examples: Sequence[Example], share: float) -> list[Example]:

@@ -1,5 +1,6 @@
 """A network with its optimisers: one step of learning, and the state that resumes it."""
 
+import copy
 from typing import Any
 
 import torch
@@ -10,48 +11,41 @@ from readspan.errors import ReadspanError
 from readspan.networks.interface import Outputs
 from readspan.training.batches import Batch
 from readspan.training.hardware import Hardware
-from readspan.training.muon import Muon
+from readspan.training.optimisers import build_optimisers
 from readspan.training.recipe import Recipe
+from readspan.training.team import Team
 
-# Muon takes linear layers at least this wide both ways; AdamW takes the rest.
-_SMALLEST_MUON_SIDE = 64
 _SKIMMER_WEIGHT = 0.5
 
 
 class Learner:
-    def __init__(self, network: nn.Module, recipe: Recipe, hardware: Hardware) -> None:
+    """`network` is the one that learns. `best` is the one to evaluate and to ship."""
+
+    def __init__(
+        self, network: nn.Module, recipe: Recipe, hardware: Hardware, team: Team | None = None
+    ) -> None:
+        self._recipe, self._hardware, self.team = recipe, hardware, team or Team()
         self.network = network.to(hardware.device).train()
-        self._recipe, self._hardware = recipe, hardware
+        self._forward = self.team.share_gradients(network)
+        self.best = copy.deepcopy(network).eval() if recipe.average_decay else network
         self._names: dict[Tensor, str] = {p: name for name, p in network.named_parameters()}
-        matrices = [
-            layer.weight
-            for layer in network.modules()
-            if isinstance(layer, nn.Linear) and min(layer.weight.shape) >= _SMALLEST_MUON_SIDE
-        ]
-        others = [p for p in network.parameters() if not any(p is m for m in matrices)]
-        groups = [
-            {"params": [p for p in others if p.dim() > 1], "weight_decay": recipe.weight_decay},
-            {"params": [p for p in others if p.dim() <= 1], "weight_decay": 0.0},
-        ]
-        self._optimisers: list[torch.optim.Optimizer] = [
-            torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-        ]
-        if matrices:
-            dtype = torch.bfloat16 if hardware.dtype == torch.bfloat16 else torch.float32
-            self._optimisers.append(Muon(matrices, 0.0, recipe.weight_decay, dtype))
+        self._optimisers = build_optimisers(network, recipe, hardware.dtype)
         # Small gradients vanish in float16 unless the loss is scaled up.
         self._scaler = torch.GradScaler(
             hardware.device.type, enabled=hardware.dtype == torch.float16
         )
 
-    def step(self, batch: Batch, learning_rate: float) -> dict[str, float]:
-        """Learn from one batch, and give its losses."""
+    def step(self, batch: Batch, learning_rate: float, step: int) -> dict[str, float]:
+        """Learn from this process's part of a batch, and give the whole batch's losses."""
         device, dtype = self._hardware.device, self._hardware.dtype
         with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-            outputs = self.network(batch.inputs)
-        span, no_answer = losses(outputs, batch)
+            outputs = self._forward(batch.inputs)
+        # The team's parts may differ in size by one, and each example must count the same.
+        share = self.team.size / self._recipe.batch_size
+        span, no_answer = (share * each.sum() for each in losses(outputs, batch))
         loss = span + self._recipe.no_answer_weight * no_answer
-        if not loss.isfinite():
+        means = self.team.mean(torch.stack([loss, span, no_answer]).detach())
+        if not means[0].isfinite():
             raise ReadspanError("Training diverged. Start again with a lower learning_rate.")
         self.network.zero_grad()
         torch.autograd.backward(self._scaler.scale(loss))
@@ -63,11 +57,22 @@ class Learner:
                 group["lr"] = learning_rate
             self._scaler.step(optimiser)
         self._scaler.update()
-        return {"total": loss.item(), "span": span.item(), "no_answer": no_answer.item()}
+        if self.best is not self.network:
+            self._update_average(step)
+        return dict(zip(("total", "span", "no_answer"), means.tolist(), strict=True))
+
+    @torch.no_grad()
+    def _update_average(self, step: int) -> None:
+        # Without the cap, 37% of the random first weights would be left after 10,000 steps.
+        decay = min(self._recipe.average_decay, (1 + step) / (10 + step))
+        for averaged, live in zip(self.best.parameters(), self.network.parameters(), strict=True):
+            averaged.lerp_(live, 1 - decay)
 
     def state(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
         """Give the tensors, by name, and the plain values that `restore` needs."""
         tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
+        if self.best is not self.network:
+            tensors |= {f"average/{name}": value for name, value in self.best.state_dict().items()}
         for optimiser in self._optimisers:
             for parameter, state in optimiser.state.items():
                 tensors |= {f"optimiser/{self._names[parameter]}/{k}": v for k, v in state.items()}
@@ -78,6 +83,8 @@ class Learner:
             return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
 
         self.network.load_state_dict(under("network/"))
+        if self.best is not self.network:
+            self.best.load_state_dict(under("average/"))
         for optimiser in self._optimisers:
             for parameter in (p for group in optimiser.param_groups for p in group["params"]):
                 state = under(f"optimiser/{self._names[parameter]}/")
@@ -89,11 +96,15 @@ class Learner:
 
 
 def losses(outputs: Outputs, batch: Batch) -> tuple[Tensor, Tensor]:
-    """Give the cross-entropy of the span, 0 without an answer, and that of no answer."""
-    start = outputs.start.gather(1, batch.spans[:, :1])[:, 0]
-    end = outputs.end.gather(1, batch.spans[:, 1:])[:, 0]
-    span = -((start + end) * batch.span_weights).mean()
+    """Give each example's cross-entropy of the span, 0 without an answer, and that of no answer.
+
+    With a null token, the two add up to the cross-entropy of the start and of the end.
+    """
+    starts, ends = batch.spans[:, :1], batch.spans[:, 1:]
+    likelihood = outputs.start.gather(1, starts) + outputs.end.gather(1, ends)
     if outputs.sentence is not None:
-        sentence = outputs.sentence.gather(1, batch.spans[:, :1])[:, 0]
-        span = span - _SKIMMER_WEIGHT * (sentence * batch.span_weights).mean()
-    return span, functional.binary_cross_entropy_with_logits(outputs.no_answer, batch.no_answer)
+        likelihood = likelihood + _SKIMMER_WEIGHT * outputs.sentence.gather(1, starts)
+    log_odds = outputs.no_answer[:, None] if outputs.null is None else outputs.null
+    truth = batch.no_answer[:, None].expand_as(log_odds)
+    no_answer = functional.binary_cross_entropy_with_logits(log_odds, truth, reduction="none")
+    return -likelihood[:, 0] * batch.span_weights, no_answer.sum(1)

@@ -11,7 +11,7 @@ from torch import nn
 from readspan.datasets.examples import Example
 from readspan.networks.interface import Inputs
 from readspan.reading.backend import Backend, Probabilities
-from readspan.reading.fitting import fit, observe
+from readspan.reading.fitting import fit, observe, replies
 from readspan.scoring.metrics import official_scores
 
 
@@ -25,23 +25,22 @@ class TorchNetwork:
     def __call__(self, inputs: Mapping[str, NDArray[np.generic]]) -> Probabilities:
         device = next(self._network.parameters()).device
         batch = {name: torch.from_numpy(array[None]).to(device) for name, array in inputs.items()}
-        start, end, no_answer, _ = self._network(Inputs(**batch))
-        return Probabilities(start[0].cpu().numpy(), end[0].cpu().numpy(), float(no_answer[0]))
+        outputs = self._network(Inputs(**batch))
+        start, end = outputs.start[0].cpu().numpy(), outputs.end[0].cpu().numpy()
+        null = None if outputs.null is None else outputs.null[0].cpu().numpy()
+        return Probabilities(start, end, float(outputs.no_answer[0]), null)
 
 
-def interim_scores(backend: Backend, dev: Sequence[Example]) -> dict[str, float]:
-    """Score with a threshold fitted on the spot, and also as if the network never abstained.
+def interim_scores(
+    backend: Backend, dev: Sequence[Example], *, null_rule: bool
+) -> dict[str, float]:
+    """Score by the null token or a threshold fitted on the spot, and as if never abstaining.
 
     A network learns to find spans before it learns to abstain, so the latter shows progress first.
     """
-    outcomes = observe(backend, dev)
-    calibration = fit(outcomes)
-    predictions = {example.id: "" for example in dev}
-    for outcome in outcomes:
-        if outcome.is_answered(calibration):
-            best = outcome.decoded.spans[0]
-            predictions[outcome.example.id] = outcome.example.context[best.start : best.end]
-    official = official_scores(dev, predictions)
+    outcomes = observe(backend, dev, top_k=1)
+    calibration = fit(outcomes, fits_threshold=not null_rule)
+    official = official_scores(dev, replies(dev, outcomes, calibration))
     scores = {name: official[name] for name in ("f1", "exact", "AvNA")}
     if answerable := [outcome.f1s[0] for outcome in outcomes if outcome.example.references]:
         scores["always_answering_f1"] = 100 * fmean(answerable)

@@ -5,6 +5,7 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import fmean
 from types import TracebackType
+from typing import TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -14,6 +15,11 @@ from readspan.training.schedule import Position
 
 _STEPS_A_POINT = 50
 _SECONDS_A_LINE = 60
+
+
+def plain_console(file: TextIO | None = None) -> Console:
+    """Write to standard error, or to `file`, and take nothing in a message for markup."""
+    return Console(file=file, stderr=True, markup=False, highlight=False, soft_wrap=True)
 
 
 class Monitor:
@@ -68,9 +74,13 @@ class Monitor:
             self._console.print(f"{progress:4.0%} {status}")
             self._next_line = position.seconds + _SECONDS_A_LINE
 
-    def evaluated(self, position: Position, scores: dict[str, float]) -> None:
+    def evaluated(self, position: Position, scores: dict[str, float]) -> dict[str, float]:
+        """Show the scores, and give them as a point of the run's curve."""
+        seen = position.step * self._batch_size
         for name, score in scores.items():
-            self._writer.add_scalar(f"dev/{name}", score, position.step * self._batch_size)
+            self._writer.add_scalar(f"dev/{name}", score, seen)
         self._writer.flush()
         listed = ", ".join(f"{name} {score:.1f}" for name, score in scores.items())
         self._console.print(f"Step {position.step:,} on a sample of dev: {listed}")
+        loss = self._loss or fmean(self._losses["total"])
+        return {k: round(v, 3) for k, v in {"examples": seen, "loss": loss, **scores}.items()}

@@ -1,24 +1,23 @@
 """A whole run: from data files to a model folder."""
 
-import hashlib
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
 from rich.console import Console
+from torch import nn
 
 from readspan.datasets.examples import Example
 from readspan.errors import ReadspanError
 from readspan.reading.backend import WordBackend
+from readspan.reading.calibration import Calibration
 from readspan.reading.evaluation import fitted_on
-from readspan.reading.model import BUNDLED, MANIFEST, VECTORS, Model, StoredFile, StoredNetwork
-from readspan.text.glove import read_table
+from readspan.reading.model import MANIFEST, VECTORS, Model, StoredFile, StoredNetwork
 from readspan.text.lexicon import Lexicon
-from readspan.text.vectors import VectorTable
 from readspan.training.architectures import build_network
 from readspan.training.batches import BatchStream, collate
 from readspan.training.checkpoint import (
@@ -28,17 +27,16 @@ from readspan.training.checkpoint import (
     save_checkpoint,
 )
 from readspan.training.export import export_graph, export_weights, load_weights
-from readspan.training.hardware import prepare_hardware
-from readspan.training.items import make_items, widened
+from readspan.training.hardware import Hardware, prepare_hardware
+from readspan.training.items import make_items
 from readspan.training.job import Job, with_stock
 from readspan.training.learner import Learner
 from readspan.training.live import TorchNetwork, interim_scores
 from readspan.training.loop import spend_budget
 from readspan.training.monitor import Monitor
-from readspan.training.recipe import MACHINE_SETTINGS, Recipe
+from readspan.training.plan import Plan, plan_run
 from readspan.training.schedule import Budget, Position
-
-_INTERIM_QUESTIONS = 2_000
+from readspan.training.team import join_team
 
 
 @dataclass(frozen=True)
@@ -48,110 +46,101 @@ class Result:
     parent: Model | None
 
 
-def train(job: Job, console: Console) -> Result:
-    """Train, or resume, or find the run already finished. Progress goes to `console`."""
-    hardware = prepare_hardware(job.recipe)
-    parent = job.open_parent()
-    table = parent.table() if parent else read_table(job.vectors or BUNDLED / VECTORS)
-    recipe = job.recipe
-    if parent:
-        stored = parent.networks[0]
-        recipe = replace(recipe, architecture=stored.architecture, network=stored.settings)
-    torch.manual_seed(recipe.seed)
-    network, settings = build_network(
-        recipe.architecture, recipe.network, table.dimensions, recipe.dropout
-    )
-    recipe = replace(recipe, network=settings)
-    if parent:
-        load_weights(network, parent.read(parent.networks[0].weights))
-    examples, dev = job.read_data(console.print)
-    if recipe.span_from_labels:
-        least = parent.windowing.longest_span if parent else 1
-        wide = widened(recipe.windowing, [*examples, *dev], least)
-        recipe = replace(
-            recipe, window=wide.size, overlap=wide.overlap, longest_span=wide.longest_span
-        )
-    run = _describe(job, recipe, table, parent)
+def train(job: Job, console: Console) -> Result | None:
+    """Train, or resume, or find the run already finished. Progress goes to `console`.
 
-    checkpoint = job.out / CHECKPOINT
-    if (job.out / MANIFEST).exists():
-        return Result(_finished(job.out, run, console), dev, parent)
-    learner = Learner(network, recipe, hardware)
+    Under torchrun, only the first process has a result.
+    """
+    hardware = prepare_hardware(job.recipe)
+    with join_team(hardware.device) as team:
+        if team.size > job.recipe.batch_size:
+            raise ReadspanError(f"{team.size} processes cannot share a smaller batch_size.")
+        console = console if team.is_first else Console(quiet=True)
+        plan = plan_run(job, console.print)
+        if (job.out / MANIFEST).exists():
+            model = finished_model(job.out, plan.run) if team.is_first else None
+            console.print("This run has already finished.")
+        else:
+            learner = Learner(plan.network, plan.recipe, hardware, team)
+            record = _learn(job, plan, learner, hardware, console)
+            model = (
+                _write_model(job.out, plan, learner.best, record, console)
+                if team.is_first
+                else None
+            )
+    return Result(model, plan.dev, plan.parent) if model else None
+
+
+def _learn(
+    job: Job, plan: Plan, learner: Learner, hardware: Hardware, console: Console
+) -> dict[str, Any]:
+    """Spend the budget, and give the record of the run that its model keeps."""
+    recipe, team, checkpoint = plan.recipe, learner.team, job.out / CHECKPOINT
     position = Position()
     if checkpoint.exists():
-        position = load_checkpoint(checkpoint, run, learner)
+        position = load_checkpoint(checkpoint, plan.run, learner)
         console.print(f"Resuming from step {position.step:,}.")
 
-    lexicon = Lexicon(table)
-    items = make_items(with_stock(examples, recipe.stock_texts), lexicon, recipe.windowing)
+    lexicon = Lexicon(plan.table)
+    items = make_items(with_stock(plan.examples, recipe.stock_texts), lexicon, recipe.windowing)
     budget = job.budget or Budget(math.ceil(recipe.epochs * len(items) / recipe.batch_size))
+    machine = f"{team.size} × " * (team.size > 1) + hardware.describe()
     console.print(
-        f"Training {sum(p.numel() for p in network.parameters()):,} parameters on "
-        f"{len(examples):,} questions ({hardware.device}, {str(hardware.dtype).split('.')[1]}), "
-        f"with {len(dev):,} {'' if job.dev else 'held out '}for dev."
+        f"Training {sum(p.numel() for p in plan.network.parameters()):,} parameters on "
+        f"{len(plan.examples):,} questions ({machine}), "
+        f"with {len(plan.dev):,} {'' if job.dev else 'held out '}for dev."
     )
-    stream = BatchStream(items, recipe)
-    backend = WordBackend(lexicon, recipe.windowing, TorchNetwork(network))
-    sample = random.Random(0).sample(dev, min(len(dev), _INTERIM_QUESTIONS))
-    with Monitor(job.out / "logs", console, recipe.batch_size, position) as monitor:
+    stream = BatchStream(items, lexicon, recipe)
+    backend = WordBackend(lexicon, recipe.windowing, TorchNetwork(learner.best))
+    sample = random.Random(0).sample(plan.dev, min(len(plan.dev), recipe.evaluated_questions))
+    logs = job.out / "logs"
+    watching = (
+        Monitor(logs, console, recipe.batch_size, position) if team.is_first else nullcontext()
+    )
+    with watching as monitor:
         spend_budget(
             learner,
             recipe,
             budget,
             position,
             batch_at=lambda at: collate(
-                stream.items_of(at.step, at.pool_progress),
-                table,
+                team.part_of(stream.items_of(at.step, at.pool_progress)),
+                plan.table,
                 recipe.approximate_weight,
                 hardware.device,
             ),
-            evaluate=lambda: interim_scores(backend, sample),
-            save=lambda: save_checkpoint(checkpoint, run, learner, position),
+            evaluate=lambda: interim_scores(backend, sample, null_rule=recipe.null_rule),
+            save=lambda: save_checkpoint(checkpoint, plan.run, learner, position),
             monitor=monitor,
         )
-
-    console.print("Exporting the network, and fitting its calibration on dev.")
-    record = {
-        "data": job.train.name,
-        "questions": len(examples),
-        "steps": position.step,
-        "minutes": round(position.seconds / 60, 1),
-        "run": run,
-    }
-    history = [*(parent.networks[0].training if parent else []), record]
-    model = fitted_on(_write_files(job.out, recipe, table, export_weights(network), history), dev)
-    model.save()
-    checkpoint.unlink()
-    return Result(model, dev, parent)
-
-
-def _describe(job: Job, recipe: Recipe, table: VectorTable, parent: Model | None) -> dict[str, Any]:
-    """List all that decides the weights, so that only the same command resumes a run."""
     return {
-        **{key: value for key, value in asdict(recipe).items() if key not in MACHINE_SETTINGS},
-        **asdict(job.options),
-        **asdict(job.budget or Budget()),
-        "holds_out_dev": job.dev is None,
-        "train_sha256": hashlib.sha256(job.train.read_bytes()).hexdigest(),
-        "vectors_sha256": hashlib.sha256(table.codes.tobytes()).hexdigest(),
-        "from_sha256": parent and parent.networks[0].weights.sha256,
+        "data": job.train.name,
+        "questions": len(plan.examples),
+        "steps": position.step,
+        "minutes": round(position.seconds / 60, 3),
+        "hardware": machine,
+        "peak_megabytes": hardware.peak_megabytes(),
+        "run": plan.run,
+        "curve": position.curve,
     }
 
 
-def _finished(folder: Path, run: dict[str, Any], console: Console) -> Model:
+def finished_model(folder: Path, run: dict[str, Any]) -> Model:
+    """Open the folder's model, provided that this very run made it."""
     model = Model.open(folder)
     runs = model.networks[0].training
     if len(model.networks) > 1 or not runs or "run" not in runs[-1]:
         raise ReadspanError(f"{folder} already holds a model. Choose another --out.")
     check_same_run(folder, runs[-1]["run"], run)
     (folder / CHECKPOINT).unlink(missing_ok=True)
-    console.print("This run has already finished.")
     return model
 
 
-def _write_files(
-    folder: Path, recipe: Recipe, table: VectorTable, weights: bytes, history: list[dict[str, Any]]
+def _write_model(
+    folder: Path, plan: Plan, trained: nn.Module, record: dict[str, Any], console: Console
 ) -> Model:
+    console.print("Exporting the network, and fitting its calibration on dev.")
+    recipe, table, weights = plan.recipe, plan.table, export_weights(trained)
     # The graph is made from the weights as they are stored, so that the two hold one network.
     network, _ = build_network(recipe.architecture, recipe.network, table.dimensions)
     load_weights(network, weights)
@@ -161,7 +150,11 @@ def _write_files(
         recipe.network,
         graph=StoredFile.write(folder, "network.onnx", graph),
         weights=StoredFile.write(folder, "network.safetensors", weights),
-        training=history,
+        training=[*(plan.parent.networks[0].training if plan.parent else []), record],
     )
     vectors = StoredFile.write(folder, VECTORS, table.to_bytes())
-    return Model(folder, vectors, recipe.windowing, [stored])
+    rule = Calibration(threshold=None if recipe.null_rule else 0.0)
+    model = fitted_on(Model(folder, vectors, recipe.windowing, [stored], rule), plan.dev)
+    model.save()
+    (folder / CHECKPOINT).unlink()
+    return model

@@ -1,7 +1,9 @@
 """How far a run has come, and the learning rate there."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 
+from readspan.errors import ReadspanError
 from readspan.training.recipe import Recipe
 
 
@@ -10,6 +12,8 @@ class Position:
     step: int = 0
     seconds: float = 0.0
     pool_progress: float = 0.0  # The progress when the current pool of batches was drawn.
+    # At each evaluation so far: the examples seen, the loss, and the scores.
+    curve: list[dict[str, float]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,14 @@ class Budget:
 
     steps: int | None = None
     minutes: float | None = None
+
+    @classmethod
+    def of(cls, steps: int | None, minutes: float | None) -> "Budget | None":
+        if steps is not None and minutes is not None:
+            raise ReadspanError("Give --steps or --minutes, not both.")
+        if minutes is not None and not 0 < minutes < math.inf:
+            raise ReadspanError(f"--minutes must be above 0, not {minutes}.")
+        return cls(steps, minutes) if steps or minutes else None
 
     def progress(self, position: Position) -> float:
         """Rise from 0 to 1."""
@@ -28,7 +40,8 @@ class Budget:
 
 
 def learning_rate(recipe: Recipe, step: int, progress: float) -> float:
-    """Warm up, hold, then fall linearly to zero at the budget's end."""
-    warmed = min((step + 1) / max(recipe.warmup_steps, 1), 1.0)
+    """Warm up, hold, then fall linearly to zero over the last `decay_share` of the budget."""
+    scale = math.log if recipe.warmup == "log" else float
+    warmed = scale(step + 1) / scale(recipe.warmup_steps) if step + 1 < recipe.warmup_steps else 1
     left = min((1 - progress) / recipe.decay_share, 1.0) if recipe.decay_share else 1.0
     return recipe.learning_rate * warmed * left

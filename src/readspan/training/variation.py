@@ -11,24 +11,32 @@ from readspan.text.lexicon import (
     CAPITALISED,
     JOINED,
     NUMBER,
-    STARTS_SENTENCE,
     STEM,
     WITHOUT_VECTOR,
     Words,
     sentence_numbers,
 )
 from readspan.text.vectors import NO_VECTOR
-from readspan.training.items import Item, likeness
+from readspan.training.items import Item, flagged_runs, likeness
 from readspan.training.recipe import Recipe
+from readspan.training.retelling import Reteller
 
 # How often a crop keeps one sentence, two and three.
 _CROPS = (1,) * 3 + (2,) * 13 + (3,) * 4
 _RARE = 0.4
 _DRAWS = 12
+# SQuAD's unanswerable questions are written to mislead, which people who ask of their own text
+# seldom do. So these are retold less often than the rest.
+_RETOLD_UNANSWERABLE = 0.25
 
 
 def vary(
-    item: Item, items: Sequence[Item], recipe: Recipe, progress: float, chance: Generator
+    item: Item,
+    items: Sequence[Item],
+    reteller: Reteller,
+    recipe: Recipe,
+    progress: float,
+    chance: Generator,
 ) -> Item:
     """Apply each variation at its rate; `items` supplies other articles' text."""
 
@@ -39,6 +47,8 @@ def vary(
         # Any window may come up, and those most like the question far more often.
         rival = item.rivals[int((len(item.rivals) + 1) ** chance.random()) - 1]
         item = replace(item, context=rival.words, lower_case_context=rival.lower_case, span=None)
+    if happens(recipe.retold * (1 if item.span else _RETOLD_UNANSWERABLE)):
+        item = reteller.retell(item, chance)
     if happens(recipe.lower_case_contexts):
         item = replace(item, context=item.lower_case_context, question=item.lower_case_question)
     elif happens(recipe.lower_case_questions):
@@ -108,9 +118,9 @@ def swap_name(item: Item, chance: Generator) -> Item:
     swaps = [
         (old, new)
         for flag in (CAPITALISED, NUMBER)
-        for old in _runs(item.question, flag)
+        for old in flagged_runs(item.question, flag)
         if in_sentence.issuperset(_stems(item.question[old]).tolist())
-        for new in _runs(item.context, flag)
+        for new in flagged_runs(item.context, flag)
         if used.isdisjoint(_stems(item.context[new]).tolist())
     ]
     if not swaps:
@@ -150,14 +160,6 @@ def _keep(item: Item, kept: NDArray[np.bool_]) -> Item:
     dropped = int((~kept[: item.span[0]]).sum()) if item.span else 0
     span = item.span and (item.span[0] - dropped, item.span[1] - dropped)
     return replace(item, context=item.context[kept], span=span)
-
-
-def _runs(words: Words, flag: int) -> list[slice]:
-    """Find the runs of tokens with this flag, apart from a sentence's first token."""
-    flagged = np.zeros(len(words) + 2, bool)
-    flagged[1:-1] = words["flags"][:, flag] > words["flags"][:, STARTS_SENTENCE]
-    edges = np.flatnonzero(flagged[1:] != flagged[:-1]).tolist()
-    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _stems(words: Words) -> NDArray[np.uint32]:

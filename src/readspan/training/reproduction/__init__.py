@@ -1,0 +1,1 @@
+"""Train the report's systems, and set our figures beside its own."""

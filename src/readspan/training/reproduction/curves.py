@@ -1,0 +1,31 @@
+"""Plot the runs' loss and dev scores against the examples seen."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from readspan.files import replacing
+from readspan.reading.model import Model
+
+_PANELS = {
+    "loss": "Training loss",
+    "exact": "EM, on a sample of dev",
+    "f1": "F1, on a sample of dev",
+    "AvNA": "AvNA, on a sample of dev",
+}
+
+
+def plot_curves(models: Mapping[str, Model], path: Path) -> None:
+    figure = Figure(figsize=(9, 6), layout="constrained")
+    for axes, (key, title) in zip(figure.subplots(2, 2).flat, _PANELS.items(), strict=True):
+        for name, model in models.items():
+            curve = model.networks[0].training[-1]["curve"]
+            axes.plot([p["examples"] for p in curve], [p[key] for p in curve], ".-", label=name)
+        axes.set(title=title, xlabel="examples seen")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.grid(alpha=0.3)
+    figure.axes[0].legend()
+    with replacing(path) as file:
+        figure.savefig(file, format="png", dpi=100)
