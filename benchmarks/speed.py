@@ -9,8 +9,12 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+from arithmetic import matrix_speed, operations_a_question
+from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
 from measure import print_table, process_cost, use_two_cores
 from rivals import Layout, prepare
+from sizes import installed_megabytes
 from systems import RIVALS, SYSTEMS, System, open_system
 
 from readspan.datasets.examples import Example
@@ -73,13 +77,37 @@ def latencies(names: Sequence[str], examples: Sequence[Example]) -> dict[str, li
     return spent
 
 
+def plot(rates: dict[str, tuple[float, float]], questions: int, path: Path) -> None:
+    figure = Figure(figsize=(6.4, 3.4), layout="constrained")
+    axes = figure.subplots()
+    for name, (f1, rate) in rates.items():
+        axes.plot(rate, f1, "o", color="tab:gray" if name in RIVALS else "tab:blue")
+        lift = -14 if name.endswith("torch") else 7
+        axes.annotate(name, (rate, f1), (0, lift), textcoords="offset points", ha="center")
+    axes.set(xscale="log", xlabel="questions a second, on two cores")
+    axes.set(ylabel=f"F1 on {questions:,} dev questions")
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.margins(0.12, 0.15)
+    axes.grid(alpha=0.3)
+    figure.savefig(path, dpi=110)
+
+
+def print_arithmetic(rate: float, examples: Sequence[Example]) -> None:
+    operations = operations_a_question("fast", examples)
+    print(f"\nfast: {operations / 1e6:.0f} million operations a question")
+    for name, peak in (("float32", matrix_speed(int8=False)), ("int8", matrix_speed(int8=True))):
+        share = operations * rate / peak
+        print(f"{name} products: {peak / 1e9:.0f} billion a second, of which fast has {share:.0%}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dev", type=Path, help="SQuAD 2.0's dev set")
-    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=["fast", "accurate"])
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
     parser.add_argument(
         "--paragraphs", type=int, help="a seeded sample of this many (default: all)"
     )
+    parser.add_argument("--plot", type=Path, help="draw F1 against speed into this image")
     arguments = parser.parse_args()
     names = list(dict.fromkeys([*arguments.systems, BASELINE]))
     use_two_cores()
@@ -93,7 +121,8 @@ def main() -> None:
     examples = [example for group in paragraphs[: arguments.paragraphs] for example in group]
     print(f"{len(examples):,} questions", flush=True)
     rates = throughput(names, examples)
-    single = latencies(names, [group[0] for group in paragraphs[:SINGLE_CALLS]])
+    firsts = [group[0] for group in paragraphs[:SINGLE_CALLS]]
+    single = latencies(names, firsts)
 
     rows = []
     for name in names:
@@ -110,10 +139,15 @@ def main() -> None:
                 f"{worst:.1f} ms",
                 f"{seconds:.2f} s",
                 f"{megabytes:.0f} MB",
+                f"{installed_megabytes(name):,.0f} MB",
             ]
         )
     header = ["system", "F1", "questions a second", "median call", "99th", "cold start", "memory"]
-    print_table(header, rows)
+    print_table([*header, "installed"], rows)
+    if "fast" in names:
+        print_arithmetic(rates["fast"][1], firsts)
+    if arguments.plot:
+        plot(rates, len(examples), arguments.plot)
 
 
 if __name__ == "__main__":

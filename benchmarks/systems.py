@@ -14,7 +14,8 @@ System = Callable[[Sequence[tuple[str, str]]], list[str]]
 def open_system(name: str, layout: Layout | None = None) -> System:
     if name in RIVALS:
         model, runtime = name.split("-")
-        return Rival(model, runtime, layout or Layout())
+        # DistilBERT learned from SQuAD 1.1, where every question has an answer.
+        return Rival(model, runtime, layout or Layout(), always_answers=model == "distilbert")
     from readspan import Reader
 
     reader = Reader.load(name)

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from readspan.reading.backend import Probabilities, WindowReading, weighted_mean
+from readspan.reading.averaging import weighted_mean
+from readspan.reading.backend import Probabilities, WindowReading
 from readspan.reading.decoding import decode
 from readspan.text.windows import Windowing, split_windows
 

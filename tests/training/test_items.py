@@ -7,10 +7,11 @@ from readspan import ReadspanError
 from readspan.datasets.examples import Example, Reference
 from readspan.text.windows import Windowing
 from readspan.training.batches import POOL_BATCHES, BatchStream
+from readspan.training.editing import Editor
 from readspan.training.items import make_items, widened
 from readspan.training.recipe import Recipe
 from readspan.training.retelling import Reteller
-from readspan.training.variation import crop, cut_answer, swap_name, unrelated, vary
+from readspan.training.variation import crop, cut_answer, negate, swap_name, unrelated, vary
 
 CONTEXT = "It rained in Lima. Bees like clover. Then Ada Byron moved to New York. Cats sleep."
 MOVED = Example("a", "Where did Ada Byron move?", CONTEXT, (Reference("New York", 61),), "one")
@@ -70,6 +71,27 @@ def test_crops_and_unanswerable_variants(items, spell):
     assert spell(cut.context) == "it rained in lima . bees like clover . cats sleep ."
     assert spell(swapped.question) == "where did lima move"
     assert cut.span is swapped.span is None
+
+
+@pytest.mark.parametrize(
+    ("question", "context", "denied"),
+    [
+        ("Where did Ada move", "Ada moved to Lima.", {"did ada not move", "did ada never move"}),
+        ("Where was Ada born", "Ada was born in Lima.", {"was not ada born", "was never ada born"}),
+        ("Where did Ada not move", "Ada moved to Lima.", set()),
+        ("Where did Ada move", "Ada never moved to Lima.", set()),
+        ("Where to", "Ada moved to Lima.", set()),
+    ],
+)
+def test_only_a_plain_question_of_a_plain_sentence_is_negated(
+    lexicon, spell, question, context, denied
+):
+    example = Example("a", question, context, (Reference("Lima", context.index("Lima")),))
+    (item,) = make_items([example], lexicon, Windowing())
+    editor, chance = Editor(lexicon), np.random.default_rng(0)
+    negated = [negate(item, editor, chance) for _ in range(40)]
+    assert {each.span for each in negated} == {None if denied else item.span}
+    assert {f"where {words}" for words in denied} <= {spell(each.question) for each in negated}
 
 
 def test_a_pool_holds_every_item_equally_often_in_batches_of_like_length(lexicon):

@@ -20,7 +20,7 @@ AFFIX_BUCKETS = 4096
 # A word's first characters. Code 0 pads, ASCII has its own codes, and the rest share the others.
 CHARACTERS, CHARACTER_CODES = 16, 256
 FLAGS = 10
-CAPITALISED, NUMBER, WITHOUT_VECTOR = 0, 2, 4
+CAPITALISED, NUMBER, WITHOUT_VECTOR, NEGATION = 0, 2, 4, 6
 # The last two flags depend on a token's neighbours.
 JOINED, STARTS_SENTENCE = FLAGS - 2, FLAGS - 1
 # The forms in which two tokens can be the same.

@@ -73,6 +73,7 @@ class Recipe:
     stock_texts: float = _share(0.0)
     cut_answers: float = _share(0.03)
     swapped_names: float = _share(0.06)
+    negated: float = _share(0.0)
     retold: float = _share(0.0)
 
     device: str = "auto"

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from readspan.text.lexicon import (
     CAPITALISED,
     JOINED,
+    NEGATION,
     NUMBER,
     STEM,
     WITHOUT_VECTOR,
@@ -17,6 +18,7 @@ from readspan.text.lexicon import (
     sentence_numbers,
 )
 from readspan.text.vectors import NO_VECTOR
+from readspan.training.editing import CONTENT_RARITY, Editor
 from readspan.training.items import Item, flagged_runs, likeness
 from readspan.training.recipe import Recipe
 from readspan.training.retelling import Reteller
@@ -28,6 +30,10 @@ _DRAWS = 12
 # SQuAD's unanswerable questions are written to mislead, which people who ask of their own text
 # seldom do. So these are retold less often than the rest.
 _RETOLD_UNANSWERABLE = 0.25
+_DO = "do does did"
+_AUXILIARIES = f"{_DO} is are was were has have had can could will would"
+# Shares of negations.
+_CONTRACTED, _NEVER = 0.25, 0.2
 
 
 def vary(
@@ -61,6 +67,8 @@ def vary(
         item = cut_answer(item)
     elif happens(recipe.swapped_names):
         item = swap_name(item, chance)
+    elif happens(recipe.negated):
+        item = negate(item, reteller, chance)
 
     if happens(recipe.crop_early if progress < recipe.crop_until else recipe.crop_late):
         item = crop(item, _CROPS[chance.integers(len(_CROPS))], chance)
@@ -130,6 +138,27 @@ def swap_name(item: Item, chance: Generator) -> Item:
     name["flags"][0, JOINED] = item.question["flags"][old.start, JOINED]
     question = np.concatenate([item.question[: old.start], name, item.question[old.stop :]])
     return replace(item, question=question, span=None)
+
+
+def negate(item: Item, editor: Editor, chance: Generator) -> Item:
+    """Make the question unanswerable by denying in it what the answer's sentence affirms."""
+    if not item.span:
+        return item
+    numbers, question = sentence_numbers(item.context), item.question
+    sentence = item.context[numbers == numbers[item.span[0]]]
+    verbs = np.flatnonzero(editor.among(question, _AUXILIARIES))
+    if not len(verbs) or any(words["flags"][:, NEGATION].any() for words in (question, sentence)):
+        return item
+    verb = int(verbs[0])
+    # "Was not built" stands together, and "did the king not build" has its subject between.
+    is_plain = (question["rarity"] > CONTENT_RARITY) & ~question["flags"][:, : JOINED - 1].any(1)
+    later = verb + 1 + np.flatnonzero(is_plain[verb + 1 :])
+    if not len(later) or chance.random() < _CONTRACTED:
+        edit = slice(verb, verb + 1), "didn't"  # The lexicon reads all such words alike.
+    else:
+        at = int(chance.choice(later[:2])) if editor.among(question, _DO)[verb] else verb + 1
+        edit = slice(at, at), "never" if chance.random() < _NEVER else "not"
+    return replace(editor.edited(item, [edit], []), span=None)
 
 
 def pad(item: Item, other: Words, window: int, *, before: bool) -> Item:
