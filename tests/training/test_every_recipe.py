@@ -77,11 +77,12 @@ def test_masks_stay_finite_in_half_precision(lexicon, name):
 
 @pytest.fixture(scope="module", params=RECIPES, ids=str)
 def overfitted(request, towns, tmp_path_factory):
-    """A recipe's run on four questions, with a small network and a high rate to save time."""
+    """A recipe's run on four questions, with a small network, a high rate and no dropout."""
     (name, quick), folder = request.param, tmp_path_factory.mktemp("overfitted")
     few = folder / "few.json"
     few.write_text(json.dumps({"data": json.loads((towns / "dev.json").read_text())["data"][:1]}))
     small = ["network.width=24", "batch_size=4", "evaluations=0", "warmup_steps=5"]
+    small += [f"{kind}dropout=0" for kind in ("", "word_", "character_")] + ["precision=float32"]
     rate = 6 if load_recipe(name, quick=quick).optimiser == "adadelta" else 0.01
     blocks = [] if "bidaf" in name else ["network.blocks=1"]
     recipe = load_recipe(name, [*small, *blocks, f"learning_rate={rate}"], quick=quick)
