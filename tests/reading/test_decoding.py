@@ -17,18 +17,25 @@ def random_readings(seed, tokens, longest, with_ties):
         shape = (2, len(window.tokens))
         logits = chance.integers(0, 2, shape) if with_ties else 3 * chance.normal(size=shape)
         start, end = (logits - np.log(np.exp(logits).sum(1, keepdims=True))).astype(np.float32)
-        no_answer = 0.0 if with_ties else chance.normal()
-        yield WindowReading(Probabilities(start, end, no_answer), window.tokens.offsets, window.own)
+        no_answer, prior = (0.0, 0.0) if with_ties else chance.normal(size=2)
+        said = Probabilities(start, end, no_answer)
+        yield WindowReading(said, window.tokens.offsets, window.own, prior)
 
 
 def brute_force(readings, longest, top_k):
+    def merit(reading):
+        said = reading.probabilities
+        in_own = np.exp(said.start[reading.own]).sum()
+        return math.exp(reading.prior) * in_own / (1 + math.exp(said.no_answer))
+
     spans = []
     for reading in readings:
+        prior = reading.prior - max(readings, key=merit).prior
         said, offsets = reading.probabilities, reading.offsets.tolist()
         for first in reading.own:
             for last in range(first, min(first + longest, len(offsets))):
                 log = float(said.start[first]) + float(said.end[last])
-                log -= math.log1p(math.exp(said.no_answer))
+                log += prior - math.log1p(math.exp(said.no_answer))
                 spans.append((-log, offsets[first][0], offsets[last][1]))
     taken = []
     for log, start, end in sorted(spans):
@@ -53,6 +60,15 @@ def test_answerability_is_the_best_window_s_share_in_its_own_tokens():
         WindowReading(Probabilities(start, start, 0.0), offsets, range(1, 2)),
     ]
     assert math.exp(decode(readings, 2).log_answerable) == pytest.approx(max(0.9 / 4, 0.5 * 0.75))
+
+
+def test_a_prior_chooses_the_window_and_leaves_its_probabilities_as_they_are():
+    offsets, certain = np.array([[0, 1]]), np.zeros(1, np.float32)
+    eager = WindowReading(Probabilities(certain, certain, -2.0), offsets, range(1), prior=1.0)
+    apt = WindowReading(Probabilities(certain, certain, 0.0), offsets + 2, range(1), prior=4.0)
+    decoded = decode([eager, apt], 1)
+    assert decoded.spans[0].start == 2
+    assert np.exp([decoded.spans[0].log_probability, decoded.log_answerable]) == pytest.approx(0.5)
 
 
 def test_a_weighted_mean_averages_probabilities():

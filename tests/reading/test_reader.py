@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from readspan import Answer, Reader, ReadspanError
+from readspan.reading.model import Model
+from readspan.reading.opening import Opener
 from readspan.text.tokens import find_tokens
 from readspan.text.windows import Windowing, split_windows
 
@@ -75,6 +77,15 @@ def test_an_answer_is_found_anywhere_in_a_long_context(reader, before, after):
     context = FILLER * before + "Mary Somerville designed the new bridge. " + FILLER * after
     answer = reader.answer("Who designed the new bridge?", context)
     assert (answer.text, answer.start) == ("Mary Somerville", len(FILLER) * before)
+
+
+def test_the_window_with_the_question_s_rare_words_weighs_most():
+    backend = Opener().open(Model.open("accurate"))
+    context = "It did, when the day came. " * 80 + BRIDGE + FILLER * 80
+    readings = list(backend.read(QUESTION, context))
+    heaviest = max(readings, key=lambda reading: reading.prior)
+    assert heaviest.offsets[0, 0] < context.index(BRIDGE) < heaviest.offsets[-1, 1]
+    assert readings[-1].prior < readings[0].prior < heaviest.prior
 
 
 def test_an_answer_is_found_as_the_last_word(reader):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Self
 
 import numpy as np
@@ -33,7 +34,8 @@ class MeanBackend:
     def read(self, question: str, context: str) -> Iterator[WindowReading]:
         for each in zip(*(member.read(question, context) for member in self.members), strict=True):
             mean = weighted_mean([reading.probabilities for reading in each], self.shares)
-            yield WindowReading(mean, each[0].offsets, each[0].own)
+            prior = fmean([reading.prior for reading in each], self.shares)
+            yield WindowReading(mean, each[0].offsets, each[0].own, prior)
 
 
 def weighted_mean(members: Sequence[Probabilities], shares: Sequence[float]) -> Probabilities:

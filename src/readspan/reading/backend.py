@@ -8,7 +8,7 @@ from typing import Protocol, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from readspan.text.features import ContextSide, Side, network_inputs
+from readspan.text.features import ContextSide, Side, matched_rarity, network_inputs
 from readspan.text.lexicon import Lexicon
 from readspan.text.tokens import question_tokens
 from readspan.text.windows import Window, Windowing, split_windows
@@ -16,6 +16,9 @@ from readspan.text.windows import Window, Windowing, split_windows
 # The features of the last few short contexts are kept, since questions come several to a text.
 _CACHED_CONTEXTS = 16
 _CACHED_CHARACTERS = 10_000
+# A network learns "no answer" from questions that nearly fit their text, so it is a poor judge of
+# which window a question is about. Shared rare words judge well, at any weight from 2 to 3.
+_PRIOR_WEIGHT = 2.5
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class WindowReading:
     probabilities: Probabilities
     offsets: NDArray[np.int64]  # (length, 2) characters of the context
     own: range  # The tokens at which this window's spans may start.
+    prior: float = 0.0  # The log of its weight against the context's other windows.
 
 
 class Backend(Protocol):
@@ -81,8 +85,9 @@ class WordBackend:
         asked = Side.of(self._lexicon.encode(question_tokens(question)), self._lexicon.table)
         is_short = len(context) <= _CACHED_CHARACTERS
         for window, side in self._cached_windows(context) if is_short else self._windows(context):
-            probabilities = self._network(network_inputs(asked, side))
-            yield WindowReading(probabilities, window.tokens.offsets, window.own)
+            inputs = network_inputs(asked, side)
+            prior = _PRIOR_WEIGHT * matched_rarity(inputs)
+            yield WindowReading(self._network(inputs), window.tokens.offsets, window.own, prior)
 
     def _windows(self, context: str) -> Iterable[tuple[Window, ContextSide]]:
         for window in split_windows(context, self.windowing):

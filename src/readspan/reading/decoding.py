@@ -31,24 +31,26 @@ class Decoded:
 def decode(readings: Iterable[WindowReading], longest_span: int, top_k: int = 1) -> Decoded:
     """Take the likeliest span, then the likeliest that overlaps none taken, up to `top_k`.
 
-    Of equally likely spans, the first to start and then the first to end wins. Memory does not grow
-    with the number of windows.
+    Windows compete by their priors, which are scaled so that the likeliest window's probabilities
+    stay its own. Of equally likely spans, the first to start and then the first to end wins. Memory
+    does not grow with the number of windows.
     """
     # A taken span rules out fewer than 2·longest² others, so no lower candidate is ever reached.
     needed = 1 + (top_k - 1) * 2 * longest_span**2
     held: list[NDArray[np.float64]] = []
-    count, windows, log_answerable = 0, 0, -math.inf
+    count, windows, log_answerable, scale = 0, 0, -math.inf, 0.0
     for reading in readings:
         windows += 1
         own_starts = reading.probabilities.start[reading.own.start : reading.own.stop]
-        log_in_window = _log_sigmoid(-reading.probabilities.no_answer)
-        log_answerable = max(log_answerable, log_in_window + _log_total(own_starts))
+        log_in_window = reading.prior + _log_sigmoid(-reading.probabilities.no_answer)
+        if (log_in_own := log_in_window + _log_total(own_starts)) > log_answerable:
+            log_answerable, scale = log_in_own, reading.prior
         held.append(_candidates(reading, log_in_window, longest_span, needed))
         count += len(held[-1])
         if count > 2 * needed:
             held, count = [_ranked(held)[:needed]], needed
-    spans = _without_overlaps(_ranked(held), top_k) if held else []
-    log_answerable = min(log_answerable, 0.0)
+    spans = _without_overlaps(_ranked(held), top_k, scale) if held else []
+    log_answerable = min(log_answerable - scale, 0.0)
     is_likelier = bool(spans) and math.exp(spans[0].log_probability) >= -math.expm1(log_answerable)
     return Decoded(spans, log_answerable, windows, is_likelier)
 
@@ -86,7 +88,7 @@ def _ranked(held: list[NDArray[np.float64]]) -> NDArray[np.float64]:
     return candidates[np.argsort(-candidates[:, 2], kind="stable")]
 
 
-def _without_overlaps(ranked: NDArray[np.float64], top_k: int) -> list[Span]:
+def _without_overlaps(ranked: NDArray[np.float64], top_k: int, scale: float) -> list[Span]:
     spans: list[Span] = []
     taken: list[tuple[float, float]] = []  # In the order of the text.
     for row in ranked:
@@ -95,7 +97,7 @@ def _without_overlaps(ranked: NDArray[np.float64], top_k: int) -> list[Span]:
         if at and taken[at - 1][1] > start:
             continue
         taken.insert(at, (start, end))
-        spans.append(Span(int(start), int(end), log_probability))
+        spans.append(Span(int(start), int(end), log_probability - scale))
         if len(spans) == top_k:
             break
     return spans

@@ -1,5 +1,6 @@
 """The arrays that a network reads: one featuriser for training and for answering."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -104,3 +105,8 @@ def network_inputs(question: Side, window: ContextSide) -> dict[str, NDArray[np.
         "context_features": context_features,
         "same_stem": same_stem.astype(np.float32),
     }
+
+
+def matched_rarity(inputs: Mapping[str, NDArray[np.generic]]) -> float:
+    """Add up the rarity of the question's tokens whose stems the window has."""
+    return float(inputs["question_features"][:, FLAGS + 1 + 5].sum())
