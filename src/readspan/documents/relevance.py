@@ -16,7 +16,7 @@ from readspan.reading.answer import Answer
 from readspan.text.stems import content_stems
 
 # A logistic model over `describe`, fitted by tools/fit_relevance.py.
-WEIGHTS = (0.068, -0.379, -0.632, -1.154, 0.456, 0.505, -0.069, 0.071, 0.161, 2.211, 0.153, 0.478)
+WEIGHTS = (-0.083, -0.432, -0.762, -1.177, 1.502, 0.388, -0.216, -0.547, 0.277, 2.502, 0.273, 0.732)
 
 
 def describe(
