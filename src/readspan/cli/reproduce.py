@@ -36,10 +36,10 @@ def reproduce(
     require_extra("train", "Reproducing", "torch", "onnx", "tensorboard", "matplotlib")
 
     from readspan.datasets.downloads import Downloads
-    from readspan.training.reproduction import study
+    from readspan.training.reproduction import results, study
     from readspan.training.schedule import Budget
 
     budget = Budget.of(steps, minutes)
     asked = study.Study(out, quick, train, dev, test, vectors, budget, overrides or [], jobs)
     print(study.reproduce(asked, Downloads(progress_bar), warn), end="")
-    warn(f"The tables are in {out / study.RESULTS}, and the plots in {out / study.CURVES}.")
+    warn(f"The tables are in {out / results.RESULTS}, and the plots in {out / results.CURVES}.")

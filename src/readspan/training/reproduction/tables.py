@@ -68,11 +68,14 @@ def _scores(results: Results) -> str:
 def _runs(results: Results) -> str:
     rows = []
     for name in SYSTEMS:
-        record = results.rows[name].model.networks[0].training[-1]
-        seen, minutes = record["steps"] * record["run"]["batch_size"], record["minutes"]
-        memory = f"{record['peak_megabytes'] / 1000:.1f} GB" if record["peak_megabytes"] else ""
+        stages = results.rows[name].model.networks[0].training
+        seen = sum(stage["steps"] * stage["run"]["batch_size"] for stage in stages)
+        minutes = sum(stage["minutes"] for stage in stages)
+        peak = max(stage["peak_megabytes"] or 0 for stage in stages)
+        memory = f"{peak / 1000:.1f} GB" if peak else ""
         rate = f"{seen / (60 * minutes):.0f}" if minutes else ""
-        rows.append([name, f"{seen:,}", f"{minutes:.0f}", rate, memory, record["hardware"]])
+        hardware = "; ".join(dict.fromkeys(stage["hardware"] for stage in stages))
+        rows.append([name, f"{seen:,}", f"{minutes:.0f}", rate, memory, hardware])
     return _table(["system", "examples seen", "minutes", "a second", "memory", "hardware"], rows)
 
 

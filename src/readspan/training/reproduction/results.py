@@ -1,0 +1,75 @@
+"""From the six finished runs to the three ensembles, the tables and the plots."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from readspan.datasets.examples import Example, split_articles
+from readspan.errors import ReadspanError
+from readspan.files import write_atomically
+from readspan.reading.ensemble import Committee, Method
+from readspan.reading.evaluation import answer_examples, reader_of
+from readspan.reading.model import MANIFEST, Model
+from readspan.reading.opening import Opener
+from readspan.training.reproduction.curves import plot_curves
+from readspan.training.reproduction.probes import probe_scores
+from readspan.training.reproduction.reported import MEMBERS, SYSTEMS
+from readspan.training.reproduction.tables import Results, Row, format_results
+
+RESULTS, CURVES = "results.md", "curves.png"
+ENSEMBLES = {
+    Method.weighted: "ensemble",
+    Method.mean: "ensemble-mean",
+    Method.vote: "ensemble-vote",
+}
+
+
+def write_results(
+    runs: Path,
+    out: Path,
+    dev: list[Example],
+    test: list[Example],
+    notify: Callable[[str], None],
+    *,
+    quick: bool,
+) -> str:
+    """Give the tables of the models in `runs`, and write them, the plots and the ensembles."""
+    models = {name: Model.open(runs / name) for name in SYSTEMS}
+    plot_curves(models, out / CURVES)
+    committee = Committee([models[name] for name in MEMBERS])
+    opener, crossed = committee.opener, {}
+    for method, name in ENSEMBLES.items():
+        notify(f"Building {name}.")
+        models[name] = _ensemble(committee, method, dev, out / name)
+        # No question is answered with weights or a threshold that were fitted on its article.
+        first, second = split_articles(dev)
+        crossed[method.value] = {
+            **_answers(committee.combine(method, first), second, opener),
+            **_answers(committee.combine(method, second), first, opener),
+        }
+    notify("Scoring.")
+    rows = {
+        name: Row(
+            model,
+            _answers(model, dev, opener),
+            _answers(model, test, opener),
+            probe_scores(reader_of(model, opener)),
+        )
+        for name, model in models.items()
+    }
+    tables = format_results(Results(quick, dev, test, rows, crossed))
+    write_atomically(out / RESULTS, tables.encode())
+    return tables
+
+
+def _ensemble(committee: Committee, method: Method, dev: list[Example], out: Path) -> Model:
+    if (out / MANIFEST).exists():
+        earlier = Model.open(out)
+        if committee.has_the_networks_of(earlier):
+            return earlier
+        raise ReadspanError(f"{out} is an ensemble of other runs. Delete it to build it again.")
+    return committee.write(method, dev, out)
+
+
+def _answers(model: Model, examples: Sequence[Example], opener: Opener) -> dict[str, str]:
+    answers = answer_examples(reader_of(model, opener), examples)
+    return {example.id: answer.text for example, answer in zip(examples, answers, strict=True)}
