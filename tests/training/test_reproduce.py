@@ -38,6 +38,11 @@ def test_the_table_has_each_model_s_own_scores_beside_the_report_s(cli, towns, s
     test = json.loads(cli("evaluate", towns / "train.json", "--model", model, "--json").stdout)
     assert re.search(rf"\| ensemble-vote .* {test['exact']:.2f} / {test['f1']:.2f} \|  \|", results)
     assert re.search(r"\| qanet-2h .* 64.24 / 67.67 \|", results)
+    # The ensemble and the member that it is compared with are both fitted on other articles.
+    member, gap = re.search(r"\| weighted less (\S+ alone) \| (\S+)", results).groups()
+    crossed = dict(re.findall(r"^\| (weighted|\S+ alone) \| \S+ / (\S+)", results, re.MULTILINE))
+    difference = float(crossed["weighted"]) - float(crossed[member])
+    assert float(gap) == pytest.approx(difference, abs=0.02)
     assert "not a reproduction" in results
     assert (study / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert [

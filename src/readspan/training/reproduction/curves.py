@@ -26,7 +26,7 @@ def plot_curves(models: Mapping[str, Model], path: Path) -> None:
         axes.set(title=title, xlabel="examples seen")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.3)
-    figure.axes[0].legend()
+    figure.legend(handles=figure.axes[0].lines, loc="outside upper center", ncols=len(models))
     with replacing(path) as file:
         figure.savefig(file, format="png", dpi=100)
 

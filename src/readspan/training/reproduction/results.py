@@ -1,15 +1,17 @@
 """From the six finished runs to the three ensembles, the tables and the plots."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from readspan.datasets.examples import Example, split_articles
 from readspan.errors import ReadspanError
 from readspan.files import write_atomically
 from readspan.reading.ensemble import Committee, Method
-from readspan.reading.evaluation import answer_examples, reader_of
+from readspan.reading.evaluation import answer_examples, fitted_on, reader_of
 from readspan.reading.model import MANIFEST, Model
 from readspan.reading.opening import Opener
+from readspan.scoring.metrics import official_scores
 from readspan.training.reproduction.curves import plot_curves
 from readspan.training.reproduction.probes import probe_scores
 from readspan.training.reproduction.reported import MEMBERS, SYSTEMS
@@ -40,12 +42,7 @@ def write_results(
     for method, name in ENSEMBLES.items():
         notify(f"Building {name}.")
         models[name] = _ensemble(committee, method, dev, out / name)
-        # No question is answered with weights or a threshold that were fitted on its article.
-        first, second = split_articles(dev)
-        crossed[method.value] = {
-            **_answers(committee.combine(method, first), second, opener),
-            **_answers(committee.combine(method, second), first, opener),
-        }
+        crossed[method.value] = _crossed(partial(committee.combine, method), dev, opener)
     notify("Scoring.")
     rows = {
         name: Row(
@@ -56,7 +53,10 @@ def write_results(
         )
         for name, model in models.items()
     }
-    tables = format_results(Results(quick, dev, test, rows, crossed))
+    best = max(MEMBERS, key=lambda name: official_scores(dev, rows[name].dev)["f1"])
+    alone = f"{best} alone"
+    crossed[alone] = _crossed(partial(fitted_on, models[best], opener=opener), dev, opener)
+    tables = format_results(Results(quick, dev, test, rows, crossed, alone))
     write_atomically(out / RESULTS, tables.encode())
     return tables
 
@@ -68,6 +68,14 @@ def _ensemble(committee: Committee, method: Method, dev: list[Example], out: Pat
             return earlier
         raise ReadspanError(f"{out} is an ensemble of other runs. Delete it to build it again.")
     return committee.write(method, dev, out)
+
+
+def _crossed(
+    fit: Callable[[list[Example]], Model], dev: list[Example], opener: Opener
+) -> dict[str, str]:
+    """Answer each half of dev's articles with weights and a threshold fitted on the other."""
+    first, second = split_articles(dev)
+    return _answers(fit(first), second, opener) | _answers(fit(second), first, opener)
 
 
 def _answers(model: Model, examples: Sequence[Example], opener: Opener) -> dict[str, str]:

@@ -27,8 +27,9 @@ class Results:
     dev: Sequence[Example]
     test: Sequence[Example]
     rows: dict[str, Row]
-    # Each ensemble method's dev answers, when it is fitted on the other half of the articles.
+    # Dev answers of each method and of the best member, fitted on the other half of the articles.
     crossed: dict[str, dict[str, str]]
+    best_member: str  # Its key in `crossed`.
 
 
 def format_results(results: Results) -> str:
@@ -86,9 +87,9 @@ def _methods(results: Results) -> str:
 
 def _findings(results: Results) -> str:
     answers = {name: row.dev for name, row in results.rows.items()} | results.crossed
-    best = max(MEMBERS, key=lambda name: official_scores(results.dev, answers[name])["f1"])
+    combining = "The ensemble beats its best member", "weighted", results.best_member
     rows = []
-    for claim, one, other in (*FINDINGS, ("The ensemble beats its best member", "weighted", best)):
+    for claim, one, other in (*FINDINGS, combining):
         found = compare(results.dev, answers[one], answers[other])["f1"]
         gap = f"{found.difference:+.2f} ({found.low:+.2f} to {found.high:+.2f})"
         rows.append([claim, f"{one} less {other}", gap, _VERDICTS[found.verdict]])
