@@ -1,5 +1,6 @@
 """Ask a question of a text, and get the exact words that answer it, or "no answer"."""
 
+from readspan import offline as offline  # First, before any dependency is imported.
 from readspan.documents.collection import Documents
 from readspan.documents.search import DocumentAnswer
 from readspan.errors import ReadspanError
