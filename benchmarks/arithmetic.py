@@ -9,8 +9,9 @@ from onnx import TensorProto, helper, numpy_helper
 from torch.utils.flop_counter import FlopCounterMode
 
 from readspan.datasets.examples import Example
-from readspan.reading.backend import WordBackend
-from readspan.reading.model import Model
+from readspan.models.manifest import Model
+from readspan.reading.backends.words import WordBackend
+from readspan.text.blocks import Context
 from readspan.text.lexicon import Lexicon
 from readspan.training.architectures import build_network
 from readspan.training.export import load_weights
@@ -23,14 +24,18 @@ def operations_a_question(name: str, examples: Sequence[Example]) -> float:
     """Count the multiplications and additions of products and convolutions, after skimming."""
     model = Model.open(name)
     stored, lexicon = model.networks[0], Lexicon(model.table())
-    network, _ = build_network(stored.architecture, stored.settings, lexicon.table.dimensions)
+    version = model.text_version_of(stored)
+    network, _ = build_network(
+        stored.architecture, stored.settings, lexicon.table.dimensions, text_version=version
+    )
     assert stored.weights
     load_weights(network, model.read(stored.weights))
     live = TorchNetwork(network.eval().requires_grad_(False))
-    backend = WordBackend(lexicon, model.windowing, live)
+    backend = WordBackend(lexicon, model.windowing, live, version)
     with FlopCounterMode(display=False) as counter:
         for example in examples:
-            list(backend.read(example.question, example.context))
+            for window in backend.windows(example.question, Context(example.context)):
+                window.read()
     return int(counter.get_total_flops()) / len(examples)
 
 

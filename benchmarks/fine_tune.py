@@ -14,22 +14,22 @@ from measure import print_table, process_cost, use_two_cores
 from readspan.datasets.examples import Example
 from readspan.datasets.loading import read_examples
 from readspan.datasets.writing import write_examples
-from readspan.reading.evaluation import answer_examples, reader_of
-from readspan.reading.model import Model
+from readspan.fitting.evaluation import answer_examples, reader_of
+from readspan.models.manifest import Model
 from readspan.scoring.metrics import f1
 
 READSPAN = sys.executable, "-m", "readspan"
 
 
 def scores(model: Model, unseen: Sequence[Example], paragraphs: Sequence[str]) -> list[str]:
-    reader, chance = reader_of(model), random.Random(0)
+    reader, rng = reader_of(model), random.Random(0)
     replies = list(zip(unseen, answer_examples(reader, unseen), strict=True))
     always = fmean(f1((answer.best_guess or answer).text, example) for example, answer in replies)
     own = fmean(f1(answer.text, example) for example, answer in replies)
-    papers = [chance.choice([o for o in unseen if o.article != e.article]).context for e in unseen]
+    papers = [rng.choice([o for o in unseen if o.article != e.article]).context for e in unseen]
     strays = (
         reader.answer_many(zip((example.question for example in unseen), texts, strict=True))
-        for texts in (chance.choices(paragraphs, k=len(unseen)), papers)
+        for texts in (rng.choices(paragraphs, k=len(unseen)), papers)
     )
     return [
         f"{100 * always:.1f}",

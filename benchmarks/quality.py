@@ -12,13 +12,13 @@ from measure import print_table
 from readspan import Answer, Reader
 from readspan.datasets.examples import Example, split_articles
 from readspan.datasets.loading import read_examples
-from readspan.reading.evaluation import answer_examples
-from readspan.reading.fitting import calibrate
-from readspan.reading.model import Model
-from readspan.reading.opening import Opener
+from readspan.fitting.calibrating import calibrate
+from readspan.fitting.evaluation import answer_examples
+from readspan.models.manifest import Model
+from readspan.models.opening import Opener
 from readspan.scoring.analysis import calibration_error
 from readspan.scoring.metrics import f1, is_right
-from readspan.text.sentences import sentence_around
+from readspan.text.sentences import sentence_edges
 
 Replies = list[tuple[Example, Answer]]
 
@@ -36,19 +36,26 @@ def guesses(replies: Replies) -> Replies:
 
 
 def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None:
-    chance = random.Random(0)
+    rng = random.Random(0)
     article_of = {example.context: example.article for example in dev}
 
     def unrelated(example: Example) -> str:
-        return chance.choice([text for text, name in article_of.items() if name != example.article])
+        return rng.choice([text for text, name in article_of.items() if name != example.article])
 
     def sentence_only(example: Example) -> Example:
-        start, end = example.spans[0]
-        return replace(example, context=sentence_around(example.context, start, end)[0])
+        start, end = sentence_edges(example.context, *example.spans[0])
+        return replace(example, context=example.context[start:end].strip())
 
     def buried(example: Example) -> Example:
         parts = [unrelated(example) for _ in range(10)]
-        parts.insert(chance.randint(0, 10), example.context)
+        parts.insert(rng.randint(0, 10), example.context)
+        return replace(example, context="\n\n".join(parts))
+
+    def among_siblings(example: Example) -> Example:
+        own, article = example.context, example.article
+        others = [text for text, name in article_of.items() if name == article and text != own]
+        parts = rng.sample(others, min(len(others), 3))
+        parts.insert(rng.randint(0, len(parts)), own)
         return replace(example, context="\n\n".join(parts))
 
     answerable = [example for example in dev if example.references]
@@ -60,6 +67,7 @@ def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None
         "answerable dev": answerable,
         "answerable dev, the answer's sentence alone": list(map(sentence_only, answerable)),
         "answerable dev, among ten unrelated paragraphs": list(map(buried, answerable)),
+        "answerable dev, among four of its article": list(map(among_siblings, answerable)),
         **({Path(other[0].source).name: other} if other else {}),
     }
     rows = []
@@ -74,10 +82,10 @@ def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None
 
 def trust(model: Model, dev: list[Example]) -> None:
     """Fit on half of the articles and answer the others, both ways round."""
-    backend, halves = Opener().open(model), split_articles(dev)
+    finder, halves = Opener().open(model), split_articles(dev)
     replies: Replies = []
     for fitted, measured in (halves, halves[::-1]):
-        replies += ask(Reader(backend, calibrate(backend, fitted)[0]), measured)
+        replies += ask(Reader(finder, calibrate(finder, fitted)[0]), measured)
     print(f"\nF1 with the threshold fitted on the other half of the articles: {own_rule(replies)}")
     spans = [(span.score, is_right(span.text, example)) for example, span in guesses(replies)]
     kinds = {

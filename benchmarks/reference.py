@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from readspan.datasets.loading import Use, read_examples
-from readspan.training.reproduction.results import write_results
+from readspan.reproduction.results import write_results
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 

@@ -11,7 +11,7 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from readspan import Reader
-from readspan.reading.model import Model
+from readspan.models.manifest import Model
 from readspan.text.lexicon import Lexicon
 
 # Tests share the cores, and their tiny networks gain nothing from threads.
@@ -34,9 +34,9 @@ def _run(*arguments, stdin=b"", **options):
 
 def _towns(seed, articles):
     """Who lives where; a question about someone who is not mentioned has no answer."""
-    chance, data = random.Random(seed), []
+    rng, data = random.Random(seed), []
     for article in range(articles):
-        names, towns = chance.sample(NAMES, 4), chance.sample(TOWNS, 3)
+        names, towns = rng.sample(NAMES, 4), rng.sample(TOWNS, 3)
         context = " ".join(f"{n} lives in {t}." for n, t in zip(names, towns, strict=False))
         answers = [[{"text": town, "answer_start": context.index(town)}] for town in towns] + [[]]
         qas = [
@@ -93,11 +93,11 @@ def lexicon():
 @pytest.fixture(scope="session")
 def towns(tmp_path_factory):
     """A folder with train.json, dev.json and glove.txt."""
-    folder, chance = tmp_path_factory.mktemp("towns"), random.Random(0)
+    folder, rng = tmp_path_factory.mktemp("towns"), random.Random(0)
     (folder / "train.json").write_text(_towns(1, 60))
     (folder / "dev.json").write_text(_towns(2, 15))
     words = [".", "in", "does", "where", "live", "lives", *NAMES, *TOWNS]
-    lines = (" ".join([w, *(f"{chance.gauss(0, 1):.4f}" for _ in range(16))]) for w in words)
+    lines = (" ".join([w, *(f"{rng.gauss(0, 1):.4f}" for _ in range(16))]) for w in words)
     (folder / "glove.txt").write_text("\n".join(lines))
     return folder
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from readspan import Reader
-from readspan.reading.model import Model
-from readspan.training.reproduction.reported import MEMBERS, SYSTEMS
+from readspan.models.manifest import Model
+from readspan.reproduction.reported import MEMBERS, SYSTEMS
 
 PROJECT = Path(__file__).parents[1]
 REFERENCE = PROJECT / "reference"

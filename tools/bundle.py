@@ -10,15 +10,15 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from readspan.reading.model import BUNDLED, MANIFEST, VECTORS, Model
-from readspan.reading.storing import store_model
+from readspan.models.manifest import BUNDLED, MANIFEST, VECTORS, Model
+from readspan.models.storing import store_model
 
 DESTINATIONS = {"bundled": BUNDLED, "reference": Path(__file__).parents[1] / "reference"}
 
 
 def bundle(model: Model, folder: Path, *, keeps_weights: bool) -> None:
     """Link to the bundled vectors, and to the networks of the single models beside `folder`."""
-    if model.read(model.vectors) != (BUNDLED / VECTORS).read_bytes():
+    if not model.vectors or model.read(model.vectors) != (BUNDLED / VECTORS).read_bytes():
         raise SystemExit(f"{model.folder} was not trained with the bundled vectors.")
     if not keeps_weights:
         model = replace(model, networks=[replace(n, weights=None) for n in model.networks])

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -70,7 +71,10 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Replace `path` in one step, so that a killed process leaves the old file or the new."""
+    """Replace `path` in one step, so that a killed process leaves the old file or the new.
+
+    `outputs` keeps two runs from doing so at once.
+    """
     if path.exists() and not path.is_file():  # A pipe or a device is written to, not replaced.
         with path.open("wb") as file:
             yield file
@@ -78,19 +82,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
-
-
-def check_outputs(paths: list[Path], source: Path) -> None:
-    """Refuse, before the work is done, outputs that would be lost or would destroy their source."""
-    taken = {source.resolve()}
-    for path in paths:
-        if path.is_dir():
-            raise ReadspanError(f"{path} is a folder. Name a file to write.")
-        if path.resolve() in taken:
-            raise ReadspanError(f"{path} is named twice. Give each output a file of its own.")
-        taken.add(path.resolve())
+    try:
+        with partial.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        partial.unlink(missing_ok=True)

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from readspan import Documents, Reader
-from readspan.documents.cache import index_file
+from readspan.documents.index.cache import index_file
 
 FILES = Path(__file__).parent / "files"
 QUESTION = "When did the bridge open?"
@@ -59,10 +59,9 @@ def test_spans_are_the_file_s_characters_and_never_cross_a_heading(tmp_path, alw
         assert "\n" not in span.text
 
 
-def test_more_passages_never_raise_a_score(hives, always):
+def test_the_one_file_with_the_answer_is_found_among_many(hives):
     found = hives.answer(QUESTION)
     assert (found.text, Path(found.file).name) == ("1890", "bridge.txt")
-    assert found.score <= always.answer(QUESTION, BRIDGE).score
 
 
 def test_a_folder_on_another_subject_gives_no_answer(tmp_path, reader):

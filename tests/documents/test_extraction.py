@@ -12,11 +12,11 @@ from distributed import Client, LocalCluster
 from python_calamine import CalamineWorkbook
 
 from readspan import ReadspanError
+from readspan.documents.extraction.extractor import Extraction, extract
 from readspan.documents.extraction.fields import read_fields
 from readspan.documents.extraction.output import write_table
 from readspan.documents.extraction.progress import progress_file
-from readspan.documents.extraction.run import Extraction, extract
-from readspan.reading.choice import ReaderChoice
+from readspan.reader_choice import ReaderChoice
 
 FILES = Path(__file__).parent / "files"
 COUNT = 300

@@ -9,10 +9,10 @@ import docx
 import pypdfium2
 import pytest
 
-from readspan.documents.document import UnreadableError
+from readspan.documents.formats.parts import document_of
 from readspan.documents.formats.reflow import Line, reflow
 from readspan.documents.parsing import parse
-from readspan.text.sentences import BLOCK_END
+from readspan.errors import UnreadableError
 
 FILES = Path(__file__).parent / "files"
 POLICY = Path("/usr/share/doc/debian-policy/policy.pdf.gz")
@@ -25,8 +25,8 @@ PARAGRAPH = (
 
 
 def blocks(data, kind):
-    text = parse(data.encode() if isinstance(data, str) else data, kind).text
-    return [" ".join(block.split()) for block in text.split(BLOCK_END)]
+    document = parse(data.encode() if isinstance(data, str) else data, kind)
+    return [" ".join(document.text[b.start : b.end].split()) for b in document.blocks]
 
 
 def with_scanned_page(*sources):
@@ -75,7 +75,7 @@ def test_a_hyphen_at_a_line_s_end_goes_unless_it_belongs_to_the_word(first, seco
     lines = [
         Line(text, 1, 0, 300, 700 - 12 * n, 10, font) for n, text in enumerate((first, second))
     ]
-    assert reflow([lines])[0] == joined
+    assert document_of(reflow([lines])).text == joined
 
 
 def test_a_docx_gives_tables_notes_and_headers_and_follows_tracked_changes():
@@ -120,7 +120,7 @@ def test_plain_text_keeps_its_offsets_and_joins_only_wrapped_lines(encoding, lin
     text = line_end.join(["History", *wrapped, "", "Owner: Zoë", "Town: Lima", ""])
     data = text.encode(encoding)
     assert blocks(data, "plain") == ["History", " ".join(wrapped), "Owner: Zoë", "Town: Lima"]
-    assert parse(data, "plain").text.replace(BLOCK_END, line_end[0]) == text
+    assert parse(data, "plain").text == text
 
 
 def zip_of(name, megabytes):

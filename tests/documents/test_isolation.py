@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from readspan.documents.document import UnreadableError
-from readspan.documents.isolation import Processes
+from readspan.errors import UnreadableError
+from readspan.parallel.processes import Processes
 
 
 def test_a_crash_or_a_hang_loses_one_call():

@@ -7,9 +7,11 @@ from torch.nn import functional
 
 from readspan import Reader
 from readspan.networks.null_token import point
-from readspan.reading.averaging import weighted_mean
-from readspan.reading.backend import Probabilities, WordBackend
+from readspan.reading.backends import Probabilities
+from readspan.reading.backends.mean import weighted_mean
+from readspan.reading.backends.words import WordBackend
 from readspan.reading.calibration import Calibration
+from readspan.reading.windowed import WindowedFinder
 from readspan.text.windows import Windowing
 from readspan.training.batches import Batch
 from readspan.training.learner import losses
@@ -38,7 +40,7 @@ def by_the_report(start, end):
 def by_the_reader(lexicon, given):
     backend = WordBackend(lexicon, Windowing(400, 64, 15), lambda _: given)
     # A calibration that would always answer, if it had a say.
-    reader = Reader(backend, Calibration(answerable=(9, 0, 0, 0), threshold=None))
+    reader = Reader(WindowedFinder(backend), Calibration(answerable=(9, 0, 0, 0), threshold=None))
     return reader.answer("Which?", " ".join(map(str, range(1, 1 + LENGTH)))).text
 
 

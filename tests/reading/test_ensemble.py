@@ -2,10 +2,11 @@ import pytest
 
 from readspan import Reader, pipeline
 from readspan.datasets.loading import read_examples
-from readspan.reading.ensemble import Committee, Method
-from readspan.reading.model import Model
-from readspan.reading.opening import Opener
-from readspan.reading.runtime import OnnxNetwork
+from readspan.fitting.ensemble import EnsembleBuilder, Method
+from readspan.models.manifest import Model
+from readspan.models.opening import Opener
+from readspan.reading.backends.runtime import OnnxNetwork
+from readspan.text.blocks import Context
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +25,8 @@ def test_an_ensemble_is_a_model_of_its_members_in_the_given_shares(
     assert [network.share for network in Model.open(tmp_path).networks] == [0.75, 0.25]
     question, context = "Where does Ada live?", "Hugo lives in Lima. Ada lives in Oslo."
     one, two, both = (
-        next(Opener().open(Model.open(folder)).read(question, context)).probabilities.no_answer
-        for folder in (trained, untrained, tmp_path)
+        next(finder.backend.windows(question, Context(context))).read().no_answer
+        for finder in map(Opener().open, map(Model.open, (trained, untrained, tmp_path)))
     )
     assert both == pytest.approx(0.75 * one + 0.25 * two, abs=1e-5)
     assert Reader.load(tmp_path).answer(question, context).text == "Oslo"
@@ -83,16 +84,18 @@ def test_each_network_reads_each_question_once_for_every_method(towns, trained, 
     monkeypatch.setattr(OnnxNetwork, "__call__", lambda *given: calls.append(1) or run(*given))
     # Of one article, so that there is no other text to pad a context with.
     dev = read_examples(towns / "dev.json")[:4]
-    committee = Committee([Model.open(trained), Model.open(bidaf)])
+    builder = EnsembleBuilder([Model.open(trained), Model.open(bidaf)])
     for method in (Method.weighted, Method.mean):
-        committee.combine(method, dev)
+        builder.combine(method, dev)
     assert len(calls) == 2 * 4
 
 
 def test_null_tokens_alone_keep_their_rule_and_others_get_a_threshold(towns, trained, bidaf):
     dev = read_examples(towns / "dev.json")
     both, mixed = (
-        Committee([Model.open(bidaf), Model.open(other)]).combine(Method.mean, dev).calibration
+        EnsembleBuilder([Model.open(bidaf), Model.open(other)])
+        .combine(Method.mean, dev)
+        .calibration
         for other in (bidaf, trained)
     )
     assert both.threshold is None

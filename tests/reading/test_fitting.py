@@ -4,9 +4,9 @@ import random
 import pytest
 
 from readspan.datasets.examples import Example, Reference
+from readspan.fitting.calibrating import Outcome, fit
 from readspan.reading.calibration import Calibration
-from readspan.reading.decoding import Decoded, Span
-from readspan.reading.fitting import Outcome, fit
+from readspan.reading.finder import Found, Span
 
 
 def sigmoid(x):
@@ -15,16 +15,16 @@ def sigmoid(x):
 
 def overconfident(count):
     """A network whose log-odds are twice the truth, and whose every extra window misleads it."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     for _ in range(count):
-        answerable, right, windows = chance.gauss(0, 2), chance.gauss(1, 1), chance.randint(1, 20)
-        has_answer = chance.random() < sigmoid(answerable - math.log(windows))
+        answerable, right, windows = rng.gauss(0, 2), rng.gauss(1, 1), rng.randint(1, 20)
+        has_answer = rng.random() < sigmoid(answerable - math.log(windows))
         log_answerable = math.log(sigmoid(2 * answerable))
         span = Span(0, 1, log_answerable + math.log(sigmoid(2 * right)))
         yield Outcome(
             Example("", "?", "x", (Reference("x"),) if has_answer else ()),
-            Decoded([span], log_answerable, windows, True),
-            [float(has_answer and chance.random() < sigmoid(right))],
+            Found([span], log_answerable, windows, True),
+            [float(has_answer and rng.random() < sigmoid(right))],
         )
 
 

@@ -5,8 +5,9 @@ import pytest
 
 from readspan import Reader, ReadspanError
 from readspan.datasets.loading import read_examples
-from readspan.reading.evaluation import score_reader
-from readspan.reading.model import Model
+from readspan.fitting.evaluation import answer_examples
+from readspan.models.manifest import Model
+from readspan.scoring.metrics import official_scores
 
 
 @pytest.fixture
@@ -54,12 +55,14 @@ def test_a_manifest_with_wrong_values_is_damaged(folder, change):
 
 @pytest.mark.parametrize("key", ["format", "text_version"])
 def test_a_newer_model_asks_for_an_upgrade(folder, refusal, key):
-    edit(folder, lambda manifest: manifest.update({key: 2}))
+    edit(folder, lambda manifest: manifest.update({key: 3}))
     assert "Upgrade readspan" in refusal("ask", "Who?", "--text", "Ada", "--model", folder)
 
 
 def test_the_fast_model_has_its_recorded_score_on_dev(shared, reader):
-    scores = score_reader(reader, read_examples(shared / "squad2-dev.json.gz"))
+    dev = read_examples(shared / "squad2-dev.json.gz")
+    answers = zip(dev, answer_examples(reader, dev), strict=True)
+    scores = official_scores(dev, {example.id: answer.text for example, answer in answers})
     assert scores["f1"] >= 68
     # Int8 rounding differs a little between processors.
     assert scores["f1"] == pytest.approx(Model.open("fast").scores["f1"], abs=0.3)

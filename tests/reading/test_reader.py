@@ -6,12 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 
 from readspan import Answer, Reader, ReadspanError
-from readspan.reading.model import Model
-from readspan.reading.opening import Opener
+from readspan.models.manifest import Model
+from readspan.models.opening import Opener
+from readspan.text.blocks import Context
 from readspan.text.tokens import find_tokens
-from readspan.text.windows import Windowing, split_windows
+from readspan.text.versions.prose import split_windows
 
 QUESTION = "When did the bridge open?"
 BRIDGE = "The Forth Bridge, west of Edinburgh, opened in 1890."
@@ -80,12 +82,17 @@ def test_an_answer_is_found_anywhere_in_a_long_context(reader, before, after):
 
 
 def test_the_window_with_the_question_s_rare_words_weighs_most():
-    backend = Opener().open(Model.open("accurate"))
-    context = "It did, when the day came. " * 80 + BRIDGE + FILLER * 80
-    readings = list(backend.read(QUESTION, context))
-    heaviest = max(readings, key=lambda reading: reading.prior)
+    backend = Opener().open(Model.open("accurate")).backend
+    context = "It did, when the day came. " * 80 + BRIDGE + FILLER * 120
+    windows = list(backend.windows(QUESTION, Context(context)))
+    heaviest = max(windows, key=lambda window: window.matched_rarity())
     assert heaviest.offsets[0, 0] < context.index(BRIDGE) < heaviest.offsets[-1, 1]
-    assert readings[-1].prior < readings[0].prior < heaviest.prior
+    assert windows[-1].matched_rarity() < windows[0].matched_rarity() < heaviest.matched_rarity()
+
+
+def test_a_schema_of_an_answer_has_only_its_public_fields():
+    public = {"text", "start", "end", "score", "no_answer_probability"}
+    assert set(TypeAdapter(Answer).json_schema()["properties"]) == public
 
 
 def test_an_answer_is_found_as_the_last_word(reader):
@@ -93,8 +100,9 @@ def test_an_answer_is_found_as_the_last_word(reader):
 
 
 def test_an_answer_is_found_across_every_edge_of_a_window(reader):
-    first = next(split_windows(FILLER * 200, Windowing()))
-    edges = (Windowing().size - Windowing().overlap, first.own.stop, len(first.tokens))
+    windowing = reader.finder.windowing
+    first = next(split_windows(Context(FILLER * 200), windowing))
+    edges = (windowing.size - windowing.overlap, first.own.stop, len(first.tokens))
     for place in (edge + shift for edge in edges for shift in range(-3, 2)):
         sentences, words = divmod(place - 6, 7)
         lead = "Very " * words + FILLER * sentences + "The new bridge was designed by "

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from readspan import Reader
-from readspan.reading.backend import Probabilities, WordBackend
+from readspan.reading.backends import Probabilities
+from readspan.reading.backends.words import WordBackend
 from readspan.reading.calibration import Calibration
-from readspan.reading.voting import Vote
+from readspan.reading.vote import Vote
+from readspan.reading.windowed import WindowedFinder
 from readspan.text.windows import Windowing
 
 WORDS = ["Lima", "Oslo", "Cairo", "oslo"]
@@ -16,7 +18,7 @@ def member(lexicon, word, confidence):
     chances[WORDS.index(word or "Cairo")] = 0.997
     log_odds = np.log(confidence / (1 - confidence)) * (-1 if word else 1)
     said = Probabilities(np.log(chances), np.log(chances), log_odds)
-    return WordBackend(lexicon, Windowing(), lambda _: said), Calibration()
+    return WindowedFinder(WordBackend(lexicon, Windowing(), lambda _: said)), Calibration()
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,19 @@
 import numpy as np
 import pytest
 
-from readspan.text.features import ContextSide, Side, network_inputs
+from readspan.text.features import ContextSide, Side, match_inputs
 from readspan.text.lexicon import FLAGS, sentence_numbers
-from readspan.text.tokens import Tokens, find_tokens
+from readspan.text.tokens import Tokens
 
 
 @pytest.fixture
 def encode(lexicon):
-    return lambda text: lexicon.encode(Tokens.of(list(find_tokens(text))))
+    return lambda text: lexicon.encode(Tokens.in_text(text))
 
 
 @pytest.fixture
 def inputs(encode, lexicon):
-    return lambda question, context: network_inputs(
+    return lambda question, context: match_inputs(
         Side.of(encode(question), lexicon.table), ContextSide.of(encode(context), lexicon.table)
     )
 

@@ -10,15 +10,16 @@ from rich.console import Console
 
 from readspan import Reader
 from readspan.datasets.examples import Example
+from readspan.models.manifest import Model
+from readspan.models.opening import Opener
 from readspan.networks.interface import Inputs
-from readspan.reading.backend import WordBackend
-from readspan.reading.model import Model
-from readspan.reading.opening import Opener
+from readspan.reading.backends.words import WordBackend
+from readspan.text.blocks import Context
 from readspan.text.lexicon import Lexicon
 from readspan.training.architectures import build_network
 from readspan.training.batches import collate
 from readspan.training.export import load_weights
-from readspan.training.items import make_items
+from readspan.training.items import ItemMaker
 from readspan.training.job import Job
 from readspan.training.live import TorchNetwork
 from readspan.training.plan import dropouts_of
@@ -39,14 +40,17 @@ LONG = Example("b", "When did the old bridge over the river open?", "It opened i
 def padded_and_alone(lexicon, name, quick):
     torch.manual_seed(0)
     recipe = load_recipe(name, quick=quick)
-    network, _ = build_network(recipe.architecture, recipe.network, 300, dropouts_of(recipe))
-    items = make_items([SHORT, LONG], lexicon, recipe.windowing)
-    padded = collate(items, lexicon.table, 1.0, torch.device("cpu")).inputs
+    version, dropouts = recipe.text_version, dropouts_of(recipe)
+    network, _ = build_network(
+        recipe.architecture, recipe.network, 300, dropouts, text_version=version
+    )
+    items = ItemMaker(lexicon, recipe.windowing, version).items([SHORT, LONG])
+    padded = collate(items, lexicon.table, 1.0, torch.device("cpu"), version).inputs
     masks = {"question": padded.question_mask[0], "context": padded.context_mask[0]}
     bare = {
         key: array[:1, masks[key.split("_")[0]]]
         for key, array in padded._asdict().items()
-        if not key.endswith(("mask", "stem"))
+        if array is not None and not key.endswith(("mask", "stem"))
     }
     same_stem = padded.same_stem[:1, masks["question"]][:, :, masks["context"]]
     return network.eval(), padded, Inputs(**bare, same_stem=same_stem)
@@ -88,7 +92,7 @@ def overfitted(request, towns, tmp_path_factory):
     recipe = load_recipe(name, [*small, *blocks, f"learning_rate={rate}"], quick=quick)
     job = Job(
         recipe,
-        few,
+        [few],
         folder / "model",
         few,
         towns / "glove.txt",
@@ -99,25 +103,32 @@ def overfitted(request, towns, tmp_path_factory):
 
 def test_it_overfits_a_few_examples_and_answers_them_from_its_folder(overfitted):
     reader = Reader.load(overfitted.model.folder)
-    answers = [reader.answer(example.question, example.context).text for example in overfitted.dev]
-    assert answers == [e.references[0].text if e.references else "" for e in overfitted.dev]
+    dev = overfitted.dev.examples
+    answers = [reader.answer(example.question, example.context).text for example in dev]
+    assert answers == [e.references[0].text if e.references else "" for e in dev]
 
 
 def test_its_graph_agrees_with_its_stored_weights(overfitted):
     model = Model.open(overfitted.model.folder)
     stored, lexicon = model.networks[0], Lexicon(model.table())
-    network, _ = build_network(stored.architecture, stored.settings, lexicon.table.dimensions)
+    version, dimensions = model.text_version, lexicon.table.dimensions
+    network, _ = build_network(
+        stored.architecture, stored.settings, dimensions, text_version=version
+    )
     load_weights(network, model.read(stored.weights))
     backends = (
-        WordBackend(lexicon, model.windowing, TorchNetwork(network.eval())),
-        Opener().open(model),
+        WordBackend(lexicon, model.windowing, TorchNetwork(network.eval()), version),
+        Opener().open(model).backend,
     )
-    close = 0.2 if stored.training[-1]["run"]["int8"] else 1e-3
-    words = ["Ada", "lives", "in", "Oslo", ".", "Ångström", "1890"]
+    words, gaps = ["Ada", "lives", "in", "Oslo", ".", "Ångström", "1890"], []
     for length in (1, 2, 9, 35):
-        context = " ".join(random.Random(length).choices(words, k=length))
+        context = Context(" ".join(random.Random(length).choices(words, k=length)))
         for question in ("x", "Where does Ada live?"):
-            live, exported = (next(b.read(question, context)).probabilities for b in backends)
-            assert np.exp(exported.start) == pytest.approx(np.exp(live.start), abs=close)
-            assert np.exp(exported.end) == pytest.approx(np.exp(live.end), abs=close)
-            assert exported.no_answer == pytest.approx(live.no_answer, abs=5 * close)
+            live, exported = (next(b.windows(question, context)).read() for b in backends)
+            edges = np.exp([exported.start, exported.end]) - np.exp([live.start, live.end])
+            gaps.append((np.abs(edges).max(), abs(exported.no_answer - live.no_answer)))
+    # Rounding to int8 moves a near tie a long way, and everything else very little.
+    is_int8 = stored.training[-1]["run"]["int8"]
+    edges, no_answer = np.mean(gaps, axis=0) if is_int8 else np.max(gaps, axis=0)
+    assert edges < (0.015 if is_int8 else 1e-3)
+    assert no_answer < (0.1 if is_int8 else 5e-3)

@@ -9,20 +9,20 @@ from readspan import Reader
 REASON = " and ".join(["the north pump was leaking"] * 7)
 
 
-def ticket(chance):
+def ticket(rng):
     """Nothing in SQuAD says that a ticket's "handle" is the word after "ref"."""
-    code, other = (f"{chance.choice('KLMN')}{chance.randint(100, 999)}" for _ in range(2))
-    filler = "The weather was mild and the crew had tea. " * chance.choice([1, 1, 1, 32])
+    code, other = (f"{rng.choice('KLMN')}{rng.randint(100, 999)}" for _ in range(2))
+    filler = "The weather was mild and the crew had tea. " * rng.choice([1, 1, 1, 32])
     return code, f"{filler}Ticket {other} is closed, see ref {code} today. It failed as {REASON}."
 
 
 @pytest.fixture(scope="module")
 def labels(tmp_path_factory):
-    path, chance = tmp_path_factory.mktemp("labels") / "labels.csv", random.Random(0)
+    path, rng = tmp_path_factory.mktemp("labels") / "labels.csv", random.Random(0)
     with path.open("w", newline="") as file:
         rows = csv.writer(file)
         rows.writerow(["Question", "Text", "Answer"])
-        for code, context in (ticket(chance) for _ in range(30)):
+        for code, context in (ticket(rng) for _ in range(30)):
             rows.writerow(["What is the ticket's handle?", context, code])
             rows.writerow(["Why has it failed?", context, REASON])
     return path

@@ -6,16 +6,26 @@ import pytest
 from readspan import ReadspanError
 from readspan.datasets.examples import Example, Reference
 from readspan.text.windows import Windowing
+from readspan.training.augmentation.editing import Editor
+from readspan.training.augmentation.variation import (
+    Augmenter,
+    crop,
+    cut_answer,
+    negate,
+    swap_name,
+    unrelated,
+)
 from readspan.training.batches import POOL_BATCHES, BatchStream
-from readspan.training.editing import Editor
-from readspan.training.items import make_items, widened
+from readspan.training.items import ItemMaker, widened
 from readspan.training.recipe import Recipe
-from readspan.training.retelling import Reteller
-from readspan.training.variation import crop, cut_answer, negate, swap_name, unrelated, vary
 
 CONTEXT = "It rained in Lima. Bees like clover. Then Ada Byron moved to New York. Cats sleep."
 MOVED = Example("a", "Where did Ada Byron move?", CONTEXT, (Reference("New York", 61),), "one")
 OTHER = Example("b", "Who sang?", "Nobody knows. The hall was dark.", (), "two")
+
+
+def make_items(examples, lexicon, windowing):
+    return ItemMaker(lexicon, windowing).items(examples)
 
 
 @pytest.fixture
@@ -47,8 +57,8 @@ def test_windows_widen_to_the_longest_answer(tokens, expected):
 
 def test_a_text_that_answers_the_same_question_is_never_taken_as_unrelated(lexicon, items, spell):
     alike = replace(MOVED, context=CONTEXT.replace("New York", "Old Town"), article="three")
-    pool, chance = [*items, *make_items([alike], lexicon, Windowing())], np.random.default_rng(0)
-    drawn = [unrelated(items[0], pool, chance) for _ in range(50)]
+    pool, rng = [*items, *make_items([alike], lexicon, Windowing())], np.random.default_rng(0)
+    drawn = [unrelated(items[0], pool, rng) for _ in range(50)]
     assert {item.article for item in drawn if item} == {"two"}
 
 
@@ -56,8 +66,8 @@ def test_a_varied_item_still_points_at_its_answer(lexicon, items, spell):
     recipe = Recipe(
         retold=0.3, hidden_words=0, padded_contexts=0.5, crop_early=0.5, unrelated_contexts=0.1
     )
-    reteller, chance = Reteller(lexicon), np.random.default_rng(0)
-    varied = [vary(items[0], items, reteller, recipe, 0.0, chance) for _ in range(300)]
+    augmenter, rng = Augmenter(items, lexicon, recipe), np.random.default_rng(0)
+    varied = [augmenter.vary(items[0], 0.0, rng) for _ in range(300)]
     spans = {item.span for item in varied}
     assert None in spans
     assert len(spans) > 3
@@ -65,9 +75,9 @@ def test_a_varied_item_still_points_at_its_answer(lexicon, items, spell):
 
 
 def test_crops_and_unanswerable_variants(items, spell):
-    chance = np.random.default_rng(0)
-    assert spell(crop(items[0], 1, chance).context) == "then ada byron moved to new york ."
-    cut, swapped = cut_answer(items[0]), swap_name(items[0], chance)
+    rng = np.random.default_rng(0)
+    assert spell(crop(items[0], 1, rng).context) == "then ada byron moved to new york ."
+    cut, swapped = cut_answer(items[0]), swap_name(items[0], rng)
     assert spell(cut.context) == "it rained in lima . bees like clover . cats sleep ."
     assert spell(swapped.question) == "where did lima move"
     assert cut.span is swapped.span is None
@@ -88,8 +98,8 @@ def test_only_a_plain_question_of_a_plain_sentence_is_negated(
 ):
     example = Example("a", question, context, (Reference("Lima", context.index("Lima")),))
     (item,) = make_items([example], lexicon, Windowing())
-    editor, chance = Editor(lexicon), np.random.default_rng(0)
-    negated = [negate(item, editor, chance) for _ in range(40)]
+    editor, rng = Editor(lexicon), np.random.default_rng(0)
+    negated = [negate(item, editor, rng) for _ in range(40)]
     assert {each.span for each in negated} == {None if denied else item.span}
     assert {f"where {words}" for words in denied} <= {spell(each.question) for each in negated}
 

@@ -6,7 +6,7 @@ from readspan.text.windows import Windowing
 from readspan.training.architectures import build_network
 from readspan.training.batches import collate
 from readspan.training.hardware import Hardware
-from readspan.training.items import make_items
+from readspan.training.items import ItemMaker
 from readspan.training.learner import Learner
 from readspan.training.muon import orthogonalise
 from readspan.training.recipe import Recipe
@@ -22,7 +22,7 @@ def test_a_network_overfits_a_batch_in_every_precision(lexicon, towns, device, d
     hardware = Hardware(torch.device(device), dtype)
     network, _ = build_network("compact", {"width": 64, "heads": 2, "blocks": 1, "skim": 0.1}, 300)
     learner = Learner(network, Recipe(batch_size=4), hardware)
-    items = make_items(read_examples(towns / "dev.json")[:4], lexicon, Windowing())
+    items = ItemMaker(lexicon, Windowing()).items(read_examples(towns / "dev.json")[:4])
     batch = collate(items, lexicon.table, 1.0, hardware.device)
     first, *_, last = (learner.step(batch, 0.003, step)["total"] for step in range(40))
     assert last < first / 20

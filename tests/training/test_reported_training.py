@@ -69,7 +69,9 @@ def test_the_average_follows_the_live_weights_at_a_capped_decay(lexicon, towns, 
     before, learner = copy.deepcopy(network), Learner(network, recipe, CPU)
     items = make_items(read_examples(towns / "dev.json")[:4], lexicon, recipe.windowing)
     learner.step(collate(items, lexicon.table, 1.0, CPU.device), 0.1, step)
-    first, live, averaged = (each.start.weight.detach() for each in (before, network, learner.best))
+    first, live, averaged = (
+        each.start.weight.detach() for each in (before, network, learner.averaged)
+    )
     assert (live - first).abs().median() == pytest.approx(0.1, rel=0.05)
     torch.testing.assert_close(averaged, decay * first + (1 - decay) * live, atol=1e-7, rtol=0)
 

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from readspan.datasets.loading import read_examples
-from readspan.reading.model import Model
-from readspan.training.reproduction.probes import PROBES
+from readspan.models.manifest import Model
+from readspan.reproduction.probes import PROBES
 
 SYSTEMS = ["bidaf", "bidaf-char", "qanet", "qanet-conv", "qanet-2h", "qanet-3h"]
 ENSEMBLES = ["ensemble", "ensemble-mean", "ensemble-vote"]

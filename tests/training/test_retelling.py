@@ -4,8 +4,8 @@ import pytest
 from readspan.datasets.examples import Example, Reference
 from readspan.text.lexicon import LOWER_CASE, STARTS_SENTENCE
 from readspan.text.windows import Windowing
+from readspan.training.augmentation.retelling import Reteller
 from readspan.training.items import make_items
-from readspan.training.retelling import Reteller
 
 CONTEXT = "Ada Byron moved to New York. Her mother wrote to Byron. Byron's cat slept."
 

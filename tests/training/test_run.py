@@ -9,7 +9,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from readspan import Reader
-from readspan.reading.model import Model
+from readspan.models.manifest import Model
 
 
 @pytest.fixture(scope="module")

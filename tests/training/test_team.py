@@ -8,16 +8,16 @@ import safetensors.torch
 import torch
 
 from readspan.datasets.loading import read_examples
-from readspan.reading.model import Model
+from readspan.models.manifest import Model
 from readspan.text.glove import build_table
 from readspan.text.lexicon import Lexicon
 from readspan.training.architectures import build_network
 from readspan.training.batches import collate
+from readspan.training.distributed import join_process_group
 from readspan.training.hardware import Hardware
 from readspan.training.items import make_items
 from readspan.training.learner import Learner
 from readspan.training.recipe import load_recipe
-from readspan.training.team import join_team
 
 CPU = Hardware(torch.device("cpu"), torch.float32)
 
@@ -63,7 +63,7 @@ def test_the_train_command_runs_under_torchrun_on_one_clock(train_arguments, tmp
 
 
 if __name__ == "__main__":
-    with join_team(CPU.device) as joined:
+    with join_process_group(CPU.device) as joined:
         safetensors.torch.save_file(
             gradients(Path(sys.argv[1]), joined), Path(sys.argv[2], str(joined.rank))
         )

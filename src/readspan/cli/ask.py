@@ -8,16 +8,19 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from readspan.cli.loading import open_documents, warn_if_uncalibrated
+from readspan.cli.console import one_line
 from readspan.cli.options import JsonOption, MinScoreOption, ModelOption
-from readspan.cli.progress import one_line
+from readspan.cli.readers import open_documents, warn_if_uncalibrated
 from readspan.documents.search import DocumentAnswer
 from readspan.documents.sources import MOST_TEXT_BYTES
 from readspan.errors import ReadspanError
 from readspan.files import decode_text
+from readspan.reader import Reader
 from readspan.reading.answer import Answer, reply_record
-from readspan.reading.reader import Reader
 from readspan.text.limits import LONGEST_CONTEXT, MOST_ANSWERS, check_pair
+
+# Where it abstains, it shows up to this many more places, from among this many spans.
+_OTHER_PLACES, _SPANS_FOR_PLACES = 2, 6
 
 
 def ask(
@@ -25,7 +28,7 @@ def ask(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[PATH]...", help="Files and folders: PDF, DOCX, HTML, Markdown and text."
+            metavar="[PATH]...", help="Files and folders: PDF, Office, HTML, mail and text."
         ),
     ] = None,
     text: Annotated[str | None, typer.Option(help="The text to read.")] = None,
@@ -42,10 +45,11 @@ def ask(
     reader = warn_if_uncalibrated(Reader.load(model, min_score=min_score))
     answer: Answer
     candidates: Sequence[Answer]
+    found: list[DocumentAnswer] = []
     if context is None:
         with open_documents(paths or [], reader) as documents:
-            answer = documents.answer(question)
-            candidates = documents.answers(question, top_k) if top_k else []
+            found = documents.answers(question, max(top_k or 1, _SPANS_FOR_PLACES))
+            answer, candidates = documents.decide(found), found[:top_k] if top_k else []
     else:
         spans = reader.answers(question, context, top_k or 1)
         answer, candidates = reader.decide(spans), spans if top_k else []
@@ -56,6 +60,8 @@ def ask(
     _show("", answer)
     if not answer and answer.best_guess:
         _show("Best guess: ", answer.best_guess)
+    if not answer and not top_k:
+        _show_other_places(found)
     for rank, span in enumerate(candidates, 1):
         _show(f"{rank:3}. ", span, indent="     ")
 
@@ -89,8 +95,21 @@ def _read_stream(stream: BinaryIO, name: str) -> str:
 def _show(label: str, answer: Answer, indent: str = "") -> None:
     print(f"{label}{one_line(answer.text) or 'No answer'}  (score {answer.score:.2f})")
     if answer and isinstance(answer, DocumentAnswer):
-        sentence, (start, end) = one_line(answer.sentence), answer.highlight
-        span = sentence[start:end]
-        span = typer.style(span, bold=True, reverse=True) if sys.stdout.isatty() else f"[{span}]"
-        place = one_line(f"{answer.file}, page {answer.page}" if answer.page else str(answer.file))
-        print(f"{indent}{place}: {sentence[:start]}{span}{sentence[end:]}")
+        print(f"{indent}{_evidence(answer)}")
+
+
+def _show_other_places(spans: Sequence[DocumentAnswer]) -> None:
+    first_in_place: dict[tuple[str | None, str], DocumentAnswer] = {}
+    for span in spans:
+        first_in_place.setdefault((span.file, span.sentence), span)
+    for span in list(first_in_place.values())[1 : 1 + _OTHER_PLACES]:
+        print(f"See also {_evidence(span)}")
+
+
+def _evidence(answer: DocumentAnswer) -> str:
+    sentence, (start, end) = one_line(answer.sentence), answer.highlight
+    span = sentence[start:end]
+    span = typer.style(span, bold=True, reverse=True) if sys.stdout.isatty() else f"[{span}]"
+    place = f"{answer.file}, page {answer.page}" if answer.page else str(answer.file)
+    above = one_line(" > ".join([place, *answer.above]))
+    return f"{above}: {sentence[:start]}{span}{sentence[end:]}"

@@ -5,13 +5,20 @@ from typing import Annotated
 
 import typer
 
-from readspan.cli.options import BlankOption, ColumnOption, DataArgument, SkipOption
-from readspan.cli.progress import one_line, progress_bar, warn
-from readspan.datasets.checking import check_files
+from readspan.cli.console import one_line, progress_bar, warn
+from readspan.cli.options import (
+    BlankOption,
+    ColumnOption,
+    DataArgument,
+    DocumentsOption,
+    SkipOption,
+)
 from readspan.datasets.loading import LoadOptions, Use, load_dataset
 from readspan.datasets.writing import check_layout, write_examples
+from readspan.documents.checking import check_files
 from readspan.errors import ReadspanError
-from readspan.files import check_outputs, write_atomically
+from readspan.files import write_atomically
+from readspan.outputs import claim_files
 from readspan.text.glove import DEFAULT_WORDS, TABLE_SUFFIX, build_exact_table, build_table
 
 data = typer.Typer(help="Download, check, convert and prepare data.", rich_markup_mode=None)
@@ -36,11 +43,12 @@ def download(
 @data.command()
 def check(
     files: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Files of questions.")],
+    documents: DocumentsOption = None,
     columns: ColumnOption = None,
     blank: BlankOption = False,
 ) -> None:
     """List every problem of these files, and warn where they share contexts."""
-    lines, problems = check_files(files, LoadOptions.of(columns, False, blank))
+    lines, problems = check_files(files, LoadOptions.of(columns, False, blank), documents)
     for line in lines:
         print(one_line(line))
     if problems:
@@ -60,10 +68,10 @@ def convert(
 ) -> None:
     """Write a file of questions in a standard layout, with its offsets repaired."""
     check_layout(out)
-    check_outputs([out], source=source)
-    dataset = load_dataset(source, LoadOptions.of(columns, skip_invalid, blank))
-    examples = dataset.usable(Use.TRAINING, skip_invalid=skip_invalid)
-    write_examples(out, examples)
+    with claim_files([out], [source]):
+        dataset = load_dataset(source, LoadOptions.of(columns, skip_invalid, blank))
+        examples = dataset.usable(Use.TRAINING, skip_invalid=skip_invalid)
+        write_examples(out, examples)
     if remarks := dataset.remarks(Use.TRAINING):
         warn(f"{source}: {'; '.join(remarks)}.")
     warn(f"Wrote {len(examples):,} questions to {out}.")
@@ -81,7 +89,7 @@ def vectors(
     """Build a table of word vectors, for train --vectors."""
     if out.suffix != TABLE_SUFFIX:
         raise ReadspanError(f"The table's name must end in {TABLE_SUFFIX}, and {out} does not.")
-    check_outputs([out], source=glove)
-    table = build_exact_table(glove, words=words) if exact else build_table(glove, words)
-    write_atomically(out, table.to_bytes())
+    with claim_files([out], [glove]):
+        table = build_exact_table(glove, words=words) if exact else build_table(glove, words)
+        write_atomically(out, table.to_bytes())
     warn(f"Wrote the first {len(table.words):,} words to {out}.")

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from readspan.cli.console import warn
 from readspan.cli.options import BlankOption, ColumnOption, SkipOption
-from readspan.cli.progress import warn
 from readspan.datasets.loading import LoadOptions, Use, read_examples
 from readspan.errors import ReadspanError
-from readspan.reading.ensemble import Committee, Method
-from readspan.reading.model import Model
+from readspan.fitting.ensemble import EnsembleBuilder, Method
+from readspan.models.manifest import Model
 from readspan.scoring.metrics import format_scores
 
 
@@ -33,9 +33,9 @@ def ensemble(
         given = None if weights is None else [float(weight) for weight in weights.split(",")]
     except ValueError as error:
         raise ReadspanError(f"--weights takes numbers such as 2,1, not {weights!r}.") from error
-    committee = Committee([Model.open(name) for name in models])
+    builder = EnsembleBuilder([Model.open(name) for name in models])
     examples = read_examples(dev, Use.SCORING, LoadOptions.of(columns, skip_invalid, blank), warn)
-    model = committee.write(method, examples, out, given)
+    model = builder.write(method, examples, out, given)
     print(format_scores(model.scores))
     shares = ", ".join(f"{network.share:.2f}" for network in model.networks)
     weighing = "" if model.voters else f" Its networks weigh {shares}."

@@ -2,29 +2,33 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from readspan.cli.console import collect_answers, progress_bar, warn
 from readspan.cli.options import (
     BlankOption,
     ColumnOption,
     DataArgument,
+    DocumentsOption,
     JsonOption,
     MinScoreOption,
     ModelOption,
     SkipOption,
 )
-from readspan.cli.progress import collect_answers, warn
 from readspan.datasets.examples import Example
-from readspan.datasets.loading import LoadOptions, Use, read_examples
+from readspan.datasets.labelled_data import LabelledData, check_documents_used, read_labelled
+from readspan.datasets.loading import LoadOptions, Use
+from readspan.documents.evaluation import ask_folder, folder_scores, format_folder_scores
 from readspan.errors import ReadspanError
-from readspan.files import check_outputs, write_atomically
-from readspan.reading.evaluation import answer_examples, as_prediction
-from readspan.reading.model import BUNDLED_MODELS
-from readspan.reading.reader import Reader
+from readspan.files import write_atomically
+from readspan.fitting.evaluation import answer_examples, as_prediction
+from readspan.models.manifest import BUNDLED_MODELS
+from readspan.outputs import claim_files
+from readspan.reader import Reader
 from readspan.scoring.comparison import compare, format_comparison
 from readspan.scoring.metrics import check_complete, format_scores, official_scores
 from readspan.scoring.predictions import Prediction, read_predictions
@@ -39,6 +43,7 @@ def evaluate(
         str | None, typer.Option(metavar="OTHER", help="Compare with a model or predictions file.")
     ] = None,
     report: Annotated[Path | None, typer.Option(help="Write an HTML page of the errors.")] = None,
+    documents: DocumentsOption = None,
     as_json: JsonOption = False,
     model: ModelOption = "fast",
     min_score: MinScoreOption = None,
@@ -46,7 +51,7 @@ def evaluate(
     skip_invalid: SkipOption = False,
     blank: BlankOption = False,
 ) -> None:
-    """Score a model or a predictions file: official EM and F1, and AvNA."""
+    """Score a model or a predictions file, on contexts or on a folder's questions."""
     names: list[str | Path] = [
         predictions or model,
         *([_file_or_model(against)] if against else []),
@@ -54,26 +59,46 @@ def evaluate(
     files = [name for name in names if isinstance(name, Path)]
     if (predictions and model != "fast") or (files == names and min_score is not None):
         raise ReadspanError("--predictions is scored as it stands: drop --model and --min-score.")
-    for source in (data, *files):
-        check_outputs([report] if report else [], source)
-    examples = read_examples(data, Use.SCORING, LoadOptions.of(columns, skip_invalid, blank), warn)
-    systems = [_open(name, examples, min_score) for name in names]
-    ours, *theirs = (_predict(system, examples) for system in systems)
+    options = LoadOptions.of(columns, skip_invalid, blank)
+    with claim_files([report], [data, *files]):
+        labelled = read_labelled([data], Use.SCORING, options, documents, warn)
+        check_documents_used(documents, labelled)
+        if labelled.sets and files:
+            raise ReadspanError("Questions on a folder are scored with models, not predictions.")
+        systems = [_open(name, labelled.examples, min_score) for name in names]
+        ours, *theirs = (_attempt(system, labelled, options) for system in systems)
 
-    scores = official_scores(examples, _texts(ours))
-    record: dict[str, Any] = dict(scores)
-    remarks = []
-    if against:
-        differences = compare(examples, _texts(ours), _texts(theirs[0]))
-        record["against"] = {name: asdict(each) for name, each in differences.items()}
-        remarks = format_comparison(against, differences)
-    print(json.dumps(record, indent=2) if as_json else "\n".join([format_scores(scores), *remarks]))
-    if report:
-        from readspan.scoring.report.page import render_report
+        record, remarks = dict(ours.scores), []
+        if against:
+            differences = compare(ours.examples, ours.texts, theirs[0].texts)
+            record["against"] = {name: asdict(each) for name, each in differences.items()}
+            remarks = format_comparison(against, differences)
+        print(json.dumps(record, indent=2) if as_json else "\n".join([ours.table, *remarks]))
+        if report:
+            from readspan.scoring.report.page import render_report
 
-        title = f"{Path(names[0]).name} on {data.name}"
-        write_atomically(report, render_report(title, examples, ours, remarks))
-        warn(f"The report is in {report}.")
+            title = f"{Path(names[0]).name} on {data.name}"
+            write_atomically(report, render_report(title, ours.examples, ours.predictions, remarks))
+            warn(f"The report is in {report}.")
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    examples: Sequence[Example]
+    predictions: Mapping[str, Prediction]
+    folder_scores: dict[str, Any] | None = None
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {name: prediction.text for name, prediction in self.predictions.items()}
+
+    @property
+    def scores(self) -> dict[str, Any]:
+        return official_scores(self.examples, self.texts) | (self.folder_scores or {})
+
+    @property
+    def table(self) -> str:
+        return (format_folder_scores if self.folder_scores else format_scores)(self.scores)
 
 
 def _file_or_model(name: str) -> str | Path:
@@ -96,12 +121,18 @@ def _open(
     return texts
 
 
-def _predict(system: Reader | dict[str, str], examples: Sequence[Example]) -> dict[str, Prediction]:
+def _attempt(system: Reader | dict[str, str], data: LabelledData, options: LoadOptions) -> _Attempt:
     if isinstance(system, dict):
-        return {name: Prediction(text) for name, text in system.items()}
-    answers = collect_answers(examples, answer_examples(system, examples))
-    return {name: as_prediction(answer) for name, answer in answers.items()}
-
-
-def _texts(predictions: Mapping[str, Prediction]) -> dict[str, str]:
-    return {name: prediction.text for name, prediction in predictions.items()}
+        return _Attempt(data.examples, {name: Prediction(text) for name, text in system.items()})
+    if not data.sets:
+        answers = collect_answers(data.examples, answer_examples(system, data.examples))
+        return _Attempt(data.examples, {name: as_prediction(a) for name, a in answers.items()})
+    replies = []
+    with progress_bar("Answering") as progress:
+        for reply in ask_folder(system, data.sets[0], options.on_invalid(warn)):
+            replies.append(reply)
+            progress(len(replies), len(data))
+    if not replies:
+        raise ReadspanError(f"None of the questions of {data.sets[0].source} can be asked.")
+    predictions = {reply.example.id: reply.prediction for reply in replies}
+    return _Attempt([reply.example for reply in replies], predictions, folder_scores(replies))

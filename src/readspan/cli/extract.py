@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from readspan.cli.loading import warn_if_uncalibrated
+from readspan.cli.console import progress_bar, warn
 from readspan.cli.options import MinScoreOption, ModelOption, SchedulerOption
-from readspan.cli.progress import progress_bar, warn
-from readspan.reading.choice import ReaderChoice
+from readspan.cli.readers import warn_if_uncalibrated
+from readspan.reader_choice import ReaderChoice
 
 
 def extract(
@@ -23,12 +23,12 @@ def extract(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Ask each document the same questions. The same command resumes a run that was stopped."""
-    from readspan.documents.extraction import run  # Kept out of the start-up time of `ask`.
+    from readspan.documents.extraction import extractor  # Kept out of the start-up time of `ask`.
 
     reader = ReaderChoice.of(model, min_score)
     warn_if_uncalibrated(reader.load())
-    job = run.Extraction(paths, fields, out, reader, review_below, scheduler)
+    job = extractor.Extraction(paths, fields, out, reader, review_below, scheduler)
     with progress_bar("Extracting") as progress:
-        statuses = run.extract(job, progress, warn)
+        statuses = extractor.extract(job, progress, warn)
     counts = ", ".join(f"{count:,} {status}" for status, count in sorted(statuses.items()))
     warn(f"Wrote {out}: {counts}.")

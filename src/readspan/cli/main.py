@@ -8,12 +8,13 @@ import typer
 
 from readspan import __version__
 from readspan.cli.ask import ask
+from readspan.cli.calibrate import calibrate
+from readspan.cli.console import warn
 from readspan.cli.data import data
 from readspan.cli.ensemble import ensemble
 from readspan.cli.evaluate import evaluate
 from readspan.cli.extract import extract
 from readspan.cli.predict import predict
-from readspan.cli.progress import warn
 from readspan.cli.reproduce import reproduce
 from readspan.cli.serve import serve
 from readspan.cli.train import train
@@ -22,7 +23,7 @@ from readspan.errors import ReadspanError
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (ask, extract, serve, predict, evaluate, train, ensemble, reproduce):
+for command in (ask, extract, serve, predict, evaluate, train, calibrate, ensemble, reproduce):
     app.command()(command)
 app.add_typer(data, name="data")
 

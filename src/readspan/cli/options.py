@@ -50,3 +50,11 @@ SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting of the recipe."),
 ]
+DocumentsOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--documents",
+        metavar="PATH",
+        help="The folder of questions that name files. Default: docs, beside the questions.",
+    ),
+]

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from readspan.cli.console import collect_answers, warn
 from readspan.cli.options import (
     ColumnOption,
     DataArgument,
@@ -14,12 +15,11 @@ from readspan.cli.options import (
     SchedulerOption,
     SkipOption,
 )
-from readspan.cli.progress import collect_answers, warn
 from readspan.datasets.loading import LoadOptions, Use, read_examples
-from readspan.files import check_outputs, write_json
-from readspan.reading.choice import ReaderChoice
-from readspan.reading.cluster import answer_on_cluster
-from readspan.reading.reader import Reader
+from readspan.files import write_json
+from readspan.outputs import claim_files
+from readspan.reader import Reader
+from readspan.reader_choice import ReaderChoice, answer_on_cluster
 from readspan.scoring.predictions import write_predictions
 
 
@@ -39,15 +39,17 @@ def predict(
     skip_invalid: SkipOption = False,
 ) -> None:
     """Answer every question of a data file."""
-    check_outputs([out, na_probs] if na_probs else [out], source=data)
-    examples = read_examples(data, Use.ASKING, LoadOptions.of(columns, skip_invalid, False), warn)
-    pairs = [(example.question, example.context) for example in examples]
-    if scheduler:
-        replies = answer_on_cluster(scheduler, ReaderChoice.of(model, min_score), pairs)
-    else:
-        replies = Reader.load(model, min_score=min_score).answer_many(pairs)
-    answers = collect_answers(examples, replies)
-    write_predictions(out, {name: answer.text for name, answer in answers.items()})
-    if na_probs:
-        write_json(na_probs, {name: a.no_answer_probability for name, a in answers.items()})
+    with claim_files([out, na_probs], [data]):
+        examples = read_examples(
+            data, Use.ASKING, LoadOptions.of(columns, skip_invalid, False), warn
+        )
+        pairs = [(example.question, example.context) for example in examples]
+        if scheduler:
+            replies = answer_on_cluster(scheduler, ReaderChoice.of(model, min_score), pairs)
+        else:
+            replies = Reader.load(model, min_score=min_score).answer_many(pairs)
+        answers = collect_answers(examples, replies)
+        write_predictions(out, {name: answer.text for name, answer in answers.items()})
+        if na_probs:
+            write_json(na_probs, {name: a.no_answer_probability for name, a in answers.items()})
     print(f"Wrote {len(answers):,} predictions to {out}.", file=sys.stderr)

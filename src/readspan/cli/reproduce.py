@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from readspan.cli.console import progress_bar, warn
 from readspan.cli.options import MinutesOption, QuickOption, SetOption, StepsOption
-from readspan.cli.progress import progress_bar, warn
 from readspan.errors import require_extra
 
 
@@ -36,7 +36,7 @@ def reproduce(
     require_extra("train", "Reproducing", "torch", "onnx", "tensorboard", "matplotlib")
 
     from readspan.datasets.downloads import Downloads
-    from readspan.training.reproduction import results, study
+    from readspan.reproduction import results, study
     from readspan.training.schedule import Budget
 
     budget = Budget.of(steps, minutes)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from readspan.cli.loading import open_documents, warn_if_uncalibrated
+from readspan.cli.console import warn
 from readspan.cli.options import MinScoreOption, ModelOption
-from readspan.cli.progress import warn
+from readspan.cli.readers import open_documents, warn_if_uncalibrated
 from readspan.errors import ReadspanError, require_extra
-from readspan.reading.loading import load_model
-from readspan.reading.pipeline import Parameters, QuestionAnsweringPipeline
-from readspan.reading.reader import Reader
+from readspan.integrations.pipeline import Parameters, QuestionAnsweringPipeline
+from readspan.models.opening import open_model
+from readspan.reader import Reader
 
 
 def serve(
@@ -31,12 +31,12 @@ def serve(
     require_extra("serve", "Serving", "fastapi", "uvicorn")
     from readspan.server.app import build_app
     from readspan.server.guards import Rules, is_loopback
-    from readspan.server.run import listen, serve_until_stopped
+    from readspan.server.listening import listen, serve_until_stopped
 
     if token is not None and not (token.isascii() and token.split() == [token]):
         raise ReadspanError("The token must be ASCII without spaces, and not empty.")
-    loaded = load_model(model)
-    reader = warn_if_uncalibrated(Reader(loaded.backend, loaded.calibration, min_score))
+    loaded = open_model(model)
+    reader = warn_if_uncalibrated(Reader.of(loaded, min_score))
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         rules = Rules(token, only_loopback=is_loopback(address))

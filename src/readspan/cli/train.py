@@ -9,6 +9,7 @@ import typer
 from readspan.cli.options import (
     BlankOption,
     ColumnOption,
+    DocumentsOption,
     MinutesOption,
     QuickOption,
     SetOption,
@@ -16,8 +17,9 @@ from readspan.cli.options import (
     StepsOption,
 )
 from readspan.datasets.loading import LoadOptions
+from readspan.documents.evaluation import format_folder_scores
 from readspan.errors import ReadspanError, require_extra
-from readspan.reading.evaluation import before_and_after
+from readspan.fitting.evaluation import before_and_after, reader_of, score_on_folders
 from readspan.scoring.metrics import format_scores
 
 
@@ -30,7 +32,9 @@ def train(
             "qanet-2h, qanet-3h, qanet-8h, or a TOML file.",
         ),
     ],
-    data: Annotated[Path, typer.Option("--train", help="The questions to learn from.")],
+    data: Annotated[
+        list[Path], typer.Option("--train", help="The questions to learn from. It may be repeated.")
+    ],
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
     dev: Annotated[
         Path | None,
@@ -44,6 +48,7 @@ def train(
         str | None,
         typer.Option("--from", metavar="MODEL", help="Continue from this model's network."),
     ] = None,
+    documents: DocumentsOption = None,
     quick: QuickOption = False,
     steps: StepsOption = None,
     minutes: MinutesOption = None,
@@ -70,11 +75,13 @@ def train(
     from readspan.training.monitor import plain_console
 
     console = plain_console()
-    result = run.train(Job(settings, data, out, dev, vectors, budget, options), console)
+    result = run.train(Job(settings, data, out, dev, vectors, budget, options, documents), console)
     if result is None:
         return
     if result.parent:
         print(before_and_after(result.parent, result.model, result.dev))
-    else:
+    elif result.dev.examples:
         print(format_scores(result.model.scores))
+    if result.dev.sets and not result.parent:
+        print(format_folder_scores(score_on_folders(reader_of(result.model), result.dev.sets)))
     console.print(f"The model is in {out}.")

@@ -1,32 +1,9 @@
-"""Describe data files, with every problem that they have."""
+"""Describe a data set, and what it shares with another."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
-from pathlib import Path
 
 from readspan.datasets.examples import Example
-from readspan.datasets.loading import Dataset, LoadOptions, load_dataset
-from readspan.errors import ReadspanError
-
-
-def check_files(paths: Sequence[Path], options: LoadOptions) -> tuple[list[str], int]:
-    """Give the lines of a report, and the number of problems in it."""
-    lines: list[str] = []
-    loaded, problems = [], 0
-    for path in paths:
-        try:
-            dataset = load_dataset(path, options)
-        except ReadspanError as error:
-            if len(paths) == 1:
-                raise
-            lines.append(str(error))
-            problems += 1
-            continue
-        lines += _describe(dataset)
-        loaded.append(list(dataset.examples.values()))
-        problems += len(dataset.problems)
-    lines += filter(None, (overlap(*pair) for pair in combinations(loaded, 2)))
-    return lines, problems
+from readspan.datasets.loading import Dataset
 
 
 def overlap(one: Sequence[Example], other: Sequence[Example]) -> str | None:
@@ -43,7 +20,7 @@ def _contexts(examples: Iterable[Example]) -> set[str]:
     return {" ".join(text.lower().split()) for text in {example.context for example in examples}}
 
 
-def _describe(dataset: Dataset) -> Iterator[str]:
+def describe_dataset(dataset: Dataset) -> Iterator[str]:
     examples, invalid = dataset.examples.values(), {problem.id for problem in dataset.problems}
     answers = [example.answers for example in examples if example.id not in invalid]
     yield (

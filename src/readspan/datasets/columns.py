@@ -25,6 +25,11 @@ _NAMES = {
     "answerable": ("answerable", "is_answerable", "has_answer"),
     "id": ("id", "qid", "question_id"),
     "title": ("title", "document_id", "doc_id"),
+    # For questions on a folder, which have no context.
+    "file": ("file", "filename path"),
+    "kind": ("kind",),
+    "near": ("near",),
+    "alone": ("alone",),
 }
 ROLES = tuple(_NAMES)
 
@@ -62,14 +67,15 @@ def find_columns(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, l
 def settle_columns(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
     """Give each role's column, or say why that cannot be done."""
     found = find_columns(names, chosen)
+    needed = ("question",) if found["file"] else ("question", "context")
     for role, columns in found.items():
-        if not columns and (role in chosen or role in ("question", "context")):
+        if not columns and (role in chosen or role in needed):
             wanted = f"column {chosen[role]!r}" if role in chosen else f"{role} column"
             listed = ", ".join(repr(name[:30]) for name in names[:20] if name)
             raise ReadspanError(
                 f"there is no {wanted} among {listed}. Name it with --column {role}=NAME."
             )
-        if len(columns) > 1:
+        if len(columns) > 1 and not (role == "file" and found["context"]):
             listed = " and ".join(repr(names[column]) for column in columns)
             raise ReadspanError(
                 f"{listed} could each be the {role}. Rename one, or pass --column {role}=NAME."

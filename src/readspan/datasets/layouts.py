@@ -102,7 +102,7 @@ def _detected(answers: Any) -> list[Label]:
     return labels
 
 
-def _by_role(row: dict[str, Any], chosen: Mapping[str, str]) -> dict[str, Any]:
+def by_role(row: dict[str, Any], chosen: Mapping[str, str]) -> dict[str, Any]:
     keys = tuple(row)
     return {role: row[keys[at]] for role, at in _settled(keys, tuple(chosen.items())).items()}
 
@@ -124,21 +124,21 @@ def _row(cells: Mapping[str, Any], read: Callable[[], Labels]) -> Entry:
 
 
 def _flat_row(row: dict[str, Any], chosen: Mapping[str, str]) -> Entry:
-    cells = _by_role(row, chosen)
-    if cells["context"] is None:
+    cells = by_role(row, chosen)
+    if cells.get("context") is None:
         raise ReadspanError("it has no context.")
     return _row(cells, partial(read_labels, cells.get("answer"), cells.get("start")))
 
 
 def _sheet_row(cells: SheetRow) -> Entry:
-    context = as_text(cells["context"])
+    context = as_text(cells.get("context"))
     if not context.strip():
         raise ReadspanError("the context is empty. Each row needs its own copy of it.")
     return _row(cells, partial(read_cell, cells.get("answer"), cells.get("start"), context))
 
 
 def _label_studio_task(task: dict[str, Any], chosen: Mapping[str, str]) -> Entry:
-    cells = _by_role(task["data"], chosen)
+    cells = by_role(task["data"], chosen)
     cells = {key: cells.get(key) for key in ("question", "context", "title")}
     return _row({**cells, "id": task.get("id")}, partial(_annotated, task.get("annotations") or []))
 

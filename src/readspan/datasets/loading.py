@@ -39,6 +39,16 @@ class LoadOptions:
         """Take the options as the command line has them."""
         return cls(parse_columns(columns or []), skip_invalid, blank)
 
+    def on_invalid(self, notify: Callable[[str], None]) -> Callable[[str], None]:
+        """Give what to call with a row's problem: it raises, or says that the row is skipped."""
+
+        def invalid(problem: str) -> None:
+            if not self.skip_invalid:
+                raise ReadspanError(f"{problem} Correct it, or pass --skip-invalid.")
+            notify(f"{problem} Skipped.")
+
+        return invalid
+
 
 @dataclass(frozen=True)
 class Problem:

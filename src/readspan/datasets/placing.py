@@ -15,7 +15,7 @@ from readspan.datasets.respelling import other_spellings
 from readspan.text.sentences import sentence_edges
 from readspan.text.stems import content_stems
 
-Span = tuple[int, int]
+Stretch = tuple[int, int]
 
 _ALIKE = {c: f"[{group}]" for group in ("'‘’", '"“”„', "-‐–—−") for c in group}
 # Matches between two characters of one word or number. Other scripts join words without a space.
@@ -53,9 +53,9 @@ def place(label: Label, question: str, context: str) -> tuple[Reference | None, 
     return Reference(context[start:end], start), repair if is_same else Repair.RESPELLED
 
 
-def occurrences(text: str, context: str, *, in_words: bool = False) -> list[Span]:
+def occurrences(text: str, context: str, *, in_words: bool = False) -> list[Stretch]:
     """List the closest kind of match that there is. Whole words win, unless `in_words`."""
-    partial: list[Span] = []
+    partial: list[Stretch] = []
     for spans in _matches(text, context) if text else ():
         edges = [[_INSIDE.match(context, at) for at in span] for span in spans]
         # "12" is never the answer in "2012", but "tenant" may be in "tenants".
@@ -69,13 +69,13 @@ def occurrences(text: str, context: str, *, in_words: bool = False) -> list[Span
     return partial
 
 
-def best_fit(spans: Sequence[Span], question: str, context: str) -> Span:
+def best_fit(spans: Sequence[Stretch], question: str, context: str) -> Stretch:
     """Choose the occurrence with the most of the question's words around it."""
     if len(spans) == 1:
         return spans[0]
     asked = content_stems(question)
 
-    def merit(span: Span) -> tuple[int, int]:
+    def merit(span: Stretch) -> tuple[int, int]:
         first, last = sentence_edges(context, *span)
         near = context[max(span[0] - _NEAR, first) : min(span[1] + _NEAR, last)]
         return len(asked & content_stems(context[first:last])), len(asked & content_stems(near))
@@ -83,7 +83,7 @@ def best_fit(spans: Sequence[Span], question: str, context: str) -> Span:
     return max(spans, key=merit)
 
 
-def _matches(text: str, context: str) -> Iterator[list[Span]]:
+def _matches(text: str, context: str) -> Iterator[list[Stretch]]:
     starts, at = [], context.find(text)
     while at >= 0:
         starts.append(at)
@@ -110,7 +110,7 @@ def _place_by_offsets(label: Label, context: str) -> tuple[Reference | None, Rep
     if not fitting:
         return None, None
 
-    def faults(span: Span) -> int:
+    def faults(span: Stretch) -> int:
         cuts = sum(bool(_INSIDE.match(context, at)) for at in span)
         return 2 * cuts + context[span[0]].isspace()
 

@@ -94,7 +94,8 @@ def _likeliest_header(
     for index, row in enumerate(islice(rows, _HEADER_ROWS)):
         names = [str(cell).strip() for cell in row]
         found = find_columns([name[:100] for name in names], chosen)
-        named = 2 * bool(found["question"]) + 2 * bool(found["context"]) + bool(found["answer"])
+        has_text = found["context"] or found["file"]
+        named = 2 * bool(found["question"]) + 2 * bool(has_text) + bool(found["answer"])
         merit = min(100 * named + min(sum(map(bool, names)), 99), _WHOLE_HEADER)
         if merit > best[0]:
             best = merit, index, names

@@ -27,7 +27,7 @@ def stock_examples(*, for_training: bool) -> list[Example]:
 
 def unanswerable_twins(examples: Sequence[Example]) -> list[Example]:
     """Ask each question of its context less the answer, of another article, or of a stock text."""
-    chance, stock = random.Random(0), stock_examples(for_training=False)
+    rng, stock = random.Random(0), stock_examples(for_training=False)
     answerable = [example for example in examples if example.spans]
 
     @cache
@@ -43,7 +43,7 @@ def unanswerable_twins(examples: Sequence[Example]) -> list[Example]:
             return max(len(asked & sentence) for sentence in sentences(context))
 
         most = likeness(example.context) / 2
-        for other in chance.choices(others, k=_DRAWS):
+        for other in rng.choices(others, k=_DRAWS):
             if other.article != example.article and likeness(other.context) < most:
                 return other.context
         return ""

@@ -1,26 +1,28 @@
-"""Ask questions of files and folders."""
+"""Ask questions of files and folders, or of texts in memory."""
 
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar
 
-from readspan.documents.cache import delete_index, index_file
-from readspan.documents.index import Index
-from readspan.documents.indexing import update_index
+from readspan.documents.index.cache import delete_index, index_file
+from readspan.documents.index.store import DamagedIndexError, Index
+from readspan.documents.index.updating import index_texts, update_index
 from readspan.documents.search import DocumentAnswer, decide, find_answers
 from readspan.documents.sources import find_sources
 from readspan.errors import ReadspanError
-from readspan.reading.reader import Reader
+from readspan.reader import Reader
+from readspan.reading.answer import carrying
 
 Result = TypeVar("Result")
 
 
 class Documents:
-    """The PDF, DOCX, HTML, Markdown and text files under some paths, indexed to be asked.
+    """The documents under some paths, indexed to be asked.
 
     `files` lists those that were read. `problems` gives the reason for each that was not, or not
     wholly. `progress` is called with the files done and the total, while changed ones are read.
@@ -37,15 +39,39 @@ class Documents:
         listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         if not listed or "" in listed:
             raise ReadspanError("Name at least one file or folder.")
-        self._paths = [Path(path).expanduser() for path in listed]
+        self._begin([Path(path).expanduser() for path in listed], {}, reader, progress)
+
+    @classmethod
+    def from_texts(
+        cls, texts: Iterable[str] | Mapping[str, str], reader: Reader | None = None
+    ) -> Self:
+        """Ask strings, in memory. An answer's `source` is its text's place in a list, or its name.
+
+        A name is read as a file's is, so it may say what its text is about.
+        """
+        if isinstance(texts, str):
+            raise TypeError("from_texts takes a list of strings or a dict of them, not one string.")
+        documents = cls.__new__(cls)
+        named = dict(texts.items() if isinstance(texts, Mapping) else enumerate(texts))
+        documents._begin([], named, reader, None)
+        return documents
+
+    def _begin(
+        self,
+        paths: list[Path],
+        texts: Mapping[str | int, str],
+        reader: Reader | None,
+        progress: Callable[[int, int], None] | None,
+    ) -> None:
+        self._paths, self._texts = paths, texts
         self._reader, self._progress = reader or Reader.load(), progress
         self._lock = threading.Lock()
-        self._sources = find_sources(self._paths)
+        self._sources = find_sources(paths)
         # One text file is indexed as quickly as it is looked up, and leaves no copy behind.
         is_one_text = [source.kind for source in self._sources] == ["plain"] and all(
-            path.is_file() for path in self._paths
+            path.is_file() for path in paths
         )
-        self._file = None if is_one_text else index_file(self._paths)
+        self._file = index_file(paths) if paths and not is_one_text else None
         self._index: Index | None = None
         self.files: list[str] = []
         self.problems: dict[str, str] = {}
@@ -53,17 +79,16 @@ class Documents:
 
     def answer(self, question: str) -> DocumentAnswer:
         """Give the best span of all the documents, or a falsy "no answer" with it as a guess."""
-        return decide(self._reader, self.answers(question, top_k=1))
+        return self.decide(self.answers(question, top_k=1))
+
+    def decide(self, spans: Sequence[DocumentAnswer]) -> DocumentAnswer:
+        """Turn what `answers` gave into what `answer` gives, without reading again."""
+        return decide(self._reader, spans)
 
     def answers(self, question: str, top_k: int = 3) -> list[DocumentAnswer]:
         """Give up to `top_k` spans, best first and none overlapping. This never abstains."""
-
-        def find(index: Index) -> list[DocumentAnswer]:
-            spans = find_answers(self._reader, index, self._size, question, top_k)
-            # Another run may have added a file to the index since this one looked.
-            return [replace(s, file=self._names.get(s.file or "", s.file)) for s in spans]
-
-        return self._with_index(find)
+        spans = self._with_index(lambda index: find_answers(self._reader, index, question, top_k))
+        return [self._named(span) for span in spans]
 
     def refresh(self) -> None:
         """Read the files that have changed since, and forget those that are gone."""
@@ -80,41 +105,49 @@ class Documents:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _named(self, span: DocumentAnswer) -> DocumentAnswer:
+        # Another run may have added a file to the index since this one looked.
+        source = self._names.get(span.file or "", span.file)
+        return carrying(replace(span, file=str(source), source=source), beats_null=span._beats_null)
+
     def _update(self, index: Index) -> None:
-        update_index(index, self._sources, self._progress)
+        self._names: Mapping[str, str | int]
+        if self._paths:
+            update_index(index, self._sources, self._progress)
+            self._names = {source.path: source.name for source in self._sources}
+        else:
+            self._names = index_texts(index, self._texts)
         stored = index.files()
-        self._names = {source.path: source.name for source in self._sources}
-        known = [(name, *stored[path][1:]) for path, name in self._names.items() if path in stored]
+        known = [(str(n), *stored[path][1:]) for path, n in self._names.items() if path in stored]
         self.files = [name for name, _, passages in known if passages]
         self.problems = {name: problem for name, problem, _ in known if problem}
-        self._size = sum(passages for _, _, passages in known)
 
     def _with_index(self, work: Callable[[Index], Result]) -> Result:
-        """Open the index if need be. It is only a cache, so a damaged one is built again."""
+        """The index is only a cache. One that fails is built again, or failing that in memory."""
         with self._lock:
-            try:
+            for is_last_on_disk in (False, True) if self._file else ():
                 try:
                     return work(self._index or self._open())
-                except sqlite3.DatabaseError as error:
-                    if not self._file or not _is_damage(error):
-                        raise
+                except (sqlite3.Error, DamagedIndexError, UnicodeDecodeError):
                     self._drop_index()
-                    delete_index(self._file)
-                    return work(self._open())
-            except sqlite3.Error as error:
-                raise ReadspanError(f"Cannot use the index {self._file}: {error}.") from error
+                if is_last_on_disk:
+                    self._file = None
+                elif self._file:
+                    with suppress(OSError):
+                        delete_index(self._file)
+            return work(self._index or self._open())
 
     def _open(self) -> Index:
-        self._index = Index(self._file)
-        self._update(self._index)
-        return self._index
+        index = Index(self._file)
+        try:
+            self._update(index)
+        except BaseException:
+            index.close()
+            raise
+        self._index = index
+        return index
 
     def _drop_index(self) -> None:
         if self._index:
             self._index.close()
         self._index = None
-
-
-def _is_damage(error: sqlite3.DatabaseError) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

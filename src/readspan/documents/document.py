@@ -1,19 +1,14 @@
-"""A file's text, with the little of its layout that matters to a reader."""
+"""A file's text, with its blocks and its pages."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from readspan.errors import ReadspanError
-from readspan.text.sentences import BLOCK_END
+from readspan.text.blocks import Block
 
 # Control characters and soft hyphens, which a converted file's text is better without.
 _UNPRINTED = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\ufffe\uffff]")
-
-
-class UnreadableError(ReadspanError):
-    """A file that gives no text. The message is the reason, without the file's name."""
 
 
 @dataclass(frozen=True)
@@ -35,12 +30,9 @@ class Pages:
 @dataclass(frozen=True)
 class Document:
     text: str
+    blocks: Sequence[Block]
     pages: Pages = Pages()
     warning: str = ""  # What part of the file could not be read, if any.
-
-    @classmethod
-    def of_blocks(cls, blocks: Iterable[str]) -> "Document":
-        return cls(BLOCK_END.join(filter(None, map(tidy, blocks))))
 
 
 def tidy(text: str) -> str:

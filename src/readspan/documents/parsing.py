@@ -2,8 +2,9 @@
 
 from importlib import import_module
 
-from readspan.documents.document import Document, UnreadableError, tidy
+from readspan.documents.document import Document, tidy
 from readspan.documents.formats.plain import check_length
+from readspan.errors import UnreadableError
 from readspan.text.tokens import find_tokens
 
 EMPTY = "empty: it has no text"

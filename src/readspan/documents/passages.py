@@ -1,76 +1,164 @@
-"""Cut a document into passages: pieces that are retrieved alone, and mostly fit one window."""
+"""Cut a document into passages: runs of blocks that are retrieved alone, and fit one window."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
-from readspan.documents.document import Document, Pages
-from readspan.text.sentences import BLOCK_END, sentence_ends
+from readspan.documents.document import Document, Pages, tidy
+from readspan.text.blocks import Block, Context, Kind
+from readspan.text.sentences import sentence_ends
 
-# In words, so that the cuts do not depend on line ends. Short blocks are gathered up to the first.
-_ENOUGH = 60
-_MOST = 230
+# In words, so that the cuts do not depend on line ends. A passage ends before a heading once it
+# has the first number, between paragraphs once it has the second, and anywhere at the third.
+_SOME, _ENOUGH, _MOST = 25, 70, 200
 # Text without sentence ends is cut into stretches this long.
 _STRETCH = 40
-_BLOCK = re.compile(rf"\S[^{BLOCK_END}]*")
 _SOME_WORDS = re.compile(rf"(?:\S{{1,200}}\s*){{1,{_STRETCH}}}")
-_FINISHED = re.compile(r"""[.!?]["'”’)\]]*\s*$""")
+_MOST_HEADINGS = 3
+_TITLE_WORDS = 15
 
 
 @dataclass(frozen=True)
 class Passage:
-    text: str
+    context: Context
     start: int  # In the document's text.
     pages: Pages
+    title: str  # Its document's, if a person would see one.
+
+    @property
+    def text(self) -> str:
+        return self.context.text
 
 
-@dataclass(frozen=True)
-class _Piece:
-    start: int
-    end: int
-    words: int
-    may_close: bool  # It ends a paragraph. A heading or a label belongs with what follows.
+def split_passages(document: Document, name: str = "") -> list[Passage]:
+    """Cover every word. Where a cut falls inside a paragraph, a sentence stands on both sides.
+
+    `name` is the file's path from the folder that was asked.
+    """
+    text, passages = document.text, []
+    above: list[Block] = []  # The title, and the headings that the next block is under.
+    title, is_shown = _title(document)
+    for group in _groups(document):
+        if group[0].kind is Kind.TITLE:
+            title, is_shown, above = _named(text, group[0]), True, []
+        elif group[0].is_heading:
+            above = [heading for heading in above if heading.level < group[0].level]
+        start, end = group[0].start, group[-1].end
+        headings = [_named(text, heading) for heading in above[-_MOST_HEADINGS:]]
+        context = Context(
+            text[start:end],
+            tuple(block.moved(-start) for block in _rejoined(group)),
+            _titles(name, title) if name or is_shown else (),
+            tuple(heading for heading in headings if heading != title),
+        )
+        passages.append(
+            Passage(context, start, document.pages.between(start, end), title * is_shown)
+        )
+        for block in (block for block in group if block.kind is Kind.HEADING):
+            above = [*(heading for heading in above if heading.level < block.level), block]
+    return passages
 
 
-def split_passages(document: Document) -> list[Passage]:
-    """Cover every word. Where a cut falls inside a paragraph, a sentence stands on both sides."""
-    text = document.text
-    groups: list[list[_Piece]] = [[]]
-    words = 0
-    for piece in _pieces(text):
-        group = groups[-1]
-        if group and words >= _ENOUGH and group[-1].may_close:
-            groups.append([])
-        elif group and words + piece.words > _MOST:
-            last = group[-1]
-            is_repeated = not last.may_close and last.words + piece.words <= _MOST
-            groups.append([last] if is_repeated else [])
-        if groups[-1] is not group:
-            words = sum(kept.words for kept in groups[-1])
-        groups[-1].append(piece)
-        words += piece.words
-    edges = [(group[0].start, group[-1].end) for group in groups if group]
-    return [Passage(text[a:b], a, document.pages.between(a, b)) for a, b in edges]
+def _title(document: Document) -> tuple[str, bool]:
+    """Take the first heading, if it is near the top, and otherwise the first words. Say which."""
+    top = document.blocks[:10]
+    first = next((block for block in top if block.is_heading and block.level < 3), None)
+    return _named(document.text, first or top[0]) if top else "", first is not None
 
 
-def _pieces(text: str) -> Iterator[_Piece]:
-    """Yield each block whole if it is short enough, and otherwise its sentences."""
-    for block in _BLOCK.finditer(text):
-        start, end = block.span()
-        if (words := _count(block[0])) <= _MOST:
-            is_finished = bool(_FINISHED.search(text, max(start, end - 12), end))
-            yield _Piece(start, end, words, is_finished or words >= _ENOUGH)
+def _named(text: str, block: Block) -> str:
+    words = tidy(text[block.start : min(block.end, block.start + 200)]).lstrip("# ").split()
+    return " ".join(words[:_TITLE_WORDS])
+
+
+def _titles(name: str, title: str) -> tuple[str, ...]:
+    """Give a file's name as words, and the title too unless the name says it all."""
+    path = PurePath(name)
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", " ".join([*path.parts[-3:-1], path.stem]))
+    words = tidy(re.sub(r"_|(?<!\d)-|-(?!\d)", " ", spaced))
+    is_said = set(re.findall(r"\w+", title.lower())) <= set(re.findall(r"\w+", words.lower()))
+    return tuple(filter(None, (words, "" if is_said and words else title)))
+
+
+def _groups(document: Document) -> Iterator[list[Block]]:
+    text, group, words = document.text, list[Block](), 0
+    for block, run in _runs(document):
+        size = _count(text[block.start : block.end])
+        if group and _ends_before(text, group, words, block, run):
+            yield group
+            group, words = [], 0
+        elif group and words + size > _MOST and not group[-1].is_heading:
+            yield group
+            last = _count(text[group[-1].start : group[-1].end])
+            is_repeated = group[-1].end == block.start and last + size <= _MOST
+            group, words = ([group[-1]], last) if is_repeated else ([], 0)
+        group.append(block)
+        words += size
+    if group:
+        yield group
+
+
+def _ends_before(text: str, group: Sequence[Block], words: int, block: Block, run: int) -> bool:
+    """A heading or a line that leads into a list stays with what follows, and a list together."""
+    last = group[-1]
+    if block.kind is Kind.TITLE or (words > _MOST and last.is_heading):
+        return True
+    if last.is_heading or block.continues or last.end == block.start:
+        return False
+    if block.is_heading:
+        return words >= _SOME
+    if block.kind is last.kind and block.kind in (Kind.ROW, Kind.LABEL):
+        return words >= _ENOUGH * 3 // 2
+    is_lead = text[last.end - 1] == ":" or block.kind in (Kind.ITEM, Kind.CODE, Kind.ROW)
+    return not is_lead and (words >= _ENOUGH or (words >= _SOME and words + run > _MOST))
+
+
+def _runs(document: Document) -> Iterator[tuple[Block, int]]:
+    """Yield each piece, with the words from it to the end of any list that it leads into."""
+    pieces = [piece for block in document.blocks for piece in _pieces(document.text, block)]
+    runs, following = [0] * (len(pieces) + 1), None
+    for at in reversed(range(len(pieces))):
+        is_tied = following and (following.continues or following.kind is Kind.ITEM)
+        following = pieces[at]
+        runs[at] = _count(document.text[following.start : following.end])
+        runs[at] += runs[at + 1] if is_tied else 0
+    return zip(pieces, runs, strict=False)
+
+
+def _pieces(text: str, block: Block) -> Iterator[Block]:
+    """Yield a block whole if it is short enough, and otherwise its sentences."""
+    start, end = block.start, block.end
+    if _count(text[start:end]) <= _MOST:
+        yield block
+        return
+    for stop in (*sentence_ends(text, start, end), end):
+        if _count(text[start:stop]) > _MOST // 2:
+            yield from (
+                block.between(*some.span()) for some in _SOME_WORDS.finditer(text, start, stop)
+            )
+        elif start < stop:
+            yield block.between(start, stop)
+        start = stop
+
+
+def _rejoined(group: Sequence[Block]) -> list[Block]:
+    """Make one block again of the pieces of one. Only those touch each other."""
+    blocks = [group[0]._replace(continues=False)]
+    for piece in group[1:]:
+        last = blocks[-1]
+        if last.end < piece.start:
+            blocks.append(piece)
             continue
-        for stop in (*sentence_ends(text, start, end), end):
-            if (words := _count(text[start:stop])) > _MOST // 2:
-                for some in _SOME_WORDS.finditer(text, start, stop):
-                    yield _Piece(*some.span(), _STRETCH, some.end() == end)
-            elif words:
-                yield _Piece(start, stop, words, stop == end)
-            start = stop
+        cells = last.cells + piece.cells
+        if last.cells and piece.cells and last.cells[-1].end == piece.cells[0].start:
+            joined = last.cells[-1]._replace(end=piece.cells[0].end)
+            cells = (*last.cells[:-1], joined, *piece.cells[1:])
+        blocks[-1] = last._replace(end=piece.end, cells=cells, code=last.code + piece.code)
+    return blocks
 
 
 def _count(text: str) -> int:
     # Characters count too, or a megabyte without a space would be one word.
     words = text.split()
-    return max(len(words), sum(map(len, words)) // 20)
+    return max(len(words), sum(map(len, words)) // 8)

@@ -1,24 +1,25 @@
-"""Read the passages that an index finds, and weigh its evidence with the reader's."""
+"""Ask an index a question: retrieve passages, read them, and rank what they give."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from readspan.documents.index import Hit, Index
-from readspan.documents.relevance import describe, relevance
-from readspan.reading.answer import Answer
-from readspan.reading.reader import Reader
+from readspan.documents.index.store import Index
+from readspan.documents.ranking.candidates import Candidate, read_hit
+from readspan.documents.ranking.evidence import describe
+from readspan.documents.ranking.relevance import score_by_relevance
+from readspan.documents.ranking.scores import Scored, score_by_ranker
+from readspan.reader import Reader
+from readspan.reading.abstention import Abstention
+from readspan.reading.answer import Answer, carrying, reply_to
+from readspan.reading.finder import Finder
 from readspan.text.limits import check_pair, check_top_k
-from readspan.text.sentences import BLOCK_END, sentence_around
 
 # A collection of no more passages than this is read whole.
 PASSAGES_READ = 12
-# Where a block ends without a stop, the network is shown one: it sees no white space.
-_OPEN_END = re.compile(rf"(?<![.!?:;,\s])(?<![.!?][\"'”’)\]]){BLOCK_END}")
+# A ranker weighs this many spans of each passage, whatever `top_k` is.
+SPANS_RANKED = 3
 
 
 @dataclass(frozen=True)
@@ -26,106 +27,93 @@ class DocumentAnswer(Answer):
     """An answer from a file. `start` and `end` count characters of that file's text."""
 
     file: str | None = None  # None for "no answer".
-    page: int | None = None  # Of a PDF, from 1: the one on which the answer starts.
+    page: int | None = None  # Of a PDF or a presentation, from 1: the one on which it starts.
     sentence: str = ""
     highlight: tuple[int, int] = (0, 0)  # The answer's characters in `sentence`.
+    title: str = ""  # Its document's, or its message's subject.
+    heading: str = ""  # The nearest above it.
+    label: str = ""  # Of its value: a label, or a column's heading.
+    source: str | int | None = None  # Its file, or its text's name or place in `from_texts`.
 
     @property
     def best_guess(self) -> "DocumentAnswer | None":
         guess = super().best_guess
         return guess if isinstance(guess, DocumentAnswer) else None
 
+    @property
+    def above(self) -> list[str]:
+        """The title, heading and label, less any that the sentence or another of them has."""
+        names = dict.fromkeys(filter(None, (self.title, self.heading, self.label)))
+        return [name for name in names if name not in self.sentence]
+
     def as_record(self) -> dict[str, Any]:
         place = {"file": self.file, "page": self.page, "sentence": self.sentence}
-        return {**super().as_record(), **place, "highlight": list(self.highlight)}
+        above = {"title": self.title, "heading": self.heading, "label": self.label}
+        return {**super().as_record(), **place, "highlight": list(self.highlight), **above}
 
 
-@dataclass(frozen=True)
-class Reading:
-    """The passages read for a question, each with its spans as the reader alone scores them."""
-
-    spans: list[list[DocumentAnswer]]
-    evidence: NDArray[np.float64]  # (passages, features), for `relevance`
-
-
-def read_passages(
-    reader: Reader, index: Index, size: int, question: str, top_k: int = 1
-) -> Reading:
-    """Read the likeliest of the index's `size` passages."""
-    check_pair(question, "")
-    check_top_k(top_k)
+def read_candidates(finder: Finder, index: Index, question: str, top_k: int = 1) -> list[Candidate]:
     hits = index.search(question, max(PASSAGES_READ, top_k))
     hits.sort(key=lambda hit: (-hit.strength, hit.path, hit.passage.start))
-    read = [(hit, spans) for hit in hits if (spans := _spans(reader, question, hit, top_k))]
-    found = [(hit, spans[0], spans[0].sentence) for hit, spans in read]
-    return Reading([spans for _, spans in read], describe(question, found, size))
+    # Only a long list needs more of a passage's spans, and they could change the order.
+    spans = SPANS_RANKED if top_k <= SPANS_RANKED * len(hits) else top_k
+    return [candidate for hit in hits for candidate in read_hit(finder, question, hit, spans)]
+
+
+def rank_candidates(reader: Reader, index: Index, question: str, top_k: int = 1) -> list[Scored]:
+    """Give every span that was read, best first."""
+    check_pair(question, "")
+    check_top_k(top_k)
+    candidates, size = read_candidates(reader.finder, index, question, top_k), index.size()
+    if reader.ranker is None:
+        return score_by_relevance(reader.calibration, question, candidates, size)
+    return score_by_ranker(reader.ranker, candidates, describe(question, candidates, index, size))
 
 
 def find_answers(
-    reader: Reader, index: Index, size: int, question: str, top_k: int = 1
+    reader: Reader, index: Index, question: str, top_k: int = 1
 ) -> list[DocumentAnswer]:
     """Give the best spans of all the passages, none overlapping. This never abstains."""
-    reading = read_passages(reader, index, size, question, top_k)
-    # One passage is a context like any other, and retrieval has nothing to add.
-    chances = relevance(reading.evidence) if size > 1 else [1.0] * len(reading.spans)
-    weighed = [
-        replace(
-            span,
-            score=chance * span.score,
-            no_answer_probability=1 - chance * (1 - span.no_answer_probability),
-        )
-        for spans, chance in zip(reading.spans, chances, strict=True)
-        for span in spans
-    ]
-    kept: list[DocumentAnswer] = []
-    for span in sorted(weighed, key=lambda span: -span.score):
-        if len(kept) < top_k and not any(_overlap(span, other) for other in kept):
+    ranked, kept = rank_candidates(reader, index, question, top_k), list[DocumentAnswer]()
+    for scored in ranked:
+        span = as_answer(scored, ranked[0].no_answer)
+        if not any(_overlap(span, other) for other in kept):
             kept.append(span)
-    return [replace(span, no_answer_probability=kept[0].no_answer_probability) for span in kept]
+        if len(kept) == top_k:
+            break
+    return kept
 
 
 def decide(reader: Reader, spans: Sequence[DocumentAnswer]) -> DocumentAnswer:
     """Give the best of the spans, or "no answer" with it as a guess."""
-    best = max(spans, key=lambda span: span.score, default=None)
-    reply = reader.decide([best] if best else [])
-    return (
-        best
-        if best and reply
-        else DocumentAnswer("", 0, 0, reply.score, reply.score, _withheld=best)
+    rule = reader.abstention
+    if reader.ranker:
+        rule = Abstention(reader.ranker.threshold, rule.min_score)
+    return reply_to(rule, sorted(spans, key=lambda span: -span.score), DocumentAnswer)
+
+
+def as_answer(scored: Scored, no_answer: float) -> DocumentAnswer:
+    candidate = scored.candidate
+    passage, (first, last) = candidate.hit.passage, candidate.sentence
+    edges = (first, candidate.start), (candidate.start, candidate.end), (candidate.end, last)
+    before, span, after = (re.sub(r"\s+", " ", passage.text[a:b]) for a, b in edges)
+    before = before.lstrip()
+    answer = DocumentAnswer(
+        candidate.text,
+        passage.start + candidate.start,
+        passage.start + candidate.end,
+        scored.score,
+        no_answer,
+        file=candidate.hit.path,
+        page=passage.pages.at(passage.start + candidate.start),
+        sentence=before + span + after.rstrip(),
+        highlight=(len(before), len(before) + len(span)),
+        title=passage.title,
+        heading="".join(candidate.headings[-1:]),
+        label=candidate.label,
+        source=candidate.hit.path,
     )
-
-
-def _spans(reader: Reader, question: str, hit: Hit, top_k: int) -> list[DocumentAnswer]:
-    passage, spans = hit.passage, []
-    text = passage.text
-    # The stop takes the place of the block's end, and the space after it moves offsets by one.
-    stops = [match.start() + n for n, match in enumerate(_OPEN_END.finditer(text))]
-    for span in reader.answers(question, _OPEN_END.sub(". ", text), top_k):
-        start, end = (at - sum(stop < at - 1 for stop in stops) for at in (span.start, span.end))
-        start, end = _in_one_block(text, start, end)
-        if start < end:
-            sentence, first, last = sentence_around(text, start, end)
-            spans.append(
-                DocumentAnswer(
-                    text[start:end],
-                    passage.start + start,
-                    passage.start + end,
-                    span.score,
-                    span.no_answer_probability,
-                    file=hit.path,
-                    page=passage.pages.at(passage.start + start),
-                    sentence=sentence,
-                    highlight=(first, last),
-                )
-            )
-    return spans
-
-
-def _in_one_block(text: str, start: int, end: int) -> tuple[int, int]:
-    """Of a span that crosses the end of a block, keep the longest part."""
-    parts = re.compile(rf"\S(?:[^{BLOCK_END}]*\S)?").finditer(text, start, end)
-    longest = max(parts, key=lambda part: len(part[0].split()), default=None)
-    return longest.span() if longest else (0, 0)
+    return carrying(answer, beats_null=scored.beats_null)
 
 
 def _overlap(one: DocumentAnswer, other: DocumentAnswer) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from readspan.documents.document import UnreadableError
 from readspan.documents.formats.plain import TOO_LONG
+from readspan.errors import UnreadableError
+from readspan.files import printable
 from readspan.text.limits import LONGEST_CONTEXT
 
 MOST_BYTES = 500_000_000
@@ -21,6 +22,7 @@ _KINDS = {
     ".docx": "word",
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".eml", ".mbox"), "mail"),
     **dict.fromkeys((".txt", ".text", ".rst", ".log", ""), "plain"),
 }
 # Some of these decode as text, but their markup would be read as words.
@@ -39,6 +41,12 @@ class Source:
     stamp: str  # Differs once the file has changed.
     kind: str
     problem: str = ""  # Why it cannot be read, if that is plain without opening it.
+    inner_name: str = ""  # Its path from the folder that was named, which may say what it is about.
+
+    @property
+    def index_stamp(self) -> str:
+        """A passage holds its file's name, so it is out of date under another."""
+        return f"{self.stamp} {self.inner_name}"
 
     def read(self) -> bytes:
         if self.problem:
@@ -68,7 +76,7 @@ def _walk(root: str, seen: set[str]) -> Iterator[Source]:
         try:
             status = Path(path).stat()
             if not stat.S_ISDIR(status.st_mode):
-                yield _source(name, path, status, is_named=name == root)
+                yield _source(name, path, status, root)
                 continue
             with os.scandir(path) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
@@ -84,13 +92,14 @@ def _walk(root: str, seen: set[str]) -> Iterator[Source]:
                 links.append((inner, target))
 
 
-def _source(name: str, path: str, status: os.stat_result, *, is_named: bool) -> Source:
-    suffix = Path(name).suffix.lower()
+def _source(name: str, path: str, status: os.stat_result, root: str) -> Source:
+    suffix, is_named = Path(name).suffix.lower(), name == root
+    inner_name = printable(Path(name).name if is_named else os.path.relpath(name, root))
     may_be_text = is_named and suffix not in _NEVER_TEXT | _PICTURES
     kind = _KINDS.get(suffix, "plain" if may_be_text else "")
     # The time of change catches a copy that kept its time of modification.
     stamp = f"{kind} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return Source(name, path, stamp, kind, _problem(kind, suffix, status))
+    return Source(name, path, stamp, kind, _problem(kind, suffix, status), inner_name)
 
 
 def _problem(kind: str, suffix: str, status: os.stat_result) -> str:

@@ -18,6 +18,8 @@ from readspan.networks.matching import TrilinearSimilarity, attend_both_ways, co
 from readspan.networks.skimmer import Skimmer, sentence_members, worth_reading
 from readspan.text.features import FEATURES
 from readspan.text.lexicon import AFFIX_BUCKETS, AFFIXES, STARTS_SENTENCE
+from readspan.text.marks import HELD, IN_HEADING, IN_TITLE, place_of
+from readspan.text.versions.layout import LAYOUT_FEATURES
 
 AFFIX_WIDTH = 12
 # Distances for attention, in tokens: what a sentence's end adds, and from question to context.
@@ -96,6 +98,8 @@ class CompactQANet(nn.Module):
     def __init__(self, settings: CompactSettings, dimensions: int, dropouts: Dropouts) -> None:
         super().__init__()
         width = settings.width
+        self.from_question_layout: nn.Module | None = None
+        self.from_context_layout: nn.Module | None = None
         self.from_question_features = nn.Linear(FEATURES + 1, width)
         self.from_context_features = nn.Linear(FEATURES + 1, width)
         self.encoder = Encoder(settings, dimensions, dropouts)
@@ -116,19 +120,30 @@ class CompactQANet(nn.Module):
         slopes = torch.logspace(-2, -6, settings.heads, base=2).view(1, -1, 1, 1)
         self.register_buffer("slopes", slopes, persistent=False)
 
+    def see_layout(self) -> None:
+        """Take the layout features of text version 2 too. Until it learns, they change nothing."""
+        for name in ("from_question_layout", "from_context_layout"):
+            layer = nn.Linear(LAYOUT_FEATURES, self.separator.shape[-1], bias=False)
+            nn.init.zeros_(layer.weight)
+            setattr(self, name, layer)
+
     def forward(self, inputs: Inputs) -> Outputs:
         question, context, over_context = self.attend_across(inputs)
         starts = inputs.context_features[:, :, STARTS_SENTENCE]
         masks = inputs.question_mask, inputs.context_mask
         if self.skimmer is None:
             return self.read(question, context, starts, *masks)
-        members = sentence_members(starts, inputs.context_mask)
+        parts, always = starts, None
+        if (layout := inputs.context_layout) is not None:
+            parts = starts * (1 - layout[:, :, place_of(HELD)])
+            always = layout[0, :, place_of(IN_HEADING)] + layout[0, :, place_of(IN_TITLE)]
+        members = sentence_members(parts, inputs.context_mask)
         sentences = self.skimmer(question, context, over_context, members, inputs.question_mask)
         if inputs.context_mask is not None:
             # A padded batch is for training, where the skimmer learns but skips nothing.
             by_token = (sentences.unsqueeze(-1) * members).sum(1)
             return self.read(question, context, starts, *masks)._replace(sentence=by_token)
-        kept = worth_reading(sentences, members, self.skim)
+        kept = worth_reading(sentences, members, self.skim, always)
         read = self.read(question, context.index_select(1, kept), starts.index_select(1, kept))
         skipped, places = torch.full_like(starts, SKIPPED), kept.unsqueeze(0)
         start, end = skipped.scatter(1, places, read.start), skipped.scatter(1, places, read.end)
@@ -138,18 +153,15 @@ class CompactQANet(nn.Module):
         """Fuse each side with its attention over the other; also give the question's attention."""
         question_mask, context_mask = inputs.question_mask, inputs.context_mask
         question_features, context_features, cosine = compare_vectors(inputs)
+        asked = self.from_question_features(question_features)
+        read = self.from_context_features(context_features)
+        if self.from_question_layout and self.from_context_layout:
+            asked = asked + self.from_question_layout(inputs.question_layout)
+            read = read + self.from_context_layout(inputs.context_layout)
         question = self.encoder(
-            inputs.question_vectors,
-            inputs.question_affixes,
-            self.from_question_features(question_features),
-            question_mask,
+            inputs.question_vectors, inputs.question_affixes, asked, question_mask
         )
-        context = self.encoder(
-            inputs.context_vectors,
-            inputs.context_affixes,
-            self.from_context_features(context_features),
-            context_mask,
-        )
+        context = self.encoder(inputs.context_vectors, inputs.context_affixes, read, context_mask)
 
         similarity = self.similarity(question, context)  # (batch, question, context)
         similarity = similarity + self.stem_weight * inputs.same_stem + self.cosine_weight * cosine

@@ -11,7 +11,7 @@ from torch import Tensor
 
 
 class Inputs(NamedTuple):
-    """A batch of the arrays from `text.features.network_inputs`."""
+    """A batch of the arrays from a text version's `network_inputs`."""
 
     question_vectors: Tensor  # (batch, question, dimensions)
     question_affixes: Tensor  # (batch, question, AFFIXES)
@@ -24,6 +24,9 @@ class Inputs(NamedTuple):
     same_stem: Tensor  # (batch, question, context)
     question_mask: Tensor | None = None
     context_mask: Tensor | None = None
+    # From text version 2 on: (batch, length, LAYOUT_FEATURES).
+    question_layout: Tensor | None = None
+    context_layout: Tensor | None = None
 
 
 class Outputs(NamedTuple):

@@ -57,10 +57,16 @@ def sentence_members(starts: Tensor, mask: Tensor | None) -> Tensor:
     return (members if mask is None else members & mask.unsqueeze(1)).float()
 
 
-def worth_reading(log_probabilities: Tensor, members: Tensor, skipped: float) -> Tensor:
-    """List the tokens of one window's likeliest sentences, leaving at most `skipped` unread."""
+def worth_reading(
+    log_probabilities: Tensor, members: Tensor, skipped: float, always: Tensor | None = None
+) -> Tensor:
+    """List the tokens of one window's likeliest sentences, leaving at most `skipped` unread.
+
+    Tokens at which `always` is not 0 are listed too.
+    """
     chances, members = log_probabilities[0].exp(), members[0]
     is_likelier = (chances.unsqueeze(0) > chances.unsqueeze(1)).float()
     before = is_likelier @ torch.stack([chances, members.sum(-1)], dim=1)
     is_kept = (before[:, 0] < 1 - skipped) | (before[:, 1] < LEAST_TOKENS)
-    return (is_kept.float().unsqueeze(0) @ members)[0].nonzero()[:, 0]
+    kept = (is_kept.float().unsqueeze(0) @ members)[0]
+    return (kept if always is None else kept + always).nonzero()[:, 0]

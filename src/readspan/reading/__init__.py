@@ -1,1 +1,1 @@
-"""Model folders, backends, decoding, calibration and the Reader."""
+"""From a context to its ranked spans, their scores, and the choice to abstain."""

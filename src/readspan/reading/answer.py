@@ -1,8 +1,10 @@
 """A reader's reply."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+from readspan.reading.abstention import Abstention
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,9 @@ class Answer:
     end: int
     score: float
     no_answer_probability: float
-    _withheld: "Answer | None" = field(default=None, repr=False, kw_only=True)
-    # Whether to give this span, where a model's rule is not a threshold on the scores.
-    _verdict: bool | None = field(default=None, repr=False, compare=False, kw_only=True)
+    # These are no fields, so that schemas and `asdict` leave them out. `carrying` sets them.
+    _withheld: ClassVar["Answer | None"] = None
+    _beats_null: ClassVar[bool | None] = None
 
     def __bool__(self) -> bool:
         return bool(self.text)
@@ -36,6 +38,27 @@ class Answer:
     def as_record(self) -> dict[str, Any]:
         """Give the keys that `readspan ask --json` prints for a span."""
         return {"answer": self.text, "score": self.score, "start": self.start, "end": self.end}
+
+
+Reply = TypeVar("Reply", bound=Answer)
+
+
+def carrying(
+    answer: Reply, *, withheld: Answer | None = None, beats_null: bool | None = None
+) -> Reply:
+    """Give a new "no answer" its best guess, or a new span its finder's verdict."""
+    vars(answer).update(_withheld=withheld, _beats_null=beats_null)
+    return answer
+
+
+def reply_to(abstention: Abstention, spans: Sequence[Reply], kind: type[Reply]) -> Reply:
+    """Give the first of the spans, or "no answer" with it as a guess."""
+    if not spans:
+        return kind("", 0, 0, 1.0, 1.0)
+    best, no_answer = spans[0], spans[0].no_answer_probability
+    if abstention.gives(best.score, no_answer, best._beats_null):
+        return best
+    return carrying(kind("", 0, 0, no_answer, no_answer), withheld=best)
 
 
 def reply_record(answer: Answer, candidates: Sequence[Answer] | None) -> dict[str, Any]:

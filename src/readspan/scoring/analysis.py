@@ -10,7 +10,7 @@ from functools import lru_cache
 from statistics import fmean
 
 from readspan.datasets.examples import Example
-from readspan.datasets.placing import Span, best_fit, occurrences
+from readspan.datasets.placing import Stretch, best_fit, occurrences
 from readspan.scoring.metrics import exact_match, f1, is_right
 from readspan.scoring.predictions import Prediction
 from readspan.text.sentences import sentence_edges
@@ -32,7 +32,7 @@ class Mistake(StrEnum):
 class Judged:
     example: Example
     prediction: Prediction
-    span: Span | None  # The prediction's, if it is in the context.
+    span: Stretch | None  # The prediction's, if it is in the context.
     exact: float
     f1: float
     mistake: Mistake | None
@@ -136,7 +136,7 @@ def coverage(replies: Sequence[tuple[float, bool]]) -> list[tuple[float, float]]
     return points
 
 
-def _span(example: Example, prediction: Prediction) -> Span | None:
+def _span(example: Example, prediction: Prediction) -> Stretch | None:
     """A predictions file has no offsets, so its text is taken where it is nearest the truth."""
     if prediction.start is not None:
         return prediction.start, prediction.start + len(prediction.text)
@@ -146,7 +146,7 @@ def _span(example: Example, prediction: Prediction) -> Span | None:
     return best_fit(spans, example.question, example.context) if spans else None
 
 
-def _meet(one: Span, other: Span) -> bool:
+def _meet(one: Stretch, other: Stretch) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 

@@ -54,10 +54,8 @@ def _bootstrap(
     groups = [contexts[e.context] if is_grouped else n for n, e in enumerate(examples)]
     # One row for each measure's total in each group, and a last for the group's size.
     totals = np.array([*(np.bincount(groups, each) for each in measures), np.bincount(groups)])
-    chance, count = np.random.default_rng(0), totals.shape[1]
-    draws = np.array(
-        [totals[:, chance.integers(count, size=count)].sum(1) for _ in range(_RESAMPLES)]
-    )
+    rng, count = np.random.default_rng(0), totals.shape[1]
+    draws = np.array([totals[:, rng.integers(count, size=count)].sum(1) for _ in range(_RESAMPLES)])
     lows, highs = np.percentile(100 * draws[:, :-1] / draws[:, -1:], [2.5, 97.5], axis=0).tolist()
     return lows, highs
 

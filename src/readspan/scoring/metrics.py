@@ -23,7 +23,7 @@ def exact_match(prediction: str, example: Example) -> float:
 def f1(prediction: str, example: Example) -> float:
     """Token F1 with the closest reference; "" is the prediction of no answer."""
     predicted = compared_words(prediction)
-    return max(_overlap(predicted, reference) for reference in _reference_words(example))
+    return max(words_f1(predicted, reference) for reference in _reference_words(example))
 
 
 def is_right(prediction: str, example: Example) -> bool:
@@ -78,7 +78,7 @@ def _reference_words(example: Example) -> list[list[str]]:
     return [words for words in references if words] or [[]]
 
 
-def _overlap(predicted: list[str], reference: list[str]) -> float:
+def words_f1(predicted: list[str], reference: list[str]) -> float:
     if not predicted or not reference:
         return float(predicted == reference)
     shared = (Counter(predicted) & Counter(reference)).total()

@@ -15,10 +15,10 @@ from starlette.exceptions import HTTPException
 from readspan import __version__
 from readspan.documents.collection import Documents
 from readspan.errors import ReadspanError
+from readspan.integrations.pipeline import QuestionAnsweringPipeline
+from readspan.parallel.threads import count_cores
+from readspan.reader import Reader
 from readspan.reading.answer import reply_record
-from readspan.reading.parallel import count_cores
-from readspan.reading.pipeline import QuestionAnsweringPipeline
-from readspan.reading.reader import Reader
 from readspan.server import schemas
 from readspan.server.guards import Guards, Rules
 
@@ -61,7 +61,7 @@ def build_app(
             raise ReadspanError(f"Item {len(replies)}: {error}") from error
         return replies
 
-    @app.post("/", response_model=schemas.Span | list[schemas.Span])
+    @app.post("/", response_model=schemas.AnswerSpan | list[schemas.AnswerSpan])
     async def inference(body: schemas.Inference) -> Response:
         """Hugging Face's inference protocol for question answering."""
         parameters = body.parameters.model_dump() if body.parameters else {}
@@ -96,8 +96,8 @@ def build_app(
                         503, f"Cannot read the documents: {error.strerror}."
                     ) from error
                 looked_at = time.monotonic()
-            candidates = documents.answers(body.question, body.top_k) if body.top_k else None
-            return reply_record(documents.answer(body.question), candidates)
+            spans = documents.answers(body.question, body.top_k or 1)
+            return reply_record(documents.decide(spans), spans if body.top_k else None)
 
         return await reply_with(work)
 

@@ -44,24 +44,27 @@ class Question(DocumentsQuestion):
     context: str
 
 
-class Span(BaseModel):
+class AnswerSpan(BaseModel):
     answer: str = Field(description='"" for no answer.')
     score: float
     start: int = Field(description="In Unicode code points.")
     end: int
 
 
-class Reply(Span):
+class Reply(AnswerSpan):
     no_answer_probability: float
-    best_guess: Span | None
-    candidates: list[Span] = Field([], description="With top_k.")
+    best_guess: AnswerSpan | None
+    candidates: list[AnswerSpan] = Field([], description="With top_k.")
 
 
-class DocumentSpan(Span):
+class DocumentSpan(AnswerSpan):
     file: str | None
     page: int | None
     sentence: str
     highlight: tuple[int, int] = Field(description="The answer's place in the sentence.")
+    title: str = Field(description="The document's, or a message's subject.")
+    heading: str = Field(description="The nearest above the answer.")
+    label: str = Field(description="The value's label, or its column's heading.")
 
 
 class DocumentsReply(DocumentSpan):

@@ -1,17 +1,14 @@
 """The arrays that a network reads: one featuriser for training and for answering."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from readspan.text.lexicon import FLAGS, STEM, Words, sentence_numbers
+from readspan.text.stretches import Marks, Places, layout_stretches
 from readspan.text.vectors import VectorTable
-
-# Raise this with any change to tokens, the lexicon or these features that alters what a network
-# is given, and keep the earlier behaviour for the model folders that record an earlier version.
-TEXT_VERSION = 1
 
 # A token's features are its flags, its rarity, and then these, against the other side:
 #   0-3  it occurs there exactly, in lower case, as a stem, by its first four letters
@@ -47,6 +44,12 @@ class Side:
         vectors, forms = table.lookup(words["row"]), words["forms"].T.copy()
         return cls(vectors, affixes, words["characters"].copy(), features, forms, rarity)
 
+    @cached_property
+    def weights(self) -> NDArray[np.float32]:
+        """Each token's share of the whole rarity."""
+        weights: NDArray[np.float32] = self.rarity / max(self.rarity.sum(), np.float32(1e-6))
+        return weights
+
 
 @dataclass(frozen=True)
 class ContextSide:
@@ -55,6 +58,7 @@ class ContextSide:
     side: Side
     stretch_starts: NDArray[np.intp]
     stretch_ends: NDArray[np.intp]
+    marks: Marks
 
     @classmethod
     def of(cls, words: Words, table: VectorTable) -> "ContextSide":
@@ -64,11 +68,15 @@ class ContextSide:
         ends[:2] = np.minimum(places + _REACHES + 1, len(words))
         starts[2] = sentences.searchsorted(sentences, "left")
         ends[2] = sentences.searchsorted(sentences, "right")
-        return cls(Side.of(words, table), starts, ends)
+        return cls(Side.of(words, table), starts, ends, words["marks"].copy())
+
+    @cached_property
+    def layout_stretches(self) -> tuple[Places, Places]:
+        return layout_stretches(self.marks, (self.stretch_starts[2], self.stretch_ends[2]))
 
 
-def network_inputs(question: Side, window: ContextSide) -> dict[str, NDArray[np.generic]]:
-    """Name the arrays of one question and window as `networks.interface.Inputs` does."""
+def match_inputs(question: Side, window: ContextSide) -> dict[str, NDArray[np.generic]]:
+    """Give the arrays that every text version has, named as in `networks.interface.Inputs`."""
     context = window.side
     question_features, context_features = question.features.copy(), context.features.copy()
     asked, found = question_features[:, FLAGS + 1 :].T, context_features[:, FLAGS + 1 :].T
@@ -83,12 +91,8 @@ def network_inputs(question: Side, window: ContextSide) -> dict[str, NDArray[np.
         rows[4, 1:][begins] = 1
         rows[5] = rows[STEM] * side.rarity
 
-    counts = np.zeros((len(question.rarity), len(context.rarity) + 1), np.int32)
-    same_stem.cumsum(axis=1, out=counts[:, 1:])
-    # (question, 3, context): whether the question's token is in that stretch around that token.
-    near = counts.take(window.stretch_ends, axis=1) > counts.take(window.stretch_starts, axis=1)
-    weights = question.rarity / max(question.rarity.sum(), np.float32(1e-6))
-    found[6:9] = shares = np.einsum("q,qkc->kc", weights, near.astype(np.float32))
+    near = stems_within(same_stem, window.stretch_starts, window.stretch_ends)
+    found[6:9] = shares = np.einsum("q,qkc->kc", question.weights, near.astype(np.float32))
     best = shares.argmax(axis=1)
     asked[6:9] = near[:, (0, 1, 2), best].T
     asked[9] = best_sentence = shares[2, best[2]]
@@ -107,6 +111,8 @@ def network_inputs(question: Side, window: ContextSide) -> dict[str, NDArray[np.
     }
 
 
-def matched_rarity(inputs: Mapping[str, NDArray[np.generic]]) -> float:
-    """Add up the rarity of the question's tokens whose stems the window has."""
-    return float(inputs["question_features"][:, FLAGS + 1 + 5].sum())
+def stems_within(same_stem: NDArray[np.generic], starts: Places, ends: Places) -> NDArray[np.bool_]:
+    """Whether each question token is in each token's stretches: (question, kinds, context)."""
+    counts = np.zeros((same_stem.shape[0], same_stem.shape[1] + 1), np.int32)
+    same_stem.cumsum(axis=1, dtype=np.int32, out=counts[:, 1:])
+    return counts.take(ends, axis=1) > counts.take(starts, axis=1)

@@ -12,6 +12,7 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
+from readspan.text import marks
 from readspan.text.tokens import Tokens, plain_spelling
 from readspan.text.vectors import NO_VECTOR, VectorTable
 
@@ -37,10 +38,11 @@ WORD = np.dtype(
         ("is_stop", "?"),
         ("is_abbreviation", "?"),
         ("is_closer", "?"),
+        ("marks", "<u2"),
     ],
     align=True,
 )
-_PACKED_WORD = struct.Struct(f"<i4I{AFFIXES}if{FLAGS}f{CHARACTERS}s3?x")
+_PACKED_WORD = struct.Struct(f"<i4I{AFFIXES}if{FLAGS}f{CHARACTERS}s3?5x")
 
 # One `WORD` record a token.
 Words: TypeAlias = NDArray[np.void]
@@ -74,6 +76,8 @@ class Lexicon:
         flags[1:, JOINED] = joined
         flags[1:, STARTS_SENTENCE] = ends[:-1] & ~joined
         flags[0, STARTS_SENTENCE] = 1
+        if tokens.marks.any():
+            _follow_layout(words, tokens)
         return words
 
     def _describe(self, word: str) -> bytes:
@@ -106,6 +110,21 @@ class Lexicon:
         )
 
 
+def _follow_layout(words: Words, tokens: Tokens) -> None:
+    """Start a sentence with each line. Lent tokens have no place of their own to be joined at."""
+    marked = tokens.marks
+    is_apart = marked & (marks.LENT | marks.STARTS_VALUE | marks.STARTS_LINE) > 0
+    words["flags"][is_apart, JOINED] = 0
+    words["flags"][marked & marks.STARTS_LINE > 0, STARTS_SENTENCE] = 1
+    # Only a paragraph's first line is skimmed sentence by sentence.
+    opens = marked & marks.STARTS_BLOCK > 0
+    for at in np.flatnonzero(opens & (marked & (marks.IN_ITEM | marks.IN_CODE) > 0)).tolist():
+        opens[at] = not at or tokens.words[at - 1] != ":"  # A list is read with its lead.
+    is_line = marked & marks.STARTS_LINE > 0
+    is_held = (marked & (marks.IN_ITEM | marks.IN_ROW) > 0) | is_line
+    words["marks"] = marked | (is_held & ~opens) * np.uint16(marks.HELD)
+
+
 def is_abbreviation(word: str) -> bool:
     """Whether a full stop after this word leaves its sentence open."""
     return word.lower() in _ABBREVIATIONS or (len(word) == 1 and word.isalpha())
@@ -116,6 +135,19 @@ def sentence_numbers(words: Words) -> NDArray[np.intp]:
     starts = words["flags"][:, STARTS_SENTENCE].astype(np.intp)
     starts[0] = 0
     return starts.cumsum()
+
+
+def matched_rarity(question: Words, context: Words) -> float:
+    """Add up the rarity of the question's words whose stems the context has."""
+    is_found = (question["forms"][:, STEM, None] == context["forms"][:, STEM]).any(axis=1)
+    return float(np.dot(is_found, question["rarity"]))
+
+
+def part_numbers(words: Words) -> NDArray[np.intp]:
+    """Number each token's part, from 0: its sentence, or its whole list, row or run of lines."""
+    starts = (words["flags"][:, STARTS_SENTENCE] > 0) & (words["marks"] & marks.HELD == 0)
+    starts[0] = False
+    return np.cumsum(starts, dtype=np.intp)
 
 
 def _hash(text: str) -> int:

@@ -1,6 +1,7 @@
 """What a text is about, as a set of stems."""
 
 import re
+from collections.abc import Sequence
 
 import Stemmer
 
@@ -17,7 +18,16 @@ STOP_WORDS = frozenset(
 )
 
 
-def content_stems(text: str) -> set[str]:
-    words = {plain_spelling(word) for word in re.findall(r"[^\W_]+", text.lower())}
+def content_words(text: str) -> list[str]:
+    """List each word once, in lower case and without accents, less the stop words."""
+    words = dict.fromkeys(map(plain_spelling, re.findall(r"[^\W_]+", text.lower())))
+    return [word for word in words if word not in STOP_WORDS]
+
+
+def stems_of(words: Sequence[str]) -> list[str]:
     # A stemmer has state between calls, and costs little to make.
-    return set(Stemmer.Stemmer("english", 0).stemWords(words - STOP_WORDS))
+    return list(Stemmer.Stemmer("english", 0).stemWords(words))
+
+
+def content_stems(text: str) -> set[str]:
+    return set(stems_of(content_words(text)))

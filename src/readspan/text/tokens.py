@@ -1,8 +1,9 @@
 """Split a text into tokens that keep their offsets into the untouched string."""
 
 import re
+import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,25 +34,34 @@ _UNSPOKEN = re.compile(f"[{_MARK}{_INVISIBLE}]")
 _PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„«»‐–—−", '\'\'\'"""""----')
 
 
+# A token's word, its first character, its end, and its `marks`.
+Token = tuple[str, int, int, int]
+
+
 @dataclass(frozen=True)
 class Tokens:
     """A run of tokens; `offsets` is (length, 2), each token's first character and its end."""
 
-    words: list[str]
+    words: Sequence[str]
     offsets: NDArray[np.int64]
+    marks: NDArray[np.uint16]
 
     @classmethod
-    def of(cls, matches: list[re.Match[str]]) -> "Tokens":
-        edges = [edge for match in matches for edge in match.span()]
-        return cls([match[0] for match in matches], np.array(edges, np.int64).reshape(-1, 2))
+    def of(cls, tokens: Sequence[Token]) -> "Tokens":
+        words, starts, ends, marks = zip(*tokens, strict=True)
+        return cls(words, np.array([starts, ends], np.int64).T, np.array(marks, np.uint16))
+
+    @classmethod
+    def in_text(cls, text: str) -> "Tokens":
+        return cls.of([(match[0], *match.span(), 0) for match in find_tokens(text)])
 
     def __len__(self) -> int:
         return len(self.words)
 
 
-def find_tokens(text: str) -> Iterator[re.Match[str]]:
+def find_tokens(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[re.Match[str]]:
     """Yield each run of letters, number, clitic such as 's, and other single character."""
-    return _TOKEN.finditer(text)
+    return _TOKEN.finditer(text, start, end)
 
 
 def question_tokens(question: str) -> Tokens:
@@ -59,7 +69,7 @@ def question_tokens(question: str) -> Tokens:
     matches = list(find_tokens(question))
     while len(matches) > 1 and matches[-1][0] in "?.!":
         matches.pop()
-    return Tokens.of(matches)
+    return Tokens.of([(match[0], *match.span(), 0) for match in matches])
 
 
 def plain_spelling(word: str) -> str:

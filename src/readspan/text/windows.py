@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
 
-from readspan.text.tokens import Tokens, find_tokens
+from readspan.text.tokens import Tokens
 
 Token = TypeVar("Token")
 
@@ -48,12 +48,6 @@ class Window:
 
     tokens: Tokens
     own: range
-
-
-def split_windows(context: str, windowing: Windowing) -> Iterator[Window]:
-    """Yield the windows of `context` lazily; a context without tokens has none."""
-    for matches, own in overlapping(find_tokens(context), windowing):
-        yield Window(Tokens.of(matches), own)
 
 
 def overlapping(

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+import msgspec
 from torch import nn
 
-from readspan.errors import ReadspanError
+from readspan.errors import ReadspanError, explained
 from readspan.networks.bidaf import BiDAF, BiDAFSettings, CharacterBiDAF
 from readspan.networks.compact import CompactQANet, CompactSettings
 from readspan.networks.interface import Dropouts
@@ -23,7 +24,11 @@ _ARCHITECTURES: dict[str, tuple[Callable[[Any, int, Dropouts], nn.Module], Any]]
 
 
 def build_network(
-    architecture: str, settings: dict[str, Any], dimensions: int, dropouts: Dropouts | None = None
+    architecture: str,
+    settings: dict[str, Any],
+    dimensions: int,
+    dropouts: Dropouts | None = None,
+    text_version: int = 1,
 ) -> tuple[nn.Module, dict[str, Any]]:
     """Give the network, and its settings with the defaults filled in."""
     if architecture not in _ARCHITECTURES:
@@ -31,14 +36,15 @@ def build_network(
         raise ReadspanError(f"There is no architecture {architecture!r}. Use one of {names}.")
     make_network, make_settings = _ARCHITECTURES[architecture]
     known = asdict(make_settings())
-    for key, value in settings.items():
-        if key not in known:
-            raise ReadspanError(f"The network has no setting {key!r}. It has {', '.join(known)}.")
-        kind = type(known[key])
-        if type(value) is not kind and (kind, type(value)) != (float, int):
-            raise ReadspanError(f"network.{key} must be of type {kind.__name__}, not {value!r}.")
+    if unknown := settings.keys() - known.keys():
+        raise ReadspanError(
+            f"The network has no setting {min(unknown)!r}. It has {', '.join(known)}."
+        )
     try:
-        complete = make_settings(**settings)
-    except ValueError as error:
-        raise ReadspanError(f"The network's {error}.") from error
-    return make_network(complete, dimensions, dropouts or Dropouts()), asdict(complete)
+        complete = msgspec.convert(settings, make_settings)
+    except msgspec.ValidationError as error:
+        raise ReadspanError(f"The network's {explained(error)}.") from error
+    network = make_network(complete, dimensions, dropouts or Dropouts())
+    if text_version > 1 and isinstance(network, CompactQANet):
+        network.see_layout()
+    return network, asdict(complete)

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 
 from readspan.networks.interface import Inputs
-from readspan.text.features import ContextSide, Side, network_inputs
+from readspan.text.features import ContextSide, Side
 from readspan.text.lexicon import Lexicon
 from readspan.text.vectors import VectorTable
+from readspan.text.versions import TEXT_VERSIONS
+from readspan.training.augmentation.variation import Augmenter
 from readspan.training.items import Item
 from readspan.training.recipe import Recipe
-from readspan.training.retelling import Reteller
-from readspan.training.variation import vary
 
 # Items are drawn this many batches at a time, and sorted by length within that pool.
 POOL_BATCHES = 128
@@ -34,7 +34,8 @@ class BatchStream:
     """The items of step `n` depend only on `n`, the recipe and the progress at its pool's start."""
 
     def __init__(self, items: Sequence[Item], lexicon: Lexicon, recipe: Recipe) -> None:
-        self._items, self._reteller, self._recipe = items, Reteller(lexicon), recipe
+        self._items, self._recipe = items, recipe
+        self._augmenter = Augmenter(items, lexicon, recipe)
         self._pool: tuple[int, list[list[Item]]] | None = None
 
     def items_of(self, step: int, pool_progress: float) -> list[Item]:
@@ -50,25 +51,31 @@ class BatchStream:
         order = np.concatenate(
             [np.random.default_rng([recipe.seed, 0, e]).permutation(len(items)) for e in epochs]
         )[first % len(items) :][:count]
-        chance = np.random.default_rng([recipe.seed, 1, number])
-        pool = [vary(items[at], items, self._reteller, recipe, progress, chance) for at in order]
+        rng = np.random.default_rng([recipe.seed, 1, number])
+        pool = [self._augmenter.vary(items[at], progress, rng) for at in order]
         pool.sort(key=lambda item: len(item.context))
         batches = []
         for at in range(0, count, _GROUP_BATCHES * size):
             group = sorted(pool[at : at + _GROUP_BATCHES * size], key=lambda i: len(i.question))
             batches += [group[start : start + size] for start in range(0, len(group), size)]
-        return [batches[index] for index in chance.permutation(len(batches))]
+        return [batches[index] for index in rng.permutation(len(batches))]
 
 
 def collate(
-    items: Sequence[Item], table: VectorTable, approximate_weight: float, device: torch.device
+    items: Sequence[Item],
+    table: VectorTable,
+    approximate_weight: float,
+    device: torch.device,
+    text_version: int = 1,
 ) -> Batch:
     # Few distinct shapes, because torch builds a CPU kernel for each that it meets.
     questions = _round_up(max(len(item.question) for item in items), least=4, share=3)
     contexts = _round_up(max(len(item.context) for item in items), least=8, share=8)
     padded: dict[str, np.ndarray] = {}
     for row, item in enumerate(items):
-        arrays = network_inputs(Side.of(item.question, table), ContextSide.of(item.context, table))
+        arrays = TEXT_VERSIONS[text_version].network_inputs(
+            Side.of(item.question, table), ContextSide.of(item.context, table)
+        )
         arrays["question_mask"] = np.ones(len(item.question), bool)
         arrays["context_mask"] = np.ones(len(item.context), bool)
         asked = questions, slice(questions - len(item.question), questions)

@@ -18,21 +18,22 @@ from torch import Tensor, nn
 
 from readspan.networks.interface import Inputs
 from readspan.networks.layers import SelfAttention, attend
-from readspan.reading.runtime import OUTPUTS
+from readspan.reading.backends.runtime import OUTPUTS
 from readspan.text.features import FEATURES
 from readspan.text.lexicon import AFFIXES, CHARACTERS
+from readspan.text.versions.layout import LAYOUT_FEATURES
 
 # Narrower matrices stay in floating point: rounding them costs accuracy and saves no time.
 _SMALLEST_INT8_SIDE = 64
 
 
 class _Positional(nn.Module):
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Module, names: list[str]) -> None:
         super().__init__()
-        self.network = network
+        self.network, self._names = network, names
 
     def forward(self, *arrays: Tensor) -> tuple[Tensor, ...]:
-        outputs = self.network(Inputs(*arrays))
+        outputs = self.network(Inputs(**dict(zip(self._names, arrays, strict=True))))
         return tuple(each for name in OUTPUTS if (each := getattr(outputs, name)) is not None)
 
 
@@ -61,10 +62,14 @@ def export_weights(network: nn.Module) -> bytes:
 
 
 def load_weights(network: nn.Module, weights: bytes) -> None:
-    network.load_state_dict(safetensors.torch.load(weights))
+    """Load weights, which lack those for the layout if they are of an earlier text version."""
+    layout = {name: value for name, value in network.state_dict().items() if "_layout." in name}
+    network.load_state_dict(layout | safetensors.torch.load(weights))
 
 
-def export_graph(network: nn.Module, dimensions: int, *, int8: bool) -> bytes:
+def export_graph(
+    network: nn.Module, dimensions: int, *, int8: bool, text_version: int = 1
+) -> bytes:
     """Export a network on the CPU, for one window at a time."""
     lengths = {"question": 5, "context": 9}
     sample = {"same_stem": torch.zeros(1, *lengths.values())}
@@ -74,13 +79,15 @@ def export_graph(network: nn.Module, dimensions: int, *, int8: bool) -> bytes:
         sample[f"{side}_affixes"] = torch.zeros(1, length, AFFIXES, dtype=torch.int64)
         sample[f"{side}_characters"] = torch.zeros(1, length, CHARACTERS, dtype=torch.uint8)
         sample[f"{side}_features"] = torch.zeros(1, length, FEATURES)
+        if text_version > 1:
+            sample[f"{side}_layout"] = torch.zeros(1, length, LAYOUT_FEATURES)
         axes |= {name: {1: side} for name in sample if name.startswith(side)}
     names = [name for name in Inputs._fields if name in sample]
     network = copy.deepcopy(network)
     for layer in network.modules():
         if isinstance(layer, SelfAttention):
             layer.attend = _FusedAttention.apply
-    exported, arrays = _Positional(network).eval(), tuple(sample[name] for name in names)
+    exported, arrays = _Positional(network, names).eval(), tuple(sample[name] for name in names)
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)

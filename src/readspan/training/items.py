@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from readspan.datasets.examples import Example
 from readspan.datasets.loading import LONGEST_ANSWER
 from readspan.errors import ReadspanError
-from readspan.text.lexicon import STARTS_SENTENCE, STEM, Lexicon, Words
+from readspan.text.blocks import Context
+from readspan.text.lexicon import STARTS_SENTENCE, Lexicon, Words, matched_rarity
 from readspan.text.tokens import Tokens, find_tokens, question_tokens
-from readspan.text.windows import Windowing, split_windows
+from readspan.text.versions import TEXT_VERSIONS
+from readspan.text.windows import Windowing
 
 # Of a very long context, only this many windows are set against the answer's.
 _MOST_RIVALS = 64
@@ -33,26 +36,73 @@ class Item:
     lower_case_question: Words
     lower_case_context: Words
     rivals: tuple[EncodedWindow, ...]  # Windows without the answer, those most like it first.
+    in_document: bool = False  # Its context is a passage, under its titles.
 
 
-def make_items(examples: Sequence[Example], lexicon: Lexicon, windowing: Windowing) -> list[Item]:
-    """Make an item of each question, with the window that holds its answer or seems most likely to.
+@dataclass(frozen=True)
+class ItemMaker:
+    lexicon: Lexicon
+    windowing: Windowing
+    text_version: int = 1
 
-    Nearly every window of a long context has no answer. As items they would drown the rest.
-    """
-    encoded: dict[str, list[EncodedWindow]] = {}
-    items = []
-    for example in examples:
-        if example.context not in encoded:
-            split = split_windows(example.context, windowing)
-            encoded[example.context] = [_encode(window.tokens, lexicon) for window in split]
-        if windows := encoded[example.context]:
-            items.append(
-                _item(example, _encode(question_tokens(example.question), lexicon), windows)
-            )
-    if not items:
-        raise ReadspanError("There is nothing to train on: every context is empty.")
-    return items
+    def windows(self, context: Context) -> list[EncodedWindow]:
+        split = TEXT_VERSIONS[self.text_version].split_windows(context, self.windowing)
+        return [self._encode(window.tokens) for window in split]
+
+    def item(
+        self,
+        question: str,
+        window: EncodedWindow,
+        span: tuple[int, int] | None,
+        article: str,
+        rivals: Sequence[EncodedWindow],
+        *,
+        approximate: bool = False,
+        in_document: bool = False,
+    ) -> Item:
+        asked = self._encode(question_tokens(question))
+        texts = asked.words, window.words, span, approximate, article
+        kept = tuple(rivals[:_MOST_RIVALS])
+        return Item(*texts, asked.lower_case, window.lower_case, kept, in_document)
+
+    def items(self, examples: Sequence[Example]) -> list[Item]:
+        """Give each question the window that holds its answer, or that seems most likely to.
+
+        Nearly every window of a long context has no answer. As items they would drown the rest.
+        """
+        windows = cache(lambda text: self.windows(Context(text)))
+        return [self._of(e, windows(e.context)) for e in examples if windows(e.context)]
+
+    def _of(self, example: Example, windows: list[EncodedWindow]) -> Item:
+        span, rivals = None, list(windows)
+        if example.references:
+            start, end = example.spans[0]
+            if not (found := holding(start, end, windows)):
+                raise ReadspanError(
+                    f"{example.source}, question {example.id}: no window holds the whole answer. "
+                    "Shorten the answer, or pass --set span_from_labels=true."
+                )
+            window, span = found
+            # A window with part of the answer, or with its words again, may be right too.
+            rivals = [
+                rival
+                for rival in windows
+                for first, last in [(rival.tokens.offsets[0, 0], rival.tokens.offsets[-1, 1])]
+                if (last <= start or end <= first)
+                and not any(r.text in example.context[first:last] for r in example.references)
+            ]
+        if len(rivals) > 1:
+            asked = self.lexicon.encode(question_tokens(example.question))
+            rivals.sort(key=lambda rival: -matched_rarity(asked, rival.words))
+        if not example.references:
+            window = rivals.pop(0)
+        return self.item(
+            example.question, window, span, example.article, rivals, approximate=example.approximate
+        )
+
+    def _encode(self, tokens: Tokens) -> EncodedWindow:
+        lowered = replace(tokens, words=[word.lower() for word in tokens.words])
+        return EncodedWindow(tokens, self.lexicon.encode(tokens), self.lexicon.encode(lowered))
 
 
 def widened(windowing: Windowing, examples: Sequence[Example], least: int) -> Windowing:
@@ -65,12 +115,6 @@ def widened(windowing: Windowing, examples: Sequence[Example], least: int) -> Wi
     return Windowing(max(windowing.size, 2 * longest), longest, longest)
 
 
-def likeness(question: Words, context: Words) -> float:
-    """Add up the rarity of the question's words that the context has."""
-    is_found = (question["forms"][:, STEM, None] == context["forms"][:, STEM]).any(axis=1)
-    return float(np.dot(is_found, question["rarity"]))
-
-
 def flagged_runs(words: Words, flag: int) -> list[slice]:
     """Find the runs of tokens with this flag, apart from a sentence's first token."""
     flagged = np.zeros(len(words) + 2, bool)
@@ -79,57 +123,19 @@ def flagged_runs(words: Words, flag: int) -> list[slice]:
     return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def _encode(tokens: Tokens, lexicon: Lexicon) -> EncodedWindow:
-    lowered = Tokens([word.lower() for word in tokens.words], tokens.offsets)
-    return EncodedWindow(tokens, lexicon.encode(tokens), lexicon.encode(lowered))
-
-
-def _item(example: Example, asked: EncodedWindow, windows: list[EncodedWindow]) -> Item:
-    span, rivals = None, list(windows)
-    if example.references:
-        window, span = _holding(example, windows)
-        start, end = example.spans[0]
-        # A window with part of the answer, or with its words again, may be right too.
-        rivals = [
-            rival
-            for rival in windows
-            for first, last in [(rival.tokens.offsets[0, 0], rival.tokens.offsets[-1, 1])]
-            if (last <= start or end <= first)
-            and not any(r.text in example.context[first:last] for r in example.references)
-        ]
-    if len(rivals) > 1:
-        rivals.sort(key=lambda rival: -likeness(asked.words, rival.words))
-    if not example.references:
-        window = rivals.pop(0)
-    return Item(
-        asked.words,
-        window.words,
-        span,
-        example.approximate,
-        example.article,
-        asked.lower_case,
-        window.lower_case,
-        tuple(rivals[:_MOST_RIVALS]),
-    )
-
-
-def _holding(
-    example: Example, windows: Sequence[EncodedWindow]
-) -> tuple[EncodedWindow, tuple[int, int]]:
-    """Find the window that has the whole answer furthest from its edges."""
-    start, end = example.spans[0]
+def holding(
+    start: int, end: int, windows: Sequence[EncodedWindow]
+) -> tuple[EncodedWindow, tuple[int, int]] | None:
+    """Find the window that has these characters whole and furthest from its edges."""
     found = []
     for index, window in enumerate(windows):
-        offsets = window.tokens.offsets
+        real = np.flatnonzero(window.tokens.offsets[:, 0] < window.tokens.offsets[:, 1])
+        offsets = window.tokens.offsets[real]
         first = int(offsets[:, 1].searchsorted(start, "right"))
         last = int(offsets[:, 0].searchsorted(end, "left")) - 1
         begins_here = index == 0 or offsets[0, 0] <= start
         ends_here = index == len(windows) - 1 or end <= offsets[-1, 1]
         if first <= last and begins_here and ends_here:
-            found.append((min(first, len(offsets) - last), window, (first, last)))
-    if not found:
-        raise ReadspanError(
-            f"{example.source}, question {example.id}: no window holds the whole answer. "
-            "Shorten the answer, or pass --set span_from_labels=true."
-        )
-    return max(found, key=lambda each: each[0])[1:]
+            span = int(real[first]), int(real[last])
+            found.append((min(first, len(offsets) - last), window, span))
+    return max(found, key=lambda each: each[0])[1:] if found else None

@@ -10,24 +10,28 @@ from torch.nn import functional
 from readspan.errors import ReadspanError
 from readspan.networks.interface import Outputs
 from readspan.training.batches import Batch
+from readspan.training.distributed import ProcessGroup
 from readspan.training.hardware import Hardware
 from readspan.training.optimisers import build_optimisers
 from readspan.training.recipe import Recipe
-from readspan.training.team import Team
 
 _SKIMMER_WEIGHT = 0.5
 
 
 class Learner:
-    """`network` is the one that learns. `best` is the one to evaluate and to ship."""
+    """`network` is the one that learns. `averaged`, its moving average or itself, is shipped."""
 
     def __init__(
-        self, network: nn.Module, recipe: Recipe, hardware: Hardware, team: Team | None = None
+        self,
+        network: nn.Module,
+        recipe: Recipe,
+        hardware: Hardware,
+        group: ProcessGroup | None = None,
     ) -> None:
-        self._recipe, self._hardware, self.team = recipe, hardware, team or Team()
+        self._recipe, self._hardware, self.group = recipe, hardware, group or ProcessGroup()
         self.network = network.to(hardware.device).train()
-        self._forward = self.team.share_gradients(network)
-        self.best = copy.deepcopy(network).eval() if recipe.average_decay else network
+        self._forward = self.group.share_gradients(network)
+        self.averaged = copy.deepcopy(network).eval() if recipe.average_decay else network
         self._names: dict[Tensor, str] = {p: name for name, p in network.named_parameters()}
         self._optimisers = build_optimisers(network, recipe, hardware.dtype)
         # Small gradients vanish in float16 unless the loss is scaled up.
@@ -40,11 +44,11 @@ class Learner:
         device, dtype = self._hardware.device, self._hardware.dtype
         with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
             outputs = self._forward(batch.inputs)
-        # The team's parts may differ in size by one, and each example must count the same.
-        share = self.team.size / self._recipe.batch_size
+        # The group's parts may differ in size by one, and each example must count the same.
+        share = self.group.size / self._recipe.batch_size
         span, no_answer = (share * each.sum() for each in losses(outputs, batch))
         loss = span + self._recipe.no_answer_weight * no_answer
-        means = self.team.mean(torch.stack([loss, span, no_answer]).detach())
+        means = self.group.mean(torch.stack([loss, span, no_answer]).detach())
         if not means[0].isfinite():
             raise ReadspanError("Training diverged. Start again with a lower learning_rate.")
         self.network.zero_grad()
@@ -53,11 +57,11 @@ class Learner:
             self._scaler.unscale_(optimiser)
         nn.utils.clip_grad_norm_(self.network.parameters(), self._recipe.clip_norm, foreach=True)
         for optimiser in self._optimisers:
-            for group in optimiser.param_groups:
-                group["lr"] = learning_rate
+            for settings in optimiser.param_groups:
+                settings["lr"] = learning_rate
             self._scaler.step(optimiser)
         self._scaler.update()
-        if self.best is not self.network:
+        if self.averaged is not self.network:
             self._update_average(step)
         return dict(zip(("total", "span", "no_answer"), means.tolist(), strict=True))
 
@@ -65,14 +69,18 @@ class Learner:
     def _update_average(self, step: int) -> None:
         # Without the cap, 37% of the random first weights would be left after 10,000 steps.
         decay = min(self._recipe.average_decay, (1 + step) / (10 + step))
-        for averaged, live in zip(self.best.parameters(), self.network.parameters(), strict=True):
+        for averaged, live in zip(
+            self.averaged.parameters(), self.network.parameters(), strict=True
+        ):
             averaged.lerp_(live, 1 - decay)
 
     def state(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
         """Give the tensors, by name, and the plain values that `restore` needs."""
         tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
-        if self.best is not self.network:
-            tensors |= {f"average/{name}": value for name, value in self.best.state_dict().items()}
+        if self.averaged is not self.network:
+            tensors |= {
+                f"average/{name}": value for name, value in self.averaged.state_dict().items()
+            }
         for optimiser in self._optimisers:
             for parameter, state in optimiser.state.items():
                 tensors |= {f"optimiser/{self._names[parameter]}/{k}": v for k, v in state.items()}
@@ -83,10 +91,10 @@ class Learner:
             return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
 
         self.network.load_state_dict(under("network/"))
-        if self.best is not self.network:
-            self.best.load_state_dict(under("average/"))
+        if self.averaged is not self.network:
+            self.averaged.load_state_dict(under("average/"))
         for optimiser in self._optimisers:
-            for parameter in (p for group in optimiser.param_groups for p in group["params"]):
+            for parameter in (p for each in optimiser.param_groups for p in each["params"]):
                 state = under(f"optimiser/{self._names[parameter]}/")
                 optimiser.state[parameter] = {
                     key: value.to(parameter.device, copy=True) for key, value in state.items()

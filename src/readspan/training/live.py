@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from torch import nn
 
 from readspan.datasets.examples import Example
+from readspan.fitting.calibrating import fit, observe, replies
 from readspan.networks.interface import Inputs
-from readspan.reading.backend import Backend, Probabilities
-from readspan.reading.fitting import fit, observe, replies
+from readspan.reading.backends import Probabilities
+from readspan.reading.finder import Finder
 from readspan.scoring.metrics import official_scores
 
 
@@ -31,14 +32,14 @@ class TorchNetwork:
         return Probabilities(start, end, float(outputs.no_answer[0]), null)
 
 
-def interim_scores(
-    backend: Backend, dev: Sequence[Example], *, null_rule: bool
-) -> dict[str, float]:
+def interim_scores(finder: Finder, dev: Sequence[Example], *, null_rule: bool) -> dict[str, float]:
     """Score by the null token or a threshold fitted on the spot, and as if never abstaining.
 
     A network learns to find spans before it learns to abstain, so the latter shows progress first.
     """
-    outcomes = observe(backend, dev, top_k=1)
+    if not dev:
+        return {}
+    outcomes = observe(finder, dev, top_k=1)
     calibration = fit(outcomes, fits_threshold=not null_rule)
     official = official_scores(dev, replies(dev, outcomes, calibration))
     scores = {name: official[name] for name in ("f1", "exact", "AvNA")}

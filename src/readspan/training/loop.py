@@ -25,23 +25,23 @@ def spend_budget(
 ) -> None:
     """Advance `position` to the budget's end. The process with the monitor evaluates and saves."""
     origin, saved_at = time.perf_counter() - position.seconds, position.seconds
-    team = learner.team
+    group = learner.group
     while (before := budget.progress(position)) < 1:
         if position.step % POOL_BATCHES == 0:
             position.pool_progress = before
         # Dropout depends on the step alone, so a checkpoint needs no generator's state.
-        torch.manual_seed(recipe.seed * 1_000_003 + position.step * team.size + team.rank)
+        torch.manual_seed(recipe.seed * 1_000_003 + position.step * group.size + group.rank)
         rate = learning_rate(recipe, position.step, before)
         losses = learner.step(batch_at(position), rate, position.step)
         position.step += 1
-        position.seconds = team.as_the_first_has_it(time.perf_counter() - origin)
+        position.seconds = group.as_the_first_has_it(time.perf_counter() - origin)
         if monitor is None:
             continue
         after = budget.progress(position)
         monitor.stepped(position, after, losses, rate)
         if int(after * recipe.evaluations) > int(before * recipe.evaluations):
             paused = time.perf_counter()
-            learner.best.eval()
+            learner.averaged.eval()
             position.curve.append(monitor.evaluated(position, evaluate()))
             learner.network.train()
             origin += time.perf_counter() - paused

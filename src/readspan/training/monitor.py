@@ -81,6 +81,7 @@ class Monitor:
             self._writer.add_scalar(f"dev/{name}", score, seen)
         self._writer.flush()
         listed = ", ".join(f"{name} {score:.1f}" for name, score in scores.items())
-        self._console.print(f"Step {position.step:,} on a sample of dev: {listed}")
+        if scores:
+            self._console.print(f"Step {position.step:,} on a sample of dev: {listed}")
         loss = self._loss or fmean(self._losses["total"])
         return {k: round(v, 3) for k, v in {"examples": seen, "loss": loss, **scores}.items()}

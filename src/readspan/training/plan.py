@@ -1,32 +1,39 @@
 """Settle all that a run starts from: its data, its vectors and its network."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import nn
 
-from readspan.datasets.examples import Example, texts_of
+from readspan.datasets.examples import texts_of
+from readspan.datasets.labelled_data import LabelledData
+from readspan.errors import ReadspanError
+from readspan.models.manifest import BUNDLED, BUNDLED_MODELS, MANIFEST, VECTORS, Model
 from readspan.networks.interface import Dropouts
-from readspan.reading.model import BUNDLED, VECTORS, Model
 from readspan.text.glove import read_table
 from readspan.text.vectors import VectorTable
+from readspan.text.versions import NEWEST_TEXT_VERSION
 from readspan.training.architectures import build_network
+from readspan.training.checkpoint import CHECKPOINT, stored_run
 from readspan.training.export import load_weights
 from readspan.training.items import widened
 from readspan.training.job import Job, within_limits
 from readspan.training.recipe import MACHINE_SETTINGS, Recipe
 from readspan.training.schedule import Budget
 
+_SET_BY_PARENT = ("network", "window", "overlap", "longest_span")
+
 
 @dataclass(frozen=True)
 class Plan:
     recipe: Recipe  # With the network's settings, and the windows, as they will be.
     parent: Model | None
-    examples: Sequence[Example]
-    dev: Sequence[Example]
+    train: LabelledData
+    dev: LabelledData
     table: VectorTable
     network: nn.Module
     # All that decides the weights, so that only the same command resumes a run.
@@ -38,30 +45,46 @@ def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
     stored = parent and parent.networks[0]
     if stored:
         recipe = replace(recipe, architecture=stored.architecture, network=stored.settings)
+    begun = _begun_run(job.out)
+    recipe = replace(recipe, text_version=_text_version(recipe, parent, begun))
     # A throwaway, so that a bad setting is refused before the data is read.
     recipe = replace(recipe, network=build_network(recipe.architecture, recipe.network, 1)[1])
 
-    every, dev = job.read_data(notify)
+    labels, dev = job.read_data(notify)
+    every = labels.examples
     examples = within_limits(every, recipe)
     if len(examples) < len(every):
         notify(f"Questions too long for the recipe to train on: {len(every) - len(examples):,}.")
     if recipe.span_from_labels:
         least = parent.windowing.longest_span if parent else 1
-        wide = widened(recipe.windowing, [*examples, *dev], least)
+        wide = widened(recipe.windowing, [*examples, *dev.examples], least)
         recipe = replace(
             recipe, window=wide.size, overlap=wide.overlap, longest_span=wide.longest_span
         )
 
-    exact_for = texts_of([*every, *dev]) if recipe.exact_vectors else None
+    weights = stored and stored.weights
+    from_sha256 = weights and weights.sha256
+    if parent and _began_from_earlier(begun, recipe, parent):
+        notify(
+            f"The bundled model {recipe.start_from} has changed since this run began. "
+            "The run keeps what it has learned from the earlier one."
+        )
+        recipe = replace(recipe, **{key: begun[key] for key in _SET_BY_PARENT})
+        parent, from_sha256 = None, begun["from_sha256"]
+
+    exact_for = texts_of([*every, *dev.examples]) if recipe.exact_vectors else None
     table = parent.table() if parent else read_table(job.vectors or BUNDLED / VECTORS, exact_for)
     if recipe.exact_vectors and table.scales is not None:
         notify("These vectors are lower-case and quantised. For exact ones, give --vectors GLOVE.")
 
     torch.manual_seed(recipe.seed)
     network, _ = build_network(
-        recipe.architecture, recipe.network, table.dimensions, dropouts_of(recipe)
+        recipe.architecture,
+        recipe.network,
+        table.dimensions,
+        dropouts_of(recipe),
+        recipe.text_version,
     )
-    weights = stored and stored.weights
     if parent and weights:
         load_weights(network, parent.read(weights))
     run = {
@@ -69,11 +92,35 @@ def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
         **asdict(job.options),
         **asdict(job.budget or Budget()),
         "holds_out_dev": job.dev is None,
-        "train_sha256": hashlib.sha256(job.train.read_bytes()).hexdigest(),
+        "train_sha256": hashlib.sha256(b"".join(map(Path.read_bytes, job.train))).hexdigest(),
         "vectors_sha256": hashlib.sha256(table.codes.tobytes()).hexdigest(),
-        "from_sha256": weights and weights.sha256,
+        "from_sha256": from_sha256,
     }
-    return Plan(recipe, parent, examples, dev, table, network, run)
+    return Plan(recipe, parent, replace(labels, examples=examples), dev, table, network, run)
+
+
+def _begun_run(folder: Path) -> dict[str, Any]:
+    """Give the settings of the run that this folder holds, finished or not."""
+    if (folder / MANIFEST).exists():
+        runs = [run for network in Model.open(folder).networks for run in network.training]
+        return dict(runs[-1].get("run", {})) if runs else {}
+    return stored_run(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else {}
+
+
+def _text_version(recipe: Recipe, parent: Model | None, begun: dict[str, Any]) -> int:
+    """Unless the recipe says, a run keeps the version that it, or its parent, began with."""
+    own = parent.text_version_of(parent.networks[0]) if parent else 1
+    if 0 < recipe.text_version < own:
+        raise ReadspanError(f"{recipe.start_from} needs text_version {own} or later.")
+    if recipe.text_version or begun:
+        return recipe.text_version or int(begun.get("text_version", 1))
+    return NEWEST_TEXT_VERSION if recipe.architecture == "compact" and not parent else own
+
+
+def _began_from_earlier(begun: dict[str, Any], recipe: Recipe, parent: Model) -> bool:
+    """A bundled network's record names each of the networks that it was trained from."""
+    earlier = {run.get("run", {}).get("from_sha256") for run in parent.networks[0].training}
+    return recipe.start_from in BUNDLED_MODELS and begun.get("from_sha256") in earlier - {None}
 
 
 def dropouts_of(recipe: Recipe) -> Dropouts:

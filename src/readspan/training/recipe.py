@@ -1,28 +1,27 @@
 """Recipes: everything that decides a run, as data."""
 
-import math
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from readspan.errors import ReadspanError
+import msgspec
+
+from readspan.errors import ReadspanError, explained
+from readspan.text.versions import NEWEST_TEXT_VERSION
 from readspan.text.windows import LARGEST_WINDOW, Windowing
 
 RECIPES = Path(__file__).parent / "recipes"
 
 
-def _number(default: float, least: float, most: float = math.inf) -> Any:
-    return field(default=default, metadata={"range": (least, most)})
-
-
-def _choice(*choices: str) -> Any:
-    return field(default=choices[0], metadata={"choices": choices})
-
-
-def _share(default: float) -> Any:
-    return _number(default, 0, 1)
+_LARGE = 1e300  # Infinity is no setting.
+_Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+_Rate = Annotated[float, msgspec.Meta(ge=0, le=0.9)]
+_Weight = Annotated[float, msgspec.Meta(ge=0, le=_LARGE)]
+_Positive = Annotated[float, msgspec.Meta(ge=1e-9, le=_LARGE)]
+_Count = Annotated[int, msgspec.Meta(ge=0)]
+_Size = Annotated[int, msgspec.Meta(ge=1)]
 
 
 @dataclass(frozen=True)
@@ -32,70 +31,65 @@ class Recipe:
     architecture: str = "compact"
     network: dict[str, Any] = field(default_factory=dict)
     start_from: str = ""
-    window: int = _number(320, 2, LARGEST_WINDOW)
-    overlap: int = _number(64, 1)
-    longest_span: int = _number(30, 1)
+    text_version: Annotated[int, msgspec.Meta(ge=0, le=NEWEST_TEXT_VERSION)] = 0
+    window: Annotated[int, msgspec.Meta(ge=2, le=LARGEST_WINDOW)] = 320
+    overlap: _Size = 64
+    longest_span: _Size = 30
     span_from_labels: bool = False
     null_rule: bool = False
     exact_vectors: bool = False
     int8: bool = True
 
-    seed: int = _number(0, 0, 2**31)
-    held_out: float = _number(0.1, 0.01, 0.5)
-    epochs: float = _number(10.0, 1e-9)
-    batch_size: int = _number(48, 1)
-    longest_context: int = _number(0, 0)
-    longest_question: int = _number(0, 0)
-    optimiser: str = _choice("muon", "adam", "adadelta")
-    learning_rate: float = _number(0.0025, 0)
-    warmup: str = _choice("linear", "log")
-    warmup_steps: int = _number(60, 0)
-    decay_share: float = _share(0.8)
-    weight_decay: float = _number(0.08, 0)
-    clip_norm: float = _number(2.0, 1e-9)
-    average_decay: float = _number(0.0, 0, 0.999999)
-    dropout: float = _number(0.05, 0, 0.9)
-    word_dropout: float = _number(0.05, 0, 0.9)
-    character_dropout: float = _number(0.0, 0, 0.9)
-    stochastic_depth: float = _number(0.0, 0, 0.9)
-    no_answer_weight: float = _number(1.5, 0)
-    approximate_weight: float = _number(0.5, 0)
+    seed: Annotated[int, msgspec.Meta(ge=0, le=2**31)] = 0
+    held_out: Annotated[float, msgspec.Meta(ge=0.01, le=0.5)] = 0.1
+    epochs: _Positive = 10.0
+    batch_size: _Size = 48
+    longest_context: _Count = 0
+    longest_question: _Count = 0
+    optimiser: Literal["muon", "adam", "adadelta"] = "muon"
+    learning_rate: _Weight = 0.0025
+    warmup: Literal["linear", "log"] = "linear"
+    warmup_steps: _Count = 60
+    decay_share: _Share = 0.8
+    weight_decay: _Weight = 0.08
+    clip_norm: _Positive = 2.0
+    average_decay: Annotated[float, msgspec.Meta(ge=0, le=0.999999)] = 0.0
+    dropout: _Rate = 0.05
+    word_dropout: _Rate = 0.05
+    character_dropout: _Rate = 0.0
+    stochastic_depth: _Rate = 0.0
+    no_answer_weight: _Weight = 1.5
+    approximate_weight: _Weight = 0.5
 
-    crop_until: float = _share(0.7)
-    crop_early: float = _share(0.9)
-    crop_late: float = _share(0.3)
-    lower_case_questions: float = _share(0.2)
-    lower_case_contexts: float = _share(0.04)
-    hidden_words: float = _share(0.04)
-    padded_contexts: float = _share(0.03)
-    unrelated_contexts: float = _share(0.03)
-    other_windows: float = _share(0.5)
-    stock_texts: float = _share(0.0)
-    cut_answers: float = _share(0.03)
-    swapped_names: float = _share(0.06)
-    negated: float = _share(0.0)
-    retold: float = _share(0.0)
+    crop_until: _Share = 0.7
+    crop_early: _Share = 0.9
+    crop_late: _Share = 0.3
+    lower_case_questions: _Share = 0.2
+    lower_case_contexts: _Share = 0.04
+    hidden_words: _Share = 0.04
+    padded_contexts: _Share = 0.03
+    unrelated_contexts: _Share = 0.03
+    other_windows: _Share = 0.5
+    stock_texts: _Share = 0.0
+    cut_answers: _Share = 0.03
+    swapped_names: _Share = 0.06
+    negated: _Share = 0.0
+    retold: _Share = 0.0
+    sibling_contexts: _Share = 0.0
+    given_titles: _Share = 0.0
+    dropped_titles: _Share = 0.1
+    swapped_titles: _Share = 0.1
+    keyword_questions: _Share = 0.0
+    repeats: dict[str, Annotated[float, msgspec.Meta(gt=0, le=1000)]] = field(default_factory=dict)
 
     device: str = "auto"
-    precision: str = _choice("auto", "float32", "bfloat16", "float16")
-    threads: int = _number(0, 0, 1024)
-    checkpoint_seconds: float = _number(60.0, 0)
-    evaluations: int = _number(5, 0)
-    evaluated_questions: int = _number(2_000, 1)
+    precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    threads: Annotated[int, msgspec.Meta(ge=0, le=1024)] = 0
+    checkpoint_seconds: _Weight = 60.0
+    evaluations: _Count = 5
+    evaluated_questions: _Size = 2_000
 
     def __post_init__(self) -> None:
-        for setting in fields(self):
-            value = getattr(self, setting.name)
-            kind: Any = dict if setting.name == "network" else type(setting.default)
-            if type(value) is not kind and not (kind is float and type(value) is int):
-                raise ValueError(f"{setting.name} must be of type {kind.__name__}, not {value!r}")
-            if "range" in setting.metadata:
-                least, most = setting.metadata["range"]
-                if not (least <= value <= most and math.isfinite(value)):
-                    bounds = f"from {least} to {most}" if most < math.inf else f"{least} or more"
-                    raise ValueError(f"{setting.name} must be {bounds}, not {value}")
-            if value not in (choices := setting.metadata.get("choices", [value])):
-                raise ValueError(f"{setting.name} must be one of {', '.join(choices)}")
         _ = self.windowing
 
     @property
@@ -145,9 +139,9 @@ def load_recipe(name: str, overrides: Sequence[str] = (), *, quick: bool = False
                 "the network's own are written like network.width."
             )
     try:
-        return Recipe(**settings)
-    except ValueError as error:
-        raise ReadspanError(f"Recipe {name}: {error}.") from error
+        return msgspec.convert(settings, Recipe)
+    except msgspec.ValidationError as error:
+        raise ReadspanError(f"Recipe {name}: {explained(error)}.") from error
 
 
 def _read(path: Path) -> dict[str, Any]:

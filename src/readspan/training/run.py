@@ -2,21 +2,23 @@
 
 import math
 import random
-from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 from torch import nn
 
-from readspan.datasets.examples import Example
+from readspan.datasets.labelled_data import LabelledData
 from readspan.errors import ReadspanError
-from readspan.reading.backend import WordBackend
+from readspan.fitting.refitting import refitted
+from readspan.models.manifest import MANIFEST, VECTORS, Model, StoredFile, StoredNetwork
+from readspan.models.opening import Opener
+from readspan.outputs import claim_folder
+from readspan.reading.backends.words import WordBackend
 from readspan.reading.calibration import Calibration
-from readspan.reading.evaluation import fitted_on
-from readspan.reading.model import MANIFEST, VECTORS, Model, StoredFile, StoredNetwork
+from readspan.reading.windowed import WindowedFinder
 from readspan.text.lexicon import Lexicon
 from readspan.training.architectures import build_network
 from readspan.training.batches import BatchStream, collate
@@ -26,23 +28,24 @@ from readspan.training.checkpoint import (
     load_checkpoint,
     save_checkpoint,
 )
+from readspan.training.distributed import join_process_group
 from readspan.training.export import export_graph, export_weights, load_weights
 from readspan.training.hardware import Hardware, prepare_hardware
-from readspan.training.items import make_items
-from readspan.training.job import Job, with_stock
+from readspan.training.items import ItemMaker
+from readspan.training.job import Job
 from readspan.training.learner import Learner
 from readspan.training.live import TorchNetwork, interim_scores
 from readspan.training.loop import spend_budget
+from readspan.training.mixture import mixed_items
 from readspan.training.monitor import Monitor
 from readspan.training.plan import Plan, plan_run
 from readspan.training.schedule import Budget, Position
-from readspan.training.team import join_team
 
 
 @dataclass(frozen=True)
 class Result:
     model: Model
-    dev: Sequence[Example]
+    dev: LabelledData
     parent: Model | None
 
 
@@ -52,20 +55,23 @@ def train(job: Job, console: Console) -> Result | None:
     Under torchrun, only the first process has a result.
     """
     hardware = prepare_hardware(job.recipe)
-    with join_team(hardware.device) as team:
-        if team.size > job.recipe.batch_size:
-            raise ReadspanError(f"{team.size} processes cannot share a smaller batch_size.")
-        console = console if team.is_first else Console(quiet=True)
+    with (
+        join_process_group(hardware.device) as group,
+        claim_folder(job.out) if group.is_first else nullcontext(),
+    ):
+        if group.size > job.recipe.batch_size:
+            raise ReadspanError(f"{group.size} processes cannot share a smaller batch_size.")
+        console = console if group.is_first else Console(quiet=True)
         plan = plan_run(job, console.print)
         if (job.out / MANIFEST).exists():
-            model = finished_model(job.out, plan.run) if team.is_first else None
+            model = finished_model(job.out, plan.run) if group.is_first else None
             console.print("This run has already finished.")
         else:
-            learner = Learner(plan.network, plan.recipe, hardware, team)
+            learner = Learner(plan.network, plan.recipe, hardware, group)
             record = _learn(job, plan, learner, hardware, console)
             model = (
-                _write_model(job.out, plan, learner.best, record, console)
-                if team.is_first
+                _write_model(job, plan, learner.averaged, record, console)
+                if group.is_first
                 else None
             )
     return Result(model, plan.dev, plan.parent) if model else None
@@ -75,27 +81,31 @@ def _learn(
     job: Job, plan: Plan, learner: Learner, hardware: Hardware, console: Console
 ) -> dict[str, Any]:
     """Spend the budget, and give the record of the run that its model keeps."""
-    recipe, team, checkpoint = plan.recipe, learner.team, job.out / CHECKPOINT
+    recipe, group, checkpoint = plan.recipe, learner.group, job.out / CHECKPOINT
     position = Position()
     if checkpoint.exists():
         position = load_checkpoint(checkpoint, plan.run, learner)
         console.print(f"Resuming from step {position.step:,}.")
 
     lexicon = Lexicon(plan.table)
-    items = make_items(with_stock(plan.examples, recipe.stock_texts), lexicon, recipe.windowing)
+    maker = ItemMaker(lexicon, recipe.windowing, recipe.text_version)
+    items = mixed_items(plan.train, maker, recipe, job.options.on_invalid(console.print))
     budget = job.budget or Budget(math.ceil(recipe.epochs * len(items) / recipe.batch_size))
-    machine = f"{team.size} × " * (team.size > 1) + hardware.describe()
+    machine = f"{group.size} × " * (group.size > 1) + hardware.describe()
     console.print(
         f"Training {sum(p.numel() for p in plan.network.parameters()):,} parameters on "
-        f"{len(plan.examples):,} questions ({machine}), "
+        f"{len(plan.train):,} questions ({machine}), "
         f"with {len(plan.dev):,} {'' if job.dev else 'held out '}for dev."
     )
     stream = BatchStream(items, lexicon, recipe)
-    backend = WordBackend(lexicon, recipe.windowing, TorchNetwork(learner.best))
-    sample = random.Random(0).sample(plan.dev, min(len(plan.dev), recipe.evaluated_questions))
+    live = TorchNetwork(learner.averaged)
+    finder = WindowedFinder(WordBackend(lexicon, recipe.windowing, live, recipe.text_version))
+    sample = random.Random(0).sample(
+        plan.dev.examples, min(len(plan.dev.examples), recipe.evaluated_questions)
+    )
     logs = job.out / "logs"
     watching = (
-        Monitor(logs, console, recipe.batch_size, position) if team.is_first else nullcontext()
+        Monitor(logs, console, recipe.batch_size, position) if group.is_first else nullcontext()
     )
     with watching as monitor:
         spend_budget(
@@ -104,18 +114,19 @@ def _learn(
             budget,
             position,
             batch_at=lambda at: collate(
-                team.part_of(stream.items_of(at.step, at.pool_progress)),
+                group.part_of(stream.items_of(at.step, at.pool_progress)),
                 plan.table,
                 recipe.approximate_weight,
                 hardware.device,
+                recipe.text_version,
             ),
-            evaluate=lambda: interim_scores(backend, sample, null_rule=recipe.null_rule),
+            evaluate=lambda: interim_scores(finder, sample, null_rule=recipe.null_rule),
             save=lambda: save_checkpoint(checkpoint, plan.run, learner, position),
             monitor=monitor,
         )
     return {
-        "data": job.train.name,
-        "questions": len(plan.examples),
+        "data": ", ".join(dict.fromkeys(path.name for path in job.train)),
+        "questions": len(plan.train),
         "steps": position.step,
         "minutes": round(position.seconds / 60, 3),
         "hardware": machine,
@@ -137,24 +148,38 @@ def finished_model(folder: Path, run: dict[str, Any]) -> Model:
 
 
 def _write_model(
-    folder: Path, plan: Plan, trained: nn.Module, record: dict[str, Any], console: Console
+    job: Job, plan: Plan, trained: nn.Module, record: dict[str, Any], console: Console
 ) -> Model:
     console.print("Exporting the network, and fitting its calibration on dev.")
+    folder, parent = job.out, plan.parent
     recipe, table, weights = plan.recipe, plan.table, export_weights(trained)
     # The graph is made from the weights as they are stored, so that the two hold one network.
-    network, _ = build_network(recipe.architecture, recipe.network, table.dimensions)
+    network, _ = build_network(
+        recipe.architecture, recipe.network, table.dimensions, text_version=recipe.text_version
+    )
     load_weights(network, weights)
-    graph = export_graph(network, table.dimensions, int8=recipe.int8)
+    graph = export_graph(
+        network, table.dimensions, int8=recipe.int8, text_version=recipe.text_version
+    )
     stored = StoredNetwork(
         recipe.architecture,
         recipe.network,
         graph=StoredFile.write(folder, "network.onnx", graph),
         weights=StoredFile.write(folder, "network.safetensors", weights),
-        training=[*(plan.parent.networks[0].training if plan.parent else []), record],
+        training=[*(parent.networks[0].training if parent else []), record],
     )
     vectors = StoredFile.write(folder, VECTORS, table.to_bytes())
     rule = Calibration(threshold=None if recipe.null_rule else 0.0)
-    model = fitted_on(Model(folder, vectors, recipe.windowing, [stored], rule), plan.dev)
+    model = Model(
+        folder, vectors, recipe.windowing, [stored], rule, text_version=recipe.text_version
+    )
+    if parent and not recipe.null_rule:
+        # What the labels cannot fit stays the parent's.
+        calibration = rule if plan.dev.examples else parent.calibration
+        model = replace(
+            model, calibration=calibration, prior_weight=parent.prior_weight, ranker=parent.ranker
+        )
+    model = refitted(Opener().opened(model), plan.dev, job.options.on_invalid(console.print))
     model.save()
     (folder / CHECKPOINT).unlink()
     return model

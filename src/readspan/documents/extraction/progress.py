@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -30,6 +30,11 @@ class Progress:
         ).fetchone()
         row: Row | None = found and json.loads(found[0])
         return row
+
+    def adopt(self, jobs: Sequence[str]) -> int:
+        """Take these jobs' rows for this one's, and count them."""
+        query = "UPDATE OR IGNORE rows SET job = ? WHERE job = ?"
+        return sum(self._database.execute(query, (self._job, job)).rowcount for job in jobs)
 
     def save(self, source: Source, row: Row) -> None:
         values = *self._key(source), json.dumps(row)

@@ -4,10 +4,10 @@ from contextlib import closing
 from typing import TypeAlias
 
 from readspan.documents.document import tidy
-from readspan.documents.index import Entry, Index
-from readspan.documents.indexing import passages_in_isolation
+from readspan.documents.index.store import Entry, Index
+from readspan.documents.index.updating import passages_in_isolation
 from readspan.documents.search import DocumentAnswer, decide, find_answers
-from readspan.reading.choice import ReaderChoice
+from readspan.reader_choice import ReaderChoice
 
 Fields: TypeAlias = dict[str, tuple[str, ...]]  # Each name's phrasings.
 Cell: TypeAlias = str | int | float | None
@@ -21,15 +21,15 @@ def columns(fields: Fields) -> list[str]:
     return ["file", "status", "reason", *(name + end for name in fields for end in _FIELD_COLUMNS)]
 
 
-def read_row(data: bytes, kind: str, fields: Fields, choice: ReaderChoice) -> Row:
-    """Ask one document every field. Its name, and the marks for review, are added on writing."""
-    warning, passages = passages_in_isolation(data, kind)
+def read_row(data: bytes, kind: str, file: str, fields: Fields, choice: ReaderChoice) -> Row:
+    """Ask one document every field. Its path, and the marks for review, are added on writing."""
+    warning, passages = passages_in_isolation(data, kind, file)
     reader = choice.load()
     row: Row = {"status": NO_ANSWER, "reason": warning}
     with closing(Index()) as index:
         index.change([Entry("", "", "", passages)])
         for name, questions in fields.items():
-            spans = [s for q in questions for s in find_answers(reader, index, len(passages), q)]
+            spans = [s for q in questions for s in find_answers(reader, index, q)]
             answer = decide(reader, spans)
             row |= {name + end: cell for end, cell in _cells(answer).items()}
             if answer:

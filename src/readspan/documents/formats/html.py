@@ -2,93 +2,174 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from readspan.documents.document import Document
-from readspan.documents.formats.lines import blocks_of
-from readspan.documents.formats.plain import decode
-from readspan.documents.formats.tables import Row, table_blocks
-from readspan.text.sentences import BLOCK_END
-
-_UNSEEN = frozenset(
-    re.findall(r"\w+", "script style template noscript svg iframe object select datalist rp")
+from readspan.documents.document import Document, tidy
+from readspan.documents.formats import html_tree
+from readspan.documents.formats.parts import (
+    CODE_END,
+    CODE_START,
+    Part,
+    document_of,
+    line_parts,
+    without_signs,
 )
+from readspan.documents.formats.raised import raised
+from readspan.documents.formats.tables import TableCell, table_parts
+from readspan.text.blocks import Kind
+from readspan.text.layout import UNRANKED
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
     re.findall(
         r"\w+",
         """address article aside blockquote body button caption center dd details div dl dt fieldset
-        figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre
-        section summary table td th title tr ul""",
+        figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu ol p pre
+        section summary table td textarea th title tr ul""",
     )
 )
-_DISPLAY_NONE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_WIDEST_CELL = 50
+_CODE = frozenset(("code", "kbd", "samp", "tt"))
+_BOLD = frozenset(("b", "strong"))
 # Tables deeper in tables than this are read as plain blocks.
 _DEEPEST_TABLE = 4
+_LONGEST_BOLD_HEADING = 80
 
 
 def parse(data: bytes) -> Document:
-    return parse_markup(decode(data))
+    return document_of(markup_parts(html_tree.from_bytes(data)))
 
 
-def parse_markup(markup: str) -> Document:
-    root = LexborHTMLParser(markup).root
-    return Document.of_blocks(_blocks(root, 0) if root else [])
+def markup_parts(tree: LexborHTMLParser) -> list[Part]:
+    html_tree.drop_unseen(tree)
+    return _Walk(0).parts_of(tree.root) if tree.root else []
 
 
-def _blocks(root: LexborNode, depth: int) -> list[str]:
-    text = "".join(_pieces(root, depth))
-    return [block for part in text.split(BLOCK_END) if part.strip() for block in blocks_of(part)]
+class _Place(NamedTuple):
+    """What the elements around a text make of it."""
+
+    kind: Kind = Kind.PARAGRAPH
+    level: int = 0
+    is_bold: bool = False
 
 
-def _pieces(root: LexborNode, depth: int) -> Iterator[str]:
-    # A stack rather than recursion: pages with unclosed tags nest thousands deep.
-    stack: list[tuple[LexborNode | None, bool]] = [(root, False)]
-    while stack:
-        node, keeps_lines = stack.pop()
-        if node is None:
-            yield BLOCK_END
-        elif node.is_text_node:
-            text = node.text_content or ""
-            yield text if keeps_lines else re.sub(r"\s+", " ", text)
-        elif not node.is_element_node or _is_hidden(node):
-            continue
-        elif node.tag == "br":
-            yield "\n"
-        elif node.tag == "table" and depth < _DEEPEST_TABLE:
-            yield BLOCK_END.join(["", *_table(node, depth + 1), ""])
+class _Walk:
+    def __init__(self, tables: int) -> None:
+        self._tables = tables  # Those that it is inside.
+        self._parts: list[Part] = []
+        self._pieces: list[str] = []
+        self._is_all_bold = True
+        self._opens_item = False
+
+    def parts_of(self, root: LexborNode) -> list[Part]:
+        # A stack rather than recursion: pages with unclosed tags nest thousands deep. A string
+        # there is written when its element ends, and None ends a block.
+        stack: list[tuple[LexborNode | str | None, _Place]] = [(root, _Place())]
+        while stack:
+            node, place = stack.pop()
+            if node is None:
+                self._end_block(place)
+            elif isinstance(node, str):
+                self._pieces.append(node)
+            elif node.is_text_node:
+                self._add_text(node.text_content or "", place)
+            elif node.is_element_node:
+                stack += reversed(list(self._enter(node, place)))
+        self._end_block(_Place())
+        return self._parts
+
+    def _add_text(self, text: str, place: _Place) -> None:
+        self._pieces.append(text if place.kind is Kind.CODE else re.sub(r"\s+", " ", text))
+        self._is_all_bold &= place.is_bold or not text.strip()
+
+    def _enter(
+        self, node: LexborNode, place: _Place
+    ) -> Iterator[tuple[LexborNode | str | None, _Place]]:
+        """Begin an element, and yield what is still to do for it."""
+        tag = node.tag or ""
+        if tag == "br":
+            self._pieces.append("\n")
+        elif (shown := html_tree.control_text(node)) is not None:
+            self._add_text(shown, place)
+        elif html_tree.is_raised(node):
+            before = without_signs("".join(self._pieces[-3:]))
+            is_note = before.strip() and html_tree.is_note_link(node)
+            self._pieces.append("" if is_note else raised(node.text() or " ", before))
+        elif tag == "table" and self._tables < _DEEPEST_TABLE:
+            self._end_block(place)
+            self._parts += _table(node, self._tables + 1)
         else:
-            if node.tag in _BLOCKS:
-                yield BLOCK_END
-                stack.append((None, False))
-            children = list(node.iter(include_text=True))
-            stack += [(child, keeps_lines or node.tag == "pre") for child in reversed(children)]
+            inner = _inside(tag, place)
+            is_code = tag in _CODE and place.kind is not Kind.CODE
+            if tag in _BLOCKS:
+                self._end_block(place)
+                self._opens_item |= tag == "li"
+            elif tag == "a" and node.prev and node.prev.tag == "a":
+                self._pieces.append(" ")  # Links side by side are set apart by style alone.
+            self._pieces += [CODE_START] * is_code
+            yield from ((child, inner) for child in node.iter(include_text=True))
+            if tag in _BLOCKS or is_code:
+                yield CODE_END if is_code else None, inner
+            if tag == "dd":
+                yield None, _Place(Kind.LABEL)
+
+    def _end_block(self, place: _Place) -> None:
+        text, is_bold = "".join(self._pieces), self._is_all_bold
+        self._pieces, self._is_all_bold = [], True
+        words = tidy(without_signs(text))
+        if place.kind is Kind.LABEL and not words:
+            self._join_definition()
+        elif not words:
+            return
+        elif place.kind is Kind.CODE:
+            self._parts += [Part(Kind.CODE, line) for line in text.splitlines()]
+        elif place.kind is Kind.ITEM:
+            self._parts += line_parts(text, place.level * self._opens_item)
+            self._opens_item = False
+        elif place.kind is not Kind.PARAGRAPH:
+            self._parts.append(Part(place.kind, text.rstrip().rstrip("¶#§"), place.level))
+        elif is_bold and len(words) <= _LONGEST_BOLD_HEADING and not re.search(r": |\.$", words):
+            self._parts.append(Part(Kind.HEADING, text, UNRANKED + 2))
+        else:
+            self._parts += line_parts(text)
+
+    def _join_definition(self) -> None:
+        """Make a label line of a term and the first paragraph that defines it."""
+        at = len(self._parts) - 1
+        while at > 0 and self._parts[at].kind is Kind.PARAGRAPH:
+            at -= 1
+        term, *rest = self._parts[at:] or [Part(Kind.PARAGRAPH, "")]
+        if term.kind is Kind.LABEL and not term.cells and rest:
+            self._parts[at : at + 2] = [term._replace(cells=(("", rest[0].text),))]
 
 
-def _is_hidden(node: LexborNode) -> bool:
-    attributes = node.attributes
-    is_styled_away = bool(_DISPLAY_NONE.search(attributes.get("style") or ""))
-    return node.tag in _UNSEEN or "hidden" in attributes or is_styled_away
+def _inside(tag: str, place: _Place) -> _Place:
+    if tag in _HEADINGS:
+        return _Place(Kind.HEADING, _HEADINGS[tag])
+    if tag == "li":
+        return _Place(Kind.ITEM, place.level + 1 if place.kind is Kind.ITEM else 1)
+    if tag in _BOLD:
+        return place._replace(is_bold=True)
+    kinds = {"title": Kind.TITLE, "pre": Kind.CODE, "dt": Kind.LABEL}
+    return _Place(kinds[tag]) if tag in kinds else place
 
 
-def _table(table: LexborNode, depth: int) -> Iterator[str]:
+def _table(table: LexborNode, depth: int) -> Iterator[Part]:
     for caption in _children(table, "caption"):
-        yield from _blocks(caption, depth)
-    sections = _children(table, "thead", "tbody", "tfoot")
-    rows = [_children(row, "th", "td") for part in sections for row in _children(part, "tr")]
-    has_header = bool(rows) and all(cell.tag == "th" for cell in rows[0])
-    yield from table_blocks([_row(cells, depth) for cells in rows], has_header=has_header)
+        yield from _Walk(depth).parts_of(caption)
+    sections = _children(table, "thead", "tbody") + _children(table, "tfoot")
+    rows = [(s.tag, _children(row, "th", "td")) for s in sections for row in _children(s, "tr")]
+    is_header = [tag == "thead" or all(c.tag == "th" for c in cells) for tag, cells in rows]
+    cells = [[_cell(cell, depth, len(rows)) for cell in row] for _, row in rows]
+    yield from table_parts(cells, [*is_header, False].index(False))
 
 
-def _row(cells: list[LexborNode], depth: int) -> Row:
-    row: list[list[str]] = []
-    for cell in cells:
-        columns = re.match(r"\d{1,4}", cell.attributes.get("colspan") or "")
-        row.append(_blocks(cell, depth))
-        row += [[]] * (min(int(columns[0]), _WIDEST_CELL) - 1 if columns else 0)
-    return row
+def _cell(cell: LexborNode, depth: int, rows: int) -> TableCell:
+    spans = (re.match(r"\s*\d{1,4}", cell.attributes.get(n) or "") for n in ("colspan", "rowspan"))
+    across, down = (int(span[0]) if span else 1 for span in spans)
+    return TableCell(_Walk(depth).parts_of(cell), across, down or rows)
 
 
 def _children(node: LexborNode, *tags: str) -> list[LexborNode]:
-    return [child for child in node.iter() if child.tag in tags and not _is_hidden(child)]
+    return [child for child in node.iter() if child.tag in tags]

@@ -4,13 +4,16 @@ import ctypes
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pypdfium2
 from pypdfium2 import raw
 
-from readspan.documents.document import Document, UnreadableError, tidy
+from readspan.documents.document import Document, tidy
+from readspan.documents.formats.parts import document_of
 from readspan.documents.formats.plain import check_length
 from readspan.documents.formats.reflow import Line, reflow
+from readspan.errors import UnreadableError
 
 # PDFium puts one of these in place of a hyphen at a line's end, and then no line break.
 _HYPHENS = "\ufffe\x02"
@@ -42,10 +45,9 @@ def parse(data: bytes) -> Document:
             check_length(characters)
     if scans and (len(scans) == len(pages) or not characters):
         raise UnreadableError(f"scanned: its pages are pictures. {_OCR}")
-    text, places = reflow(pages)
     listed = ", ".join(map(str, scans[:10])) + (" and more" if len(scans) > 10 else "")
     warning = f"partly scanned: pictures were not read on page {listed}. {_OCR}" if scans else ""
-    return Document(text, places, warning)
+    return replace(document_of(reflow(pages)), warning=warning)
 
 
 def _is_picture(page: pypdfium2.PdfPage, *, has_text: bool) -> bool:

@@ -1,9 +1,9 @@
 """Plain text. Its offsets are those of the file's own characters."""
 
-from readspan.documents.document import Document, UnreadableError
-from readspan.documents.formats.lines import mark_blocks
-from readspan.errors import ReadspanError
+from readspan.documents.document import Document
+from readspan.errors import ReadspanError, UnreadableError
 from readspan.files import decode_text
+from readspan.text.layout import find_blocks
 from readspan.text.limits import LONGEST_CONTEXT
 
 TOO_LONG = f"too long: the limit is {LONGEST_CONTEXT:,} characters of text. Split it"
@@ -24,4 +24,4 @@ def decode(data: bytes) -> str:
 def parse(data: bytes) -> Document:
     text = decode(data)
     check_length(len(text))
-    return Document(mark_blocks(text))
+    return Document(text, list(find_blocks(text)))

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, zip_longest
 
-from readspan.documents.document import Pages
-from readspan.documents.formats.lines import FULL, runs_on
-from readspan.reading.model import BUNDLED, VECTORS
-from readspan.text.sentences import BLOCK_END
+from readspan.documents.formats.parts import PAGE, Part
+from readspan.models.manifest import BUNDLED, VECTORS
+from readspan.text.blocks import Kind
+from readspan.text.lines import FULL, runs_on
 from readspan.text.vectors import VectorTable
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
@@ -35,20 +35,14 @@ class Line:
     fonts: frozenset[tuple[float, bytes]]
 
 
-def reflow(pages: Sequence[Sequence[Line]]) -> tuple[str, Pages]:
+def reflow(pages: Sequence[Sequence[Line]]) -> Iterator[Part]:
     words = {word for page in pages for line in page for word in _WORD.findall(line.text.lower())}
-    pieces: list[str] = []
-    starts, numbers, length = [], [0], 0
-    for block in _blocks(pages):
-        for line, following in zip_longest(block, block[1:]):
-            if line.page != numbers[-1]:
-                starts.append(length)
-                numbers.append(line.page)
-            pieces.append(
-                _joined(line.text, following.text, words) if following else line.text + BLOCK_END
-            )
-            length += len(pieces[-1])
-    return "".join(pieces).removesuffix(BLOCK_END), Pages(tuple(starts), tuple(numbers[1:]))
+    for block in filter(None, _blocks(pages)):
+        pieces = (
+            f"{PAGE}{line.page}{PAGE}{_joined(line.text, following.text, words) if following else line.text}"
+            for line, following in zip_longest(block, block[1:])
+        )
+        yield Part(Kind.PARAGRAPH, "".join(pieces))
 
 
 def _blocks(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line]]:

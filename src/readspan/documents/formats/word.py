@@ -10,9 +10,10 @@ from docx.opc.package import OpcPackage
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
-from readspan.documents.document import Document, UnreadableError
-from readspan.documents.formats.lines import blocks_of
-from readspan.documents.formats.tables import Row, table_blocks
+from readspan.documents.document import Document
+from readspan.documents.formats.parts import document_of, line_parts
+from readspan.documents.formats.tables import TableCell, table_parts
+from readspan.errors import UnreadableError
 
 MOST_UNPACKED_BYTES = 1_000_000_000
 MOST_XML_BYTES = 200_000_000
@@ -64,7 +65,7 @@ def parse(data: bytes) -> Document:
     margins = [link.target_part for link in main.rels.values() if link.reltype in _MARGINS]
     # Sections mostly repeat one header.
     blocks += dict.fromkeys(block for part in margins for block in _blocks(parse_xml(part.blob)))
-    document = Document.of_blocks(blocks)
+    document = document_of(blocks)
     if not document.text and any("/media/" in name for name, _ in sizes):
         raise UnreadableError("only pictures, no text. For a scan, save it as PDF and run OCRmyPDF")
     return document
@@ -84,10 +85,10 @@ def _blocks(container: Any) -> Iterator[str]:
         if element.tag == _TABLE:
             rows = list(_within(element, _ROW))
             has_header = bool(rows) and rows[0].find(f"*/{qn('w:tblHeader')}") is not None
-            yield from table_blocks([_row(row) for row in rows], has_header=has_header)
+            yield from table_parts([_row(row) for row in rows], int(has_header))
             continue
         parts = list(_within(element, _TEXT, _BOX, *_CHARACTERS))
-        yield from blocks_of("".join(_CHARACTERS.get(part.tag) or _text(part) for part in parts))
+        yield from line_parts("".join(_CHARACTERS.get(part.tag) or _text(part) for part in parts))
         for box in (part for part in parts if part.tag == _BOX):
             yield from _blocks(box)
 
@@ -96,10 +97,5 @@ def _text(part: Any) -> str:
     return (part.text or "") if part.tag == _TEXT else ""
 
 
-def _row(row: Any) -> Row:
-    cells: list[list[str]] = []
-    for cell in _within(row, _CELL):
-        span = cell.find(f"{qn('w:tcPr')}/{qn('w:gridSpan')}")
-        cells.append(list(_blocks(cell)))
-        cells += [[]] * (0 if span is None else min(int(span.get(qn("w:val"))), _WIDEST_CELL) - 1)
-    return cells
+def _row(row):
+    return [TableCell(list(_blocks(cell))) for cell in _within(row, _CELL)]

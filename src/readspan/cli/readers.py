@@ -1,0 +1,34 @@
+"""Open what commands read with, and tell the user what they should know of it."""
+
+from pathlib import Path
+
+from readspan.cli.console import progress_bar, warn
+from readspan.documents.collection import Documents
+from readspan.documents.parsing import EMPTY
+from readspan.errors import ReadspanError
+from readspan.reader import Reader
+
+
+def warn_if_uncalibrated(reader: Reader) -> Reader:
+    if not reader.is_calibrated:
+        warn(
+            "This model's scores are not calibrated: they rank answers, but are not probabilities."
+        )
+    return reader
+
+
+def open_documents(paths: list[Path], reader: Reader) -> Documents:
+    with progress_bar("Reading files") as progress:
+        documents = Documents(paths, reader, progress=progress)
+    problems = [f"{name}: {problem}." for name, problem in documents.problems.items()]
+    # An empty text has no answer. With nothing else to read, any other problem is an error.
+    is_failure = not documents.files and set(documents.problems.values()) != {EMPTY}
+    if is_failure and len(problems) < 2:
+        raise ReadspanError(
+            problems[0] if problems else f"There are no documents in {', '.join(map(str, paths))}."
+        )
+    for problem in problems:
+        warn(problem)
+    if is_failure:
+        raise ReadspanError(f"None of the {len(problems):,} files could be read.")
+    return documents

@@ -1,0 +1,21 @@
+"""Raised text: an exponent stays raised, and a footnote's mark never joins the word before it."""
+
+import re
+
+_RAISED = str.maketrans("0123456789+-−()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿ")
+_POWER = re.compile(r"[-−+]?\(?[\dn][-−+\dn]{0,5}\)?")
+_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡§])[\])]?(?:[,–-] ?\[?\d{1,3}\]?)*|[*†‡]+")
+# A number that is no amount of money, a short unit, or a bracket.
+_BASE = re.compile(r"(?:(?<![\d$£€¥.,])\d+|(?<![^\W\d_])(?:[ckm]?m|ft|in|mi|yd|[a-z])|\d\))\Z")
+
+
+def raised(text: str, before: str) -> str:
+    """Give what stands for raised `text`, which follows `before` on its line."""
+    mark = text.strip()
+    if not before.strip():  # The note itself begins with its mark.
+        return f"{mark} "
+    if _POWER.fullmatch(mark) and _BASE.search(before[-20:]):
+        return text.translate(_RAISED)
+    if _MARK.fullmatch(mark):
+        return " " * text[-1].isspace()
+    return f" {text}" if before[-1].isdigit() and mark[:1].isdigit() else text

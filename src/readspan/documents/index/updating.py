@@ -1,0 +1,84 @@
+"""Bring an index up to date with the files."""
+
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+
+from readspan.documents.document import Document
+from readspan.documents.index.store import Entry, Index
+from readspan.documents.parsing import EMPTY, parse
+from readspan.documents.passages import Passage, split_passages
+from readspan.documents.sources import Source
+from readspan.errors import UnreadableError
+from readspan.files import printable
+from readspan.parallel.processes import Processes, bounded_memory
+from readspan.parallel.threads import map_as_finished
+from readspan.text.layout import find_blocks
+from readspan.text.limits import check_pair
+
+# Work is saved this often, and held in memory no longer.
+_SECONDS_A_BATCH = 1.0
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def update_index(
+    index: Index, sources: Sequence[Source], progress: Callable[[int, int], None] | None
+) -> None:
+    """Read the files that are new or changed, and forget those that are gone."""
+    known = index.files()
+    changed = [s for s in sources if s.path not in known or known[s.path][0] != s.index_stamp]
+    if gone := known.keys() - {source.path for source in sources}:
+        index.change([], gone)
+    batch, saved_at = [], time.monotonic()
+    for done, entry in enumerate(_entries(changed), 1):
+        batch.append(entry)
+        if done == len(changed) or time.monotonic() - saved_at > _SECONDS_A_BATCH:
+            index.change(batch)
+            batch, saved_at = [], time.monotonic()
+        if progress:
+            progress(done, len(changed))
+
+
+def index_texts(index: Index, texts: Mapping[str | int, str]) -> dict[str, str | int]:
+    """Add texts by their names or places, and give each of those by its path in the index."""
+    names, entries = {f"{at:09}": name for at, name in enumerate(texts)}, []
+    for path, name in names.items():
+        check_pair("?", text := texts[name])
+        text = _SURROGATE.sub("\ufffd", text)  # SQLite cannot store half of a character.
+        document = Document(text, list(find_blocks(text)))
+        passages = split_passages(document, printable(name) if isinstance(name, str) else "")
+        entries.append(Entry(path, "", "" if passages else EMPTY, passages))
+    index.change(entries)
+    return names
+
+
+def passages_of(data: bytes, kind: str, name: str) -> tuple[str, list[Passage]]:
+    """Give a file's warning and its passages."""
+    document = parse(data, kind)
+    return document.warning, split_passages(document, name)
+
+
+def passages_in_isolation(data: bytes, kind: str, name: str) -> tuple[str, list[Passage]]:
+    with bounded_memory():
+        return passages_of(data, kind, name)
+
+
+def _entries(sources: Sequence[Source]) -> Iterator[Entry]:
+    processes = Processes()
+
+    def entry(source: Source) -> Entry:
+        try:
+            file = source.read(), source.kind, source.inner_name
+            is_plain = source.kind == "plain"
+            read = passages_of(*file) if is_plain else processes.call(passages_in_isolation, *file)
+            return Entry(source.path, source.index_stamp, *read)
+        except UnreadableError as error:
+            # A file that could not be opened this time is tried again the next.
+            stamp = "" if isinstance(error.__cause__, OSError) else source.index_stamp
+            return Entry(source.path, stamp, str(error), [])
+
+    with closing(processes):
+        # Plain text has no parser to crash, and is read sooner than it could be handed over.
+        yield from (entry(source) for source in sources if source.kind in ("plain", ""))
+        yield from map_as_finished(entry, (s for s in sources if s.kind not in ("plain", "")))

@@ -1,0 +1,68 @@
+"""Give each candidate the probability that it is right, by a model's ranker."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from readspan.documents.ranking.candidates import Candidate
+from readspan.models.manifest import Ranker
+from readspan.reading.calibration import log_odds, logistic
+from readspan.scoring.metrics import RIGHT_F1, compared_words, words_f1
+
+Evidence = Mapping[str, float]
+# Only the likeliest candidates lend their share to others that say the same.
+_POOLED = 12
+
+
+@dataclass(frozen=True)
+class Scored:
+    candidate: Candidate
+    score: float
+    no_answer: float
+    beats_null: bool | None = None
+
+
+def score_by_ranker(
+    ranker: Ranker, candidates: Sequence[Candidate], evidence: Sequence[Evidence]
+) -> list[Scored]:
+    """Give the candidates best first, with scores that never rise."""
+    if not candidates:
+        return []
+    ranked = in_order(ranker.order, [candidate.text for candidate in candidates], evidence)
+    scores = list(accumulate((chance(ranker.right, each) for _, each in ranked), min))
+    no_answer = min(1 - chance(ranker.answerable, ranked[0][1]), 1 - scores[0])
+    pairs = zip(ranked, scores, strict=True)
+    return [Scored(candidates[at], score, no_answer) for (at, _), score in pairs]
+
+
+def in_order(
+    weights: Evidence, texts: Sequence[str], evidence: Sequence[Evidence]
+) -> list[tuple[int, Evidence]]:
+    """Give each candidate's place in the list, best first, and its evidence with its standing.
+
+    Candidates share the probability by a softmax, and those that agree pool their shares.
+    """
+    merits = np.array(
+        [sum(w * each.get(name, 0) for name, w in weights.items()) for each in evidence]
+    )
+    shares = np.exp(merits - np.logaddexp.reduce(merits))
+    likeliest = np.argsort(-merits, kind="stable")[:_POOLED].tolist()
+    words = {at: compared_words(texts[at]) for at in likeliest}
+    pooled = shares.copy()
+    for one in likeliest:
+        agree = (
+            at for at in likeliest if at != one and words_f1(words[one], words[at]) >= RIGHT_F1
+        )
+        pooled[one] += sum(shares[at] for at in agree)
+    ranked: list[tuple[int, Evidence]] = []
+    for at in np.lexsort((-shares, -(pooled + shares))).tolist():
+        share = log_odds(math.log(pooled[at] + 1e-12))
+        ranked.append((at, {**evidence[at], "merit": float(merits[at]), "share": min(share, 4.0)}))
+    return ranked
+
+
+def chance(weights: Evidence, evidence: Evidence) -> float:
+    return logistic(list(weights.values()), [evidence.get(name, 0.0) for name in weights])

@@ -1,0 +1,148 @@
+"""Fit a model's calibration and its no-answer threshold on labelled questions."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from readspan.datasets.examples import Example
+from readspan.datasets.unanswerable import unanswerable_twins
+from readspan.fitting.logistic import Array, regress
+from readspan.parallel.threads import map_in_order
+from readspan.reading.abstention import Abstention
+from readspan.reading.calibration import Calibration, Evidence, evidence
+from readspan.reading.finder import Finder, Found
+from readspan.scoring.metrics import RIGHT_F1, f1
+from readspan.text.blocks import Context
+
+_SPANS_FITTED = 3
+# Below this share of unanswerable questions, some are made, to fit when to abstain.
+_FEW_UNANSWERABLE = 0.1
+# One question in this many is also asked inside other articles' text, of up to this length.
+_PADDED_EVERY = 6
+_PADDING_CHARACTERS = 12_000
+# The pull towards the network's own probabilities, which steadies a fit on few questions.
+_PRIOR_STRENGTH = 2.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a finder made of one labelled question."""
+
+    example: Example
+    found: Found
+    f1s: list[float]  # of each span
+
+    def reply(self, calibration: Calibration) -> str:
+        best, (scores, no_answer) = self.found.spans[0], calibration.apply(self.found)
+        rule = Abstention(calibration.threshold)
+        is_answered = rule.gives(scores[0], no_answer, self.found.beats_null)
+        return self.example.context[best.start : best.end] if is_answered else ""
+
+
+def observe(
+    finder: Finder, examples: Sequence[Example], top_k: int = _SPANS_FITTED
+) -> list[Outcome]:
+    """Read the examples, leaving out those whose context has no words."""
+
+    def outcome(example: Example) -> Outcome:
+        found = finder.find(example.question, Context(example.context), top_k)
+        f1s = [f1(example.context[span.start : span.end], example) for span in found.spans]
+        return Outcome(example, found, f1s)
+
+    outcomes = map_in_order(outcome, examples, lambda example: len(example.context))
+    return [outcome for outcome in outcomes if outcome.f1s]
+
+
+def replies(
+    examples: Sequence[Example], outcomes: Sequence[Outcome], calibration: Calibration
+) -> dict[str, str]:
+    """Give each example's answer by its id, as a reader with this calibration would."""
+    given = {outcome.example.id: outcome.reply(calibration) for outcome in outcomes}
+    return {example.id: given.get(example.id, "") for example in examples}
+
+
+def calibrate(
+    finder: Finder, examples: Sequence[Example], *, fits_threshold: bool = True
+) -> tuple[Calibration, dict[str, str]]:
+    """Fit on the examples as they are and, to learn what more windows mean, in longer contexts.
+
+    Also give the examples' answers.
+    """
+    has_few = sum(not e.references for e in examples) < _FEW_UNANSWERABLE * len(examples)
+    twins = unanswerable_twins(examples) if has_few else []
+    padded = pad_with_other_articles([*examples, *twins], _PADDED_EVERY, _PADDING_CHARACTERS)
+    outcomes = observe(finder, examples)
+    calibration = fit(
+        [*outcomes, *observe(finder, twins)],
+        observe(finder, padded),
+        fits_threshold=fits_threshold,
+    )
+    return calibration, replies(examples, outcomes, calibration)
+
+
+def fit(
+    outcomes: Sequence[Outcome], padded: Sequence[Outcome] = (), *, fits_threshold: bool = True
+) -> Calibration:
+    """Fit the three logistic models on all the outcomes, and the threshold on the first lot."""
+    every, plain = [*outcomes, *padded], Calibration(threshold=0.0 if fits_threshold else None)
+    answerable = [outcome for outcome in every if outcome.example.references]
+    spans = [
+        (rank, evidence(outcome.found, span), score >= RIGHT_F1)
+        for outcome in answerable
+        for rank, (span, score) in enumerate(zip(outcome.found.spans, outcome.f1s, strict=True))
+    ]
+    calibration = replace(
+        plain,
+        best_span=_regress([row[1:] for row in spans if row[0] == 0], plain.best_span),
+        other_span=_regress([row[1:] for row in spans if row[0] > 0], plain.other_span),
+    )
+    if len(answerable) in (0, len(every)):
+        # Labels of one kind say nothing of when to abstain, and must not teach "never" or "always".
+        return calibration
+    rows = [(evidence(o.found, o.found.spans[0]), bool(o.example.references)) for o in every]
+    calibration = replace(calibration, answerable=_regress(rows, plain.answerable))
+    if not fits_threshold:
+        return calibration
+    return replace(calibration, threshold=_best_threshold(calibration, outcomes))
+
+
+def pad_with_other_articles(
+    examples: Sequence[Example], every: int, characters: int
+) -> list[Example]:
+    """Put some contexts among up to `characters` of other articles' text, always the same way."""
+    rng = random.Random(0)
+    article_of = {example.context: example.article for example in examples}
+    contexts = list(article_of)
+    padded = []
+    for example in examples[::every]:
+        parts, room = [example.context], rng.uniform(0.1, 1) * characters
+        for other in rng.sample(contexts, min(len(contexts), 40)):
+            if article_of[other] != example.article and len(other) <= room:
+                parts.insert(rng.randint(0, len(parts)), other)
+                room -= len(other)
+        if len(parts) > 1:
+            padded.append(replace(example, context="\n\n".join(parts)))
+    return padded
+
+
+def _regress(rows: Sequence[tuple[Evidence, bool]], prior: Evidence) -> Evidence:
+    values = np.array([row[0] for row in rows]).reshape(-1, len(prior))
+    truths = np.array([row[1] for row in rows], float)
+    weights = regress(values, truths, np.array(prior), _PRIOR_STRENGTH)
+    bias, answerable, span, windows = weights.round(6).tolist()
+    return bias, answerable, span, windows
+
+
+def _best_threshold(calibration: Calibration, outcomes: Sequence[Outcome]) -> float:
+    applied = [calibration.apply(outcome.found) for outcome in outcomes]
+    margins = np.array([scores[0] - no_answer for scores, no_answer in applied])
+    gains = np.array([outcome.f1s[0] - f1("", outcome.example) for outcome in outcomes])
+    return best_threshold(margins, gains)
+
+
+def best_threshold(margins: Array, gains: Array) -> float:
+    """Find where answering gains most, smoothed so that one lucky question cannot set it."""
+    thresholds = sorted((step / 100 for step in range(-95, 96)), key=abs)
+    return max(thresholds, key=lambda at: float(gains @ np.tanh((margins - at) / 0.08)))

@@ -1,0 +1,34 @@
+"""Fit all that a model's folder holds beside its networks, on labels of either kind."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from readspan.datasets.examples import Example
+from readspan.datasets.labelled_data import LabelledData
+from readspan.errors import ReadspanError
+from readspan.fitting.calibrating import calibrate
+from readspan.fitting.ranker import fit_ranker, try_questions
+from readspan.models.manifest import Model, Ranker
+from readspan.models.opening import OpenModel
+from readspan.scoring.metrics import official_scores
+
+
+def refitted(opened: OpenModel, dev: LabelledData, invalid: Callable[[str], None]) -> Model:
+    """Questions on contexts fit the calibration, and those on folders the ranker."""
+    model = calibrated(opened, dev.examples) if dev.examples else opened.model
+    if not dev.sets:
+        return model
+    if not (trials := list(try_questions(opened.finder, dev.sets, invalid))):
+        raise ReadspanError(f"None of the questions of {dev.sets[0].source} can be asked.")
+    # A few labels adjust a ranker. They could not make one from nothing.
+    start = model.ranker or Model.open("fast").ranker or Ranker({}, {}, {}, 0.0)
+    return replace(model, ranker=fit_ranker(trials, start))
+
+
+def calibrated(opened: OpenModel, dev: Sequence[Example]) -> Model:
+    """Give the model its calibration, its threshold if it uses one, and its scores with them."""
+    has_threshold = opened.model.calibration.threshold is not None
+    calibration, predictions = calibrate(opened.finder, dev, fits_threshold=has_threshold)
+    scores = {"data": Path(dev[0].source).name, **official_scores(dev, predictions)}
+    return replace(opened.model, calibration=calibration, scores=scores)

@@ -1,0 +1,1 @@
+"""readspan inside other programs."""

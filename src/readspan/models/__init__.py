@@ -1,0 +1,1 @@
+"""Model folders: their manifest, and opening, storing and fetching them."""

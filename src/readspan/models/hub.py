@@ -1,0 +1,109 @@
+"""Load a Hugging Face model by name or from a folder. Code that comes with one is never run."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from readspan.errors import ReadspanError, require_extra
+from readspan.models.manifest import BUNDLED_MODELS, MANIFEST, Pretrained
+from readspan.text.lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from readspan.reading.backends.subwords import SubwordBackend
+
+CONFIG = "config.json"
+# "owner/name", or one of the older names without an owner, which all have hyphens.
+_HUB_NAME = re.compile(r"\w[\w.-]*[/-]\w[\w.-]*")
+
+
+def is_hugging_face(model: str | os.PathLike[str]) -> bool:
+    """Tell a Hugging Face folder or name from readspan's own, and from a mistyped path."""
+    folder = Path(model).expanduser()
+    if model in BUNDLED_MODELS:
+        return False
+    if folder.exists():
+        return (folder / CONFIG).is_file() and not (folder / MANIFEST).exists()
+    is_in_a_folder = len(folder.parts) > 1 and folder.parent.is_dir()
+    return isinstance(model, str) and bool(_HUB_NAME.fullmatch(model)) and not is_in_a_folder
+
+
+def load_transformer(
+    model: Any,
+    lexicon: Callable[[], Lexicon],
+    tokenizer: Any = None,
+    device: Any = None,
+    **options: Any,
+) -> "SubwordBackend":
+    """Each of `model` and `tokenizer` is a name, a folder, or an object loaded already."""
+    name = str(model) if isinstance(model, str | os.PathLike) else model.name_or_path
+    is_local = Path(name).expanduser().exists()
+    name = str(Path(name).expanduser()) if is_local and name else name
+    job = name if is_local else f"There is no model folder {name}. A Hugging Face model"
+    require_extra("transformers", job, "torch", "transformers")
+    import transformers
+
+    from readspan.reading.backends.subwords import SubwordBackend
+
+    options["trust_remote_code"] = False
+    try:
+        with _quiet(transformers):
+            if isinstance(model, str | os.PathLike):
+                loader = transformers.AutoModelForQuestionAnswering
+                model, report = loader.from_pretrained(name, output_loading_info=True, **options)
+                if report["missing_keys"]:
+                    raise ValueError("it was not trained for extractive question answering")
+            if tokenizer is None or isinstance(tokenizer, str | os.PathLike):
+                tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer or name, **options)
+    except Exception as error:  # The hub, and each file's parser, raise classes of their own.
+        cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        raise ReadspanError(
+            f"Cannot load the model in {name}: {cause}."
+            if is_local
+            else f"There is no model folder {name}, nor a usable Hugging Face model: {cause}."
+        ) from error
+    if device is not None:
+        model.to("cpu" if device == -1 else device)
+    return SubwordBackend(model, tokenizer, lexicon)
+
+
+def pretrained_of(network: Any) -> Pretrained:
+    """Name a loaded model so that the same one is found again."""
+    name = network.name_or_path
+    if name and Path(name).is_dir():
+        return Pretrained(str(Path(name).resolve()))
+    return Pretrained(name, getattr(network.config, "_commit_hash", None))
+
+
+def folder_checksum(folder: str) -> str:
+    digest = hashlib.sha256(folder.encode())
+    for path in sorted(path for path in Path(folder).glob("*") if path.is_file()):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def check_unchanged(named: Pretrained) -> None:
+    if named.sha256 and folder_checksum(named.name) != named.sha256:
+        raise ReadspanError(
+            f"{named.name} has changed or gone since it was calibrated. Calibrate it again."
+        )
+
+
+@contextmanager
+def _quiet(transformers: Any) -> Iterator[None]:
+    """Hold back its report on the weights, which is checked here."""
+    logging = transformers.logging
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    if not os.isatty(2):
+        logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()

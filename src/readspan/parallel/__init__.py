@@ -1,0 +1,1 @@
+"""Share work between threads, processes and the workers of a cluster."""

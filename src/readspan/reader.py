@@ -1,0 +1,87 @@
+"""The object that answers."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from readspan.models.manifest import Ranker
+from readspan.models.opening import OpenModel, open_model
+from readspan.parallel.threads import map_in_order
+from readspan.reading.abstention import Abstention
+from readspan.reading.answer import Answer, carrying, reply_to
+from readspan.reading.calibration import Calibration
+from readspan.reading.finder import Finder
+from readspan.text.blocks import Context
+from readspan.text.limits import check_pair, check_top_k
+
+
+class Reader:
+    """Finds the words of a context that answer a question. Get one from `Reader.load`.
+
+    One reader can serve many threads at once. `is_calibrated` is False for a Hugging Face model
+    that has not been calibrated: its scores rank answers, but are not the chance of being right.
+    """
+
+    def __init__(
+        self,
+        finder: Finder,
+        calibration: Calibration | None,
+        min_score: float | None = None,
+        ranker: Ranker | None = None,
+    ) -> None:
+        self.finder, self.calibration, self.ranker = finder, calibration or Calibration(), ranker
+        self.abstention = Abstention(self.calibration.threshold, min_score)
+        self.is_calibrated = calibration is not None
+
+    @classmethod
+    def of(cls, opened: OpenModel, min_score: float | None = None) -> "Reader":
+        return cls(opened.finder, opened.calibration, min_score, opened.model.ranker)
+
+    @classmethod
+    def load(
+        cls, model: str | os.PathLike[str] = "fast", *, min_score: float | None = None
+    ) -> "Reader":
+        """Open "fast", "accurate", a model folder, or a Hugging Face model by name or folder.
+
+        With `min_score` the reader answers when the best span scores at least that, so 0 always
+        answers. Without it the model's own rule decides, fitted for the best F1 on its dev set.
+        """
+        return cls.of(open_model(model), min_score)
+
+    def answer(self, question: str, context: str) -> Answer:
+        """Give the best span of the context, or a falsy "no answer" that keeps it as a guess."""
+        return self.decide(self.answers(question, context, top_k=1))
+
+    def decide(self, spans: Sequence[Answer]) -> Answer:
+        """Turn what `answers` gave into what `answer` gives, without reading again."""
+        return reply_to(self.abstention, spans, Answer)
+
+    def answers(self, question: str, context: str, top_k: int = 3) -> list[Answer]:
+        """Give up to `top_k` spans, best first and none overlapping. This never abstains."""
+        check_pair(question, context)
+        check_top_k(top_k)
+        found = self.finder.find(question, Context(context), top_k)
+        if not found.spans:
+            return []
+        scores, no_answer = self.calibration.apply(found)
+        spans = (
+            Answer(context[span.start : span.end], span.start, span.end, score, no_answer)
+            for span, score in zip(found.spans, scores, strict=True)
+        )
+        return [carrying(span, beats_null=found.beats_null) for span in spans]
+
+    def answer_many(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Answer]:
+        """Answer (question, context) pairs lazily and in order, on several cores.
+
+        Each answer is the one that `answer` gives. A bad pair raises after the answers before it.
+        """
+        checked = map(_checked, pairs)
+        return map_in_order(lambda pair: self.answer(*pair), checked, lambda pair: len(pair[1]))
+
+
+def _checked(pair: tuple[str, str]) -> tuple[str, str]:
+    # A dict or a string of two would unpack too, into something that was never meant.
+    if isinstance(pair, str | dict) or len(pair) != 2:
+        raise TypeError("answer_many takes (question, context) pairs.")
+    question, context = pair
+    check_pair(question, context)
+    return question, context

@@ -1,0 +1,91 @@
+"""The backend of readspan's own networks, which read words and their vectors."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from readspan.reading.backends import AskedWindow, Probabilities
+from readspan.text.blocks import Context
+from readspan.text.features import ContextSide, Side
+from readspan.text.lexicon import Lexicon, Words, matched_rarity
+from readspan.text.stretches import span_limits
+from readspan.text.tokens import question_tokens
+from readspan.text.versions import TEXT_VERSIONS
+from readspan.text.windows import Windowing
+
+# Questions come several to a text. So the features of the last few short contexts are kept, and
+# the tokens of the last two long ones.
+_SHORT_CONTEXTS, _SHORT_CHARACTERS = 32, 10_000
+_LONG_CONTEXTS, _LONG_CHARACTERS = 2, 500_000
+
+NetworkCall: TypeAlias = Callable[[Mapping[str, NDArray[np.generic]]], Probabilities]
+
+
+@dataclass(frozen=True)
+class _Encoded:
+    lexicon: Lexicon
+    words: Words
+    offsets: NDArray[np.int64]
+    own: range
+    limits: NDArray[np.intp] | None
+
+    @cached_property
+    def side(self) -> ContextSide:
+        return ContextSide.of(self.words, self.lexicon.table)
+
+
+class WordBackend:
+    """The network sees one window at a time, with no padding.
+
+    On a CPU that is as fast as a batch, and an answer cannot depend on the questions asked beside
+    it. `cut_as` is the text version whose windows it reads: a newer one's, in a mixed ensemble.
+    """
+
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        windowing: Windowing,
+        network: NetworkCall,
+        text_version: int = 1,
+        cut_as: int | None = None,
+    ) -> None:
+        self._lexicon, self.windowing, self._network = lexicon, windowing, network
+        self._version, self._cut_as = text_version, cut_as or text_version
+        self._short = lru_cache(_SHORT_CONTEXTS)(lambda context: list(self._encode(context)))
+        self._long = lru_cache(_LONG_CONTEXTS)(lambda context: list(self._encode(context)))
+
+    def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
+        if windowing == self.windowing:
+            return self
+        return type(self)(self._lexicon, windowing, self._network, self._version, self._cut_as)
+
+    def windows(self, question: str, context: Context) -> Iterator[AskedWindow]:
+        words = self._lexicon.encode(question_tokens(question))
+        asked = Side.of(words, self._lexicon.table)
+        for window in self._encoded(context):
+            read = partial(self._read, asked, window)
+            matched = partial(matched_rarity, words, window.words)
+            yield AskedWindow(read, matched, window.offsets, window.own, window.limits)
+
+    def _read(self, asked: Side, window: _Encoded) -> Probabilities:
+        return self._network(TEXT_VERSIONS[self._version].network_inputs(asked, window.side))
+
+    def _encoded(self, context: Context) -> Iterable[_Encoded]:
+        if len(context.text) <= _SHORT_CHARACTERS:
+            return self._short(context)
+        if len(context.text) <= _LONG_CHARACTERS:
+            return map(replace, self._long(context))  # Copies, so that no features are kept.
+        return self._encode(context)
+
+    def _encode(self, context: Context) -> Iterator[_Encoded]:
+        for window in TEXT_VERSIONS[self._cut_as].split_windows(context, self.windowing):
+            tokens = window.tokens
+            limits = span_limits(tokens.marks) if self._cut_as > 1 else None
+            if self._version == 1:
+                tokens = replace(tokens, marks=np.zeros_like(tokens.marks))
+            words = self._lexicon.encode(tokens)
+            yield _Encoded(self._lexicon, words, tokens.offsets, window.own, limits)

@@ -1,0 +1,33 @@
+"""The contract that every reader is built on: a context's ranked spans, and its "no answer"."""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+from readspan.text.blocks import Context
+from readspan.text.windows import Windowing
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    log_probability: float  # That its window has the answer, and that this is it.
+
+
+@dataclass(frozen=True)
+class Found:
+    spans: list[Span]  # Best first, none overlapping; empty only for a context without tokens.
+    log_answerable: float  # That an answer starts in the likeliest window's own tokens.
+    windows: int
+    beats_null: bool  # The best span wins against "no answer": by its probability, or by a vote.
+
+
+class Finder(Protocol):
+    @property
+    def windowing(self) -> Windowing: ...
+
+    def find(self, question: str, context: Context, top_k: int) -> Found:
+        """Safe to call from many threads."""
+
+    def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
+        """Share this finder's networks, with other windows, and widening spans or not."""

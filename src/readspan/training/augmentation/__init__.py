@@ -1,0 +1,1 @@
+"""How an example is varied each time that it is drawn."""
