@@ -18,11 +18,11 @@ DESTINATIONS = {"bundled": BUNDLED, "reference": Path(__file__).parents[1] / "re
 
 def bundle(model: Model, folder: Path, *, keeps_weights: bool) -> None:
     """Link to the bundled vectors, and to the networks of the single models beside `folder`."""
-    if not model.vectors or model.read(model.vectors) != (BUNDLED / VECTORS).read_bytes():
+    if not (vectors := model.vectors) or model.read(vectors) != (BUNDLED / VECTORS).read_bytes():
         raise SystemExit(f"{model.folder} was not trained with the bundled vectors.")
     if not keeps_weights:
         model = replace(model, networks=[replace(n, weights=None) for n in model.networks])
-    shared = {model.vectors.sha256: BUNDLED / VECTORS}
+    shared = {vectors.sha256: BUNDLED / VECTORS}
     for manifest in folder.parent.glob(f"*/{MANIFEST}"):
         first, *others = Model.open(manifest.parent).networks
         if manifest.parent != folder and not others:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, SupportsIndex
 
 from readspan.models.manifest import Ranker
 from readspan.models.opening import OpenModel, open_model
@@ -17,30 +18,38 @@ from readspan.text.limits import check_pair, check_top_k
 class Reader:
     """Finds the words of a context that answer a question. Get one from `Reader.load`.
 
-    One reader can serve many threads at once. `is_calibrated` is False for a Hugging Face model
-    that has not been calibrated: its scores rank answers, but are not the chance of being right.
+    One reader can serve many threads at once, and can be pickled. `is_calibrated` is False for a
+    Hugging Face model as it comes: its scores rank answers, but are not the chance of being right.
     """
 
     def __init__(
-        self,
-        finder: Finder,
-        calibration: Calibration | None,
-        min_score: float | None = None,
-        ranker: Ranker | None = None,
+        self, finder: Finder, calibration: Calibration | None, min_score: float | None = None
     ) -> None:
-        self.finder, self.calibration, self.ranker = finder, calibration or Calibration(), ranker
+        self.finder, self.calibration = finder, calibration or Calibration()
         self.abstention = Abstention(self.calibration.threshold, min_score)
         self.is_calibrated = calibration is not None
+        self.opened: OpenModel | None = None
 
     @classmethod
     def of(cls, opened: OpenModel, min_score: float | None = None) -> "Reader":
-        return cls(opened.finder, opened.calibration, min_score, opened.model.ranker)
+        reader = cls(opened.finder, opened.calibration, min_score)
+        reader.opened = opened
+        return reader
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        if self.opened is None:
+            return super().__reduce_ex__(protocol)
+        return type(self).of, (self.opened, self.abstention.min_score)
+
+    @property
+    def ranker(self) -> Ranker | None:
+        return self.opened.model.ranker if self.opened else None
 
     @classmethod
     def load(
         cls, model: str | os.PathLike[str] = "fast", *, min_score: float | None = None
     ) -> "Reader":
-        """Open "fast", "accurate", a model folder, or a Hugging Face model by name or folder.
+        """Open "fast", "accurate", "best", a model folder, or a Hugging Face name or folder.
 
         With `min_score` the reader answers when the best span scores at least that, so 0 always
         answers. Without it the model's own rule decides, fitted for the best F1 on its dev set.

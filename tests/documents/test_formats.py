@@ -10,7 +10,8 @@ import pypdfium2
 import pytest
 
 from readspan.documents.formats.parts import document_of
-from readspan.documents.formats.reflow import Line, reflow
+from readspan.documents.formats.pdf.lines import Line
+from readspan.documents.formats.pdf.reflow import reflow
 from readspan.documents.parsing import parse
 from readspan.errors import UnreadableError
 
@@ -71,7 +72,7 @@ def test_a_pdf_from_tex_has_its_headings_apart_and_its_lines_joined():
     ],
 )
 def test_a_hyphen_at_a_line_s_end_goes_unless_it_belongs_to_the_word(first, second, joined):
-    font = frozenset({(10.0, b"Serif")})
+    font = frozenset({(10.0, "Serif")})
     lines = [
         Line(text, 1, 0, 300, 700 - 12 * n, 10, font) for n, text in enumerate((first, second))
     ]

@@ -14,7 +14,7 @@ from readspan.training import run
 from readspan.training.architectures import build_network
 from readspan.training.batches import BatchStream, collate
 from readspan.training.hardware import Hardware
-from readspan.training.items import make_items
+from readspan.training.items import ItemMaker
 from readspan.training.job import Job
 from readspan.training.learner import Learner
 from readspan.training.optimisers import build_optimisers
@@ -52,7 +52,7 @@ def test_the_optimisers_and_budgets_are_the_report_s():
 
 def test_the_report_s_examples_are_never_varied(lexicon, towns):
     recipe = load_recipe("qanet", ["batch_size=4"])
-    items = make_items(read_examples(towns / "dev.json"), lexicon, recipe.windowing)
+    items = ItemMaker(lexicon, recipe.windowing).items(read_examples(towns / "dev.json"))
     stream = BatchStream(items, lexicon, recipe)
 
     def key(item):
@@ -67,7 +67,7 @@ def test_the_average_follows_the_live_weights_at_a_capped_decay(lexicon, towns, 
     recipe = load_recipe("qanet", SMALL)
     network, _ = build_network(recipe.architecture, recipe.network, 300)
     before, learner = copy.deepcopy(network), Learner(network, recipe, CPU)
-    items = make_items(read_examples(towns / "dev.json")[:4], lexicon, recipe.windowing)
+    items = ItemMaker(lexicon, recipe.windowing).items(read_examples(towns / "dev.json")[:4])
     learner.step(collate(items, lexicon.table, 1.0, CPU.device), 0.1, step)
     first, live, averaged = (
         each.start.weight.detach() for each in (before, network, learner.averaged)
@@ -80,7 +80,9 @@ def test_the_average_follows_the_live_weights_at_a_capped_decay(lexicon, towns, 
 def test_a_stopped_run_resumes_exactly_and_ships_its_average(towns, tmp_path, monkeypatch, name):
     small = [each for each in SMALL if name == "qanet" or "blocks" not in each]
     recipe = load_recipe(name, [*small, "checkpoint_seconds=0"])
-    job = Job(recipe, towns / "dev.json", tmp_path / "whole", None, towns / "glove.txt", Budget(6))
+    job = Job(
+        recipe, [towns / "dev.json"], tmp_path / "whole", None, towns / "glove.txt", Budget(6)
+    )
     save, saved = run.save_checkpoint, []
 
     def save_and_stop_once(path, *rest):
@@ -113,6 +115,6 @@ def test_long_examples_are_left_out_of_training_but_not_of_dev(towns, tmp_path):
     ]
     data = tmp_path / "long.jsonl"
     data.write_text("\n".join(map(json.dumps, rows)))
-    job = Job(load_recipe("qanet", SMALL), data, tmp_path, data, towns / "glove.txt", Budget(1))
+    job = Job(load_recipe("qanet", SMALL), [data], tmp_path, data, towns / "glove.txt", Budget(1))
     model = run.train(job, Console(quiet=True)).model
     assert (model.networks[0].training[-1]["questions"], model.scores["total"]) == (1, 4)

@@ -5,19 +5,19 @@ from readspan.datasets.examples import Example, Reference
 from readspan.text.lexicon import LOWER_CASE, STARTS_SENTENCE
 from readspan.text.windows import Windowing
 from readspan.training.augmentation.retelling import Reteller
-from readspan.training.items import make_items
+from readspan.training.items import ItemMaker
 
 CONTEXT = "Ada Byron moved to New York. Her mother wrote to Byron. Byron's cat slept."
 
 
 @pytest.fixture(scope="module")
 def retold(lexicon):
-    reteller, chance = Reteller(lexicon), np.random.default_rng(0)
+    reteller, rng = Reteller(lexicon), np.random.default_rng(0)
 
     def retell(question, answer, context=CONTEXT):
         answers = (Reference(answer, context.index(answer)),) if answer else ()
-        (item,) = make_items([Example("a", question, context, answers)], lexicon, Windowing())
-        return [reteller.retell(item, chance) for _ in range(60)]
+        (item,) = ItemMaker(lexicon, Windowing()).items([Example("a", question, context, answers)])
+        return [reteller.retell(item, rng) for _ in range(60)]
 
     return retell
 

@@ -34,6 +34,6 @@ def calibrate(
         check_no_model(out)
         data, opened = read_labelled(dev, Use.SCORING, options, documents, warn), open_model(model)
         check_documents_used(documents, data)
-        stored = store_model(refitted(opened, data, options.on_invalid(warn)), out)
+        stored = store_model(refitted(opened.model, data, options.on_invalid(warn)), out)
     print(before_and_after(opened.model, stored, data))
     warn(f"The model is in {out}. It was fitted on the questions that these scores are for.")

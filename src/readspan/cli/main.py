@@ -14,6 +14,7 @@ from readspan.cli.data import data
 from readspan.cli.ensemble import ensemble
 from readspan.cli.evaluate import evaluate
 from readspan.cli.extract import extract
+from readspan.cli.models import models
 from readspan.cli.predict import predict
 from readspan.cli.reproduce import reproduce
 from readspan.cli.serve import serve
@@ -23,7 +24,8 @@ from readspan.errors import ReadspanError
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (ask, extract, serve, predict, evaluate, train, calibrate, ensemble, reproduce):
+_ANSWERING = ask, extract, serve, models, predict
+for command in (*_ANSWERING, evaluate, train, calibrate, ensemble, reproduce):
     app.command()(command)
 app.add_typer(data, name="data")
 

@@ -25,7 +25,9 @@ BlankOption = Annotated[
 ModelOption = Annotated[
     str,
     typer.Option(
-        "--model", metavar="MODEL", help="fast, accurate, a model folder or a Hugging Face model."
+        "--model",
+        metavar="MODEL",
+        help="fast, accurate, best, a model folder or a Hugging Face model.",
     ),
 ]
 MinScoreOption = Annotated[

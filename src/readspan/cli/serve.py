@@ -45,4 +45,4 @@ def serve(
         folder = open_documents(documents, reader) if documents else None
         app = build_app(reader, QuestionAnsweringPipeline(loaded, Parameters()), folder, rules)
         warn(f"Serving on http://{f'[{address}]' if ':' in address else address}:{port}")
-        serve_until_stopped(app, listener)
+        serve_until_stopped(app, listener, rules.stopping)

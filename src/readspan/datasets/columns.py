@@ -18,7 +18,7 @@ _NAMES = {
         "answers",
         "answer answer_text gold_answer gold_answers correct_answer expected_answer true_answer "
         "reference_answer ground_truth",
-        "gold expected target label span a",
+        "gold expected target label labels span spans entities a",
     ),
     "start": ("answer_start", "start start_char start_index start_position offset"),
     "unanswerable": ("is_impossible", "impossible unanswerable is_unanswerable no_answer"),

@@ -59,6 +59,17 @@ def as_flag(value: Any) -> bool | None:
 
 def read_labels(value: Any, start: Any = None) -> Labels:
     """Read a text, a dict of parallel lists, or a list of texts or dicts. Blank is no label."""
+    match value:
+        # Only offsets, as doccano and spaCy write them.
+        case [int(first), int(end), str()] | {"start_offset": int(first), "end_offset": int(end)}:
+            return (Label(None, first, end),)
+        case {"start": int(first), "end": int(end)} if "text" not in value:
+            return (Label(None, first, end),)
+        case [int(first), int(end)] if start is None and first < end:
+            raise ReadspanError(
+                f"the answer {value} could be two numbers or two offsets. "
+                f'Write ["{first}", "{end}"], or [{first}, {end}, "ANSWER"].'
+            )
     if isinstance(value, dict):
         if "text" not in value:
             raise ReadspanError('an answer has no "text".')

@@ -140,13 +140,18 @@ def _sheet_row(cells: SheetRow) -> Entry:
 def _label_studio_task(task: dict[str, Any], chosen: Mapping[str, str]) -> Entry:
     cells = by_role(task["data"], chosen)
     cells = {key: cells.get(key) for key in ("question", "context", "title")}
-    return _row({**cells, "id": task.get("id")}, partial(_annotated, task.get("annotations") or []))
+    annotations = task.get("annotations") or task.get("completions") or []  # Its older name.
+    return _row({**cells, "id": task.get("id")}, partial(_annotated, annotations))
 
 
 def _annotated(annotations: Any) -> Labels:
     """One annotation's span outweighs another's "no answer"."""
     try:
-        results = [each["result"] for each in annotations if not each.get("was_cancelled")]
+        results = [
+            each["result"]
+            for each in annotations
+            if not (each.get("was_cancelled") or each.get("skipped"))
+        ]
         values = [part.get("value", {}) for result in results for part in result]
         labels = tuple(
             Label(as_text(value.get("text")) or None, int(value["start"]), int(value["end"]))

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,11 @@ Stretch = tuple[int, int]
 _ALIKE = {c: f"[{group}]" for group in ("'‘’", '"“”„', "-‐–—−") for c in group}
 # Matches between two characters of one word or number. Other scripts join words without a space.
 _INSIDE = re.compile(r"(?<=[A-Za-zÀ-ɏ])[A-Za-zÀ-ɏ]|(?P<number>(?<=\d)[.,]?\d|(?<=\d[.,])\d)")
+_SPOKEN = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "``": '"', "''": '"'}
+_STORED = re.compile("|".join([*_SPOKEN, r"\\[nrt]"]))
+_PIECE = re.compile(r"\w+|\S")
+# After a piece of a tokenised text: its tokenizer may have put the space there.
+_MAY_TOUCH = re.compile(r"(?<=\W)|\s*(?:[^\w\s]|n['’]t\b|not\b|na\b)")
 # Between sentences that fit alike, the question's words within this many characters decide.
 _NEAR = 40
 
@@ -94,6 +100,14 @@ def _matches(text: str, context: str) -> Iterator[list[Stretch]]:
     for typed in filter(None, dict.fromkeys([text, text.strip("\"“”'‘’.,;: ")])):
         forms = dict.fromkeys(unicodedata.normalize(form, typed) for form in ("NFC", "NFD"))
         pattern = "|".join(r"\s+".join(map(_pattern, form.split())) for form in forms)
+        yield [match.span() for match in re.finditer(pattern, context, re.IGNORECASE)]
+    # As a tool stored it: with a line break spelled out, or cut into tokens.
+    spoken = _STORED.sub(lambda sign: _SPOKEN.get(sign[0], " "), text)
+    pieces = [_pattern(piece) for piece in _PIECE.findall(spoken)]
+    gaps = (
+        r"\s*" if _MAY_TOUCH.match(spoken, m.end()) else r"\s+" for m in _PIECE.finditer(spoken)
+    )
+    if pattern := "".join(chain(*zip(pieces, gaps, strict=True)))[: -len(r"\s*")]:
         yield [match.span() for match in re.finditer(pattern, context, re.IGNORECASE)]
 
 

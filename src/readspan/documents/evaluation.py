@@ -10,7 +10,13 @@ from readspan.datasets.examples import Example, Reference
 from readspan.documents.labelled import LabelledFolder
 from readspan.documents.locating import holds_answer
 from readspan.documents.ranking.candidates import Candidate
-from readspan.documents.search import DocumentAnswer, as_answer, decide, rank_candidates
+from readspan.documents.search import (
+    PASSAGES_READ,
+    DocumentAnswer,
+    as_answer,
+    decide,
+    rank_candidates,
+)
 from readspan.reader import Reader
 from readspan.scoring.metrics import RIGHT_F1, compared_words, words_f1
 from readspan.scoring.predictions import Prediction
@@ -30,7 +36,7 @@ class Reply:
     question: DocumentQuestion
     answer: DocumentAnswer
     guess: Candidate | None
-    is_retrieved: bool  # A passage that was read has the answer.
+    is_retrieved: bool  # A passage that was retrieved has the answer.
     example: Example  # The question with the text that bears on it, for the error report.
 
     @property
@@ -60,7 +66,7 @@ def ask_folder(
         ranked = rank_candidates(reader, folder.index_for(question), question.question)
         answer = decide(reader, [as_answer(best, best.no_answer) for best in ranked[:1]])
         path, guess = folder.path_of(question), ranked[0].candidate if ranked else None
-        hits = (each.candidate.hit for each in ranked)
+        hits = folder.index_for(question).search(question.question, PASSAGES_READ)
         is_read = any(path in (None, h.path) and holds_answer(question, h.passage) for h in hits)
         yield Reply(question, answer, guess, is_read, _example(folder, question, guess))
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from readspan.documents.index.store import Index
+from readspan.documents.index.store import Hit, Index
 from readspan.documents.ranking.candidates import Candidate, read_hit
 from readspan.documents.ranking.evidence import describe
 from readspan.documents.ranking.relevance import score_by_relevance
 from readspan.documents.ranking.scores import Scored, score_by_ranker
+from readspan.documents.ranking.screening import shortlist
 from readspan.reader import Reader
 from readspan.reading.abstention import Abstention
 from readspan.reading.answer import Answer, carrying, reply_to
@@ -52,22 +53,34 @@ class DocumentAnswer(Answer):
         return {**super().as_record(), **place, "highlight": list(self.highlight), **above}
 
 
-def read_candidates(finder: Finder, index: Index, question: str, top_k: int = 1) -> list[Candidate]:
-    hits = index.search(question, max(PASSAGES_READ, top_k))
-    hits.sort(key=lambda hit: (-hit.strength, hit.path, hit.passage.start))
-    # Only a long list needs more of a passage's spans, and they could change the order.
-    spans = SPANS_RANKED if top_k <= SPANS_RANKED * len(hits) else top_k
-    return [candidate for hit in hits for candidate in read_hit(finder, question, hit, spans)]
+def weigh_candidates(
+    reader: Reader, index: Index, question: str, top_k: int = 1
+) -> tuple[list[Candidate], list[dict[str, float]]]:
+    """Give the spans that a ranker chooses among, and its evidence on each."""
+    stages, size = reader.opened and reader.opened.stages, index.size()
+    hits = _retrieve(index, question, top_k)
+    candidates = _read(stages.quick if stages else reader.finder, question, hits, top_k)
+    evidence = describe(question, candidates, index, size)
+    if not (stages and candidates):
+        return candidates, evidence
+    if stages.quick_ranker:
+        quick = score_by_ranker(stages.quick_ranker, candidates, evidence)
+    else:
+        quick = score_by_relevance(stages.quick_calibration, question, candidates, size)
+    chosen = shortlist(stages, question, quick, top_k)
+    candidates = _read(stages.slow, question, chosen.hits, top_k)
+    evidence = describe(question, candidates, index, size, hits)
+    return candidates, [e | chosen.describe(c) for c, e in zip(candidates, evidence, strict=True)]
 
 
 def rank_candidates(reader: Reader, index: Index, question: str, top_k: int = 1) -> list[Scored]:
     """Give every span that was read, best first."""
     check_pair(question, "")
     check_top_k(top_k)
-    candidates, size = read_candidates(reader.finder, index, question, top_k), index.size()
-    if reader.ranker is None:
-        return score_by_relevance(reader.calibration, question, candidates, size)
-    return score_by_ranker(reader.ranker, candidates, describe(question, candidates, index, size))
+    if reader.ranker:
+        return score_by_ranker(reader.ranker, *weigh_candidates(reader, index, question, top_k))
+    candidates = _read(reader.finder, question, _retrieve(index, question, top_k), top_k)
+    return score_by_relevance(reader.calibration, question, candidates, index.size())
 
 
 def find_answers(
@@ -118,3 +131,14 @@ def as_answer(scored: Scored, no_answer: float) -> DocumentAnswer:
 
 def _overlap(one: DocumentAnswer, other: DocumentAnswer) -> bool:
     return one.file == other.file and one.start < other.end and other.start < one.end
+
+
+def _retrieve(index: Index, question: str, top_k: int) -> list[Hit]:
+    hits = index.search(question, max(PASSAGES_READ, top_k))
+    return sorted(hits, key=lambda hit: (-hit.strength, hit.path, hit.passage.start))
+
+
+def _read(finder: Finder, question: str, hits: Sequence[Hit], top_k: int) -> list[Candidate]:
+    # Only a long list needs more of a passage's spans, and they could change the order.
+    spans = SPANS_RANKED if top_k <= SPANS_RANKED * len(hits) else top_k
+    return [candidate for hit in hits for candidate in read_hit(finder, question, hit, spans)]

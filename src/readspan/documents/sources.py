@@ -20,6 +20,9 @@ MOST_TEXT_BYTES = 4 * (LONGEST_CONTEXT + 1)
 _KINDS = {
     ".pdf": "pdf",
     ".docx": "word",
+    ".pptx": "slides",
+    **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
+    **dict.fromkeys((".csv", ".tsv"), "delimited"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".eml", ".mbox"), "mail"),
@@ -27,7 +30,7 @@ _KINDS = {
 }
 # Some of these decode as text, but their markup would be read as words.
 _NEVER_TEXT = frozenset(
-    (".doc", ".odt", ".rtf", ".xls", ".xlsx", ".ppt", ".pptx", ".epub", ".zip", ".gz", ".ps")
+    (".doc", ".odt", ".rtf", ".xls", ".ods", ".ppt", ".odp", ".msg", ".epub", ".zip", ".gz", ".ps")
 )
 _PICTURES = frozenset((".png", ".jpg", ".jpeg", ".tif", ".tiff"))
 # Hidden files, Word's lock files, and what Windows and macOS leave in folders.
@@ -108,8 +111,8 @@ def _problem(kind: str, suffix: str, status: os.stat_result) -> str:
     if suffix in _PICTURES:
         return "unsupported: a picture. For a scan, make a PDF with text using OCRmyPDF"
     if not kind:
-        return f"unsupported: {suffix} is not PDF, DOCX, HTML, Markdown or text"
-    if kind in ("plain", "markdown") and status.st_size > MOST_TEXT_BYTES:
+        return f"unsupported: {suffix} is not PDF, DOCX, PPTX, XLSX, CSV, HTML, mail or text"
+    if kind in ("plain", "markdown", "delimited") and status.st_size > MOST_TEXT_BYTES:
         return TOO_LONG
     if status.st_size > (most := MOST_HTML_BYTES if kind == "html" else MOST_BYTES):
         return f"too large: the limit is {most // 10**6} MB. Split it"

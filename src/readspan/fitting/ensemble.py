@@ -1,28 +1,23 @@
 """Combine models into one: by a weighted mean of their probabilities, or by a vote."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from statistics import fmean
-from typing import Self, TypeVar
 
 from readspan.datasets.examples import Example
 from readspan.errors import ReadspanError
 from readspan.fitting.calibrating import fit, observe
 from readspan.fitting.refitting import calibrated
-from readspan.models.manifest import Model, StoredNetwork, Voter
-from readspan.models.opening import Opener
+from readspan.fitting.remembering import RememberingOpener
+from readspan.models.manifest import Model, Voter
 from readspan.models.storing import check_no_model, store_model, with_full_paths
 from readspan.outputs import claim_folder
-from readspan.reading.backends import AskedWindow, Backend
 from readspan.reading.calibration import Calibration
 from readspan.scoring.metrics import f1
-from readspan.text.blocks import Context
 from readspan.text.windows import Windowing
-
-Value = TypeVar("Value")
 
 # A member's weight is halved or doubled only for a gain in F1 that chance would rarely give.
 _LEAST_GAIN = 0.002
@@ -43,8 +38,10 @@ class EnsembleBuilder:
             raise ReadspanError("An ensemble needs at least two models.")
         if named := next((member.pretrained for member in members if member.pretrained), None):
             raise ReadspanError(f"An ensemble takes readspan's own networks, not {named.name}.")
+        if any(member.cascade for member in members):
+            raise ReadspanError("An ensemble takes readspan's own networks, not best's cascade.")
         self._members = [with_full_paths(member) for member in members]
-        self.opener = _RememberingOpener()
+        self.opener = RememberingOpener()
 
     def combine(
         self, method: Method, dev: Sequence[Example], weights: Sequence[float] | None = None
@@ -135,41 +132,3 @@ class EnsembleBuilder:
             if weights == before:
                 break
         return weights
-
-
-class _Remembering:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-        self.windowing = backend.windowing
-        self._read: dict[tuple[str, Context], list[AskedWindow]] = {}
-
-    def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
-        return type(self)(self._backend.adjusted(windowing, whole_words=whole_words))
-
-    def windows(self, question: str, context: Context) -> Iterator[AskedWindow]:
-        if (question, context) not in self._read:
-            self._read[question, context] = [
-                replace(w, read=_always(w.read()), matched_rarity=_always(w.matched_rarity()))
-                for w in self._backend.windows(question, context)
-            ]
-        return iter(self._read[question, context])
-
-
-def _always(value: Value) -> Callable[[], Value]:
-    """Keep a result without the features that it was worked out from."""
-    return lambda: value
-
-
-class _RememberingOpener(Opener):
-    def __init__(self) -> None:
-        self._opened: dict[tuple[str, str, Windowing, int], _Remembering] = {}
-
-    def open_network(
-        self, model: Model, network: StoredNetwork, windowing: Windowing, cut_as: int
-    ) -> Backend:
-        key = network.graph.sha256, model.vectors_of(network).sha256, windowing, cut_as
-        if key not in self._opened:
-            self._opened[key] = _Remembering(
-                super().open_network(model, network, windowing, cut_as)
-            )
-        return self._opened[key]

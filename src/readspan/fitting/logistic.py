@@ -1,10 +1,16 @@
 """Logistic regression, and its softmax form, steadied by a pull towards prior weights."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+Named = Mapping[str, float]
+
+# The pull towards the weights that a fit starts from, which steadies one on few questions.
+PRIOR_STRENGTH = 1.0
 _ROUNDS = 25
 
 
@@ -35,3 +41,20 @@ def regress_choice(lists: list[tuple[Array, Array]], prior: Array, strength: flo
         step = np.linalg.solve(curvature, gradient)
         weights -= step / max(np.abs(step).max(), 1)  # Far from the optimum, a step may overshoot.
     return weights
+
+
+def regress_named(rows: Sequence[tuple[Named, bool]], start: Named) -> dict[str, float]:
+    truths = np.array([truth for _, truth in rows], float)
+    if len(set(truths)) < 2:  # Labels of one kind must not teach "never" or "always".
+        return dict(start)
+    names = list(rows[0][0])
+    values, prior = as_rows([row for row, _ in rows], names), as_rows([start], names)[0]
+    return by_name(names, regress(values, truths, prior, PRIOR_STRENGTH))
+
+
+def as_rows(rows: Sequence[Named], names: Sequence[str]) -> Array:
+    return np.array([[row.get(name, 0.0) for name in names] for row in rows])
+
+
+def by_name(names: Sequence[str], weights: Array) -> dict[str, float]:
+    return {name: w for name, w in zip(names, weights.round(4).tolist(), strict=True) if w}

@@ -8,22 +8,38 @@ from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
 from readspan.errors import ReadspanError
 from readspan.fitting.calibrating import calibrate
+from readspan.fitting.judging import fit_judge
 from readspan.fitting.ranker import fit_ranker, try_questions
+from readspan.fitting.remembering import RememberingOpener
 from readspan.models.manifest import Model, Ranker
-from readspan.models.opening import OpenModel
+from readspan.models.opening import Opener, OpenModel
+from readspan.reader import Reader
+from readspan.reading.cascade import CascadeFinder
 from readspan.scoring.metrics import official_scores
 
 
-def refitted(opened: OpenModel, dev: LabelledData, invalid: Callable[[str], None]) -> Model:
+def refitted(model: Model, dev: LabelledData, invalid: Callable[[str], None]) -> Model:
     """Questions on contexts fit the calibration, and those on folders the ranker."""
-    model = calibrated(opened, dev.examples) if dev.examples else opened.model
+    opened = (RememberingOpener() if model.cascade else Opener()).opened(model)
+    if dev.examples:
+        model = calibrated(_judged(opened, dev.examples), dev.examples)
     if not dev.sets:
         return model
-    if not (trials := list(try_questions(opened.finder, dev.sets, invalid))):
+    if not (trials := list(try_questions(Reader.of(opened), dev.sets, invalid))):
         raise ReadspanError(f"None of the questions of {dev.sets[0].source} can be asked.")
     # A few labels adjust a ranker. They could not make one from nothing.
     start = model.ranker or Model.open("fast").ranker or Ranker({}, {}, {}, 0.0)
     return replace(model, ranker=fit_ranker(trials, start))
+
+
+def _judged(opened: OpenModel, dev: Sequence[Example]) -> OpenModel:
+    """For a cascade, first fit how its two finders' opinions are joined."""
+    finder, cascade = opened.finder, opened.model.cascade
+    if not (cascade and isinstance(finder, CascadeFinder)):
+        return opened
+    judge = fit_judge(finder, dev)
+    model = replace(opened.model, cascade=replace(cascade, judge=judge))
+    return replace(opened, model=model, finder=replace(finder, judge=judge))
 
 
 def calibrated(opened: OpenModel, dev: Sequence[Example]) -> Model:

@@ -3,21 +3,24 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from readspan.errors import ReadspanError, require_extra
+from readspan.models.downloads import CONFIG, TOKENIZER
+from readspan.models.graphs import GRAPH, Graph
 from readspan.models.manifest import BUNDLED_MODELS, MANIFEST, Pretrained
-from readspan.text.lexicon import Lexicon
 
 if TYPE_CHECKING:
-    from readspan.reading.backends.subwords import SubwordBackend
+    from readspan.reading.backends.transformer_graph import TransformerGraph
+    from readspan.reading.backends.transformer_torch import TorchTransformer
 
-CONFIG = "config.json"
 # "owner/name", or one of the older names without an owner, which all have hyphens.
 _HUB_NAME = re.compile(r"\w[\w.-]*[/-]\w[\w.-]*")
+_USUAL_FOLDERS = ("model", "models", "runs", "out", "output", "checkpoints")
 
 
 def is_hugging_face(model: str | os.PathLike[str]) -> bool:
@@ -27,17 +30,42 @@ def is_hugging_face(model: str | os.PathLike[str]) -> bool:
         return False
     if folder.exists():
         return (folder / CONFIG).is_file() and not (folder / MANIFEST).exists()
-    is_in_a_folder = len(folder.parts) > 1 and folder.parent.is_dir()
+    # Beside readspan's models, "runs/typo" is a path. Any other folder hides no owner's name.
+    beside = folder.parent.glob("*/*.json") if len(folder.parts) > 1 else ()
+    is_usual = folder.parent.name in _USUAL_FOLDERS and folder.parent.is_dir()
+    is_in_a_folder = is_usual or any(path.name == MANIFEST for path in beside)
     return isinstance(model, str) and bool(_HUB_NAME.fullmatch(model)) and not is_in_a_folder
 
 
+def has_torch() -> bool:
+    return all(map(find_spec, ("torch", "transformers")))
+
+
+def require_best(job: str) -> None:
+    require_extra("best", job, "tokenizers", "huggingface_hub", "onnx")
+
+
+def load_graph(graph: Graph) -> "TransformerGraph":
+    require_best("This model")
+    from readspan.reading.backends.transformer_graph import TransformerGraph
+
+    folder = graph.fetch()
+    return TransformerGraph(folder / GRAPH, folder / TOKENIZER, folder / CONFIG)
+
+
+def named_without_torch(model: str | os.PathLike[str], revision: str | None = None) -> Pretrained:
+    folder = Path(model).expanduser()
+    require_best(
+        str(model) if folder.is_dir() else f"There is no model folder {model}. A Hugging Face model"
+    )
+    if folder.is_dir():
+        return Pretrained(str(folder.resolve()), sha256=folder_checksum(str(folder.resolve())))
+    return Pretrained(str(model), revision)
+
+
 def load_transformer(
-    model: Any,
-    lexicon: Callable[[], Lexicon],
-    tokenizer: Any = None,
-    device: Any = None,
-    **options: Any,
-) -> "SubwordBackend":
+    model: Any, tokenizer: Any = None, device: Any = None, dtype: Any = None, **options: Any
+) -> "TorchTransformer":
     """Each of `model` and `tokenizer` is a name, a folder, or an object loaded already."""
     name = str(model) if isinstance(model, str | os.PathLike) else model.name_or_path
     is_local = Path(name).expanduser().exists()
@@ -46,18 +74,23 @@ def load_transformer(
     require_extra("transformers", job, "torch", "transformers")
     import transformers
 
-    from readspan.reading.backends.subwords import SubwordBackend
+    from readspan.reading.backends.transformer_torch import TorchTransformer
 
     options["trust_remote_code"] = False
     try:
         with _quiet(transformers):
             if isinstance(model, str | os.PathLike):
                 loader = transformers.AutoModelForQuestionAnswering
-                model, report = loader.from_pretrained(name, output_loading_info=True, **options)
+                # Version 5 would keep a half-precision file so, which a CPU runs slowly.
+                weights = {"dtype": dtype or "float32", "output_loading_info": True}
+                model, report = loader.from_pretrained(name, **weights, **options)
                 if report["missing_keys"]:
                     raise ValueError("it was not trained for extractive question answering")
             if tokenizer is None or isinstance(tokenizer, str | os.PathLike):
+                options.pop("config", None)
                 tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer or name, **options)
+                if len(tokenizer) <= len(tokenizer.all_special_ids):  # Version 5 makes up this one.
+                    raise ValueError("it has no tokenizer files")
     except Exception as error:  # The hub, and each file's parser, raise classes of their own.
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         raise ReadspanError(
@@ -65,9 +98,7 @@ def load_transformer(
             if is_local
             else f"There is no model folder {name}, nor a usable Hugging Face model: {cause}."
         ) from error
-    if device is not None:
-        model.to("cpu" if device == -1 else device)
-    return SubwordBackend(model, tokenizer, lexicon)
+    return TorchTransformer(model, tokenizer).on(device)
 
 
 def pretrained_of(network: Any) -> Pretrained:

@@ -12,15 +12,17 @@ import msgspec
 from readspan.errors import ReadspanError
 from readspan.files import write_atomically, write_json
 from readspan.reading.calibration import Calibration, Finite
+from readspan.reading.cascade import Judge
 from readspan.text.vectors import VectorTable
 from readspan.text.versions import NEWEST_TEXT_VERSION
 from readspan.text.windows import Windowing
 
 MODEL_FORMAT = 2
 MANIFEST = "model.json"
+ADAPTER = "adapter.safetensors"
 VECTORS = "vectors.safetensors"
 BUNDLED = Path(__file__).parent.parent / "bundled"
-BUNDLED_MODELS = ("fast", "accurate")
+BUNDLED_MODELS = ("fast", "accurate", "best")
 
 _Count = Annotated[int, msgspec.Meta(ge=1)]
 _Version = Annotated[int, msgspec.Meta(ge=1, le=NEWEST_TEXT_VERSION)]
@@ -56,6 +58,7 @@ class Pretrained:
     name: str  # Or a folder's full path.
     revision: str | None = None  # Of a name.
     sha256: str | None = None  # Of a folder's files.
+    files: dict[str, str] = field(default_factory=dict)  # The checksums of a name's.
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,20 @@ class Ranker:
 
 
 @dataclass(frozen=True)
+class Cascade:
+    """The transformer that reads what a model's own networks choose."""
+
+    reader: Pretrained
+    reranker: Pretrained  # A cross-encoder, which orders retrieved passages.
+    adapter: StoredFile | None
+    judge: Judge
+    # Those of the networks alone. The model's own are for the whole cascade.
+    quick_calibration: Calibration
+    quick_ranker: Ranker | None
+    training: list[dict[str, Any]] = field(default_factory=list)  # The adapter's runs.
+
+
+@dataclass(frozen=True)
 class Model:
     folder: Path
     vectors: StoredFile | None
@@ -91,6 +108,7 @@ class Model:
     prior_weight: Annotated[float, msgspec.Meta(ge=0, le=100)] = 2.5  # See `WindowedFinder`.
     ranker: Ranker | None = None
     pretrained: Pretrained | None = None  # In place of vectors and networks.
+    cascade: Cascade | None = None
 
     def __post_init__(self) -> None:
         if bool(self.networks and self.vectors) == bool(self.pretrained):
@@ -103,8 +121,8 @@ class Model:
         """Open a bundled model by name, or a folder. A name wins over a folder called the same."""
         folder = BUNDLED / model if model in BUNDLED_MODELS else Path(model).expanduser()
         if not folder.is_dir():
-            names = " or ".join(BUNDLED_MODELS)
-            raise ReadspanError(f"There is no model folder {folder}. Give a folder, or {names}.")
+            names = ", ".join(BUNDLED_MODELS)
+            raise ReadspanError(f"There is no model folder {folder}. Give a folder, {names}.")
         if not (folder / MANIFEST).is_file():
             raise ReadspanError(f"{folder} is not a finished model: it has no {MANIFEST}.")
         try:

@@ -1,35 +1,70 @@
 """From a model's name or folder to the finder that reads with it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-from readspan.models.hub import check_unchanged, is_hugging_face, load_transformer, pretrained_of
-from readspan.models.manifest import BUNDLED, Model, StoredNetwork
+from readspan.models.graphs import Graph, graphs_of
+from readspan.models.hub import (
+    check_unchanged,
+    has_torch,
+    is_hugging_face,
+    load_graph,
+    load_transformer,
+    named_without_torch,
+    pretrained_of,
+)
+from readspan.models.manifest import BUNDLED, Model, Pretrained, Ranker, StoredNetwork
+from readspan.models.storing import with_full_paths
 from readspan.reading.backends import Backend
 from readspan.reading.backends.mean import MeanBackend
+from readspan.reading.backends.rendered import RenderedBackend
 from readspan.reading.backends.runtime import OnnxNetwork
+from readspan.reading.backends.subwords import SubwordBackend
 from readspan.reading.backends.words import WordBackend
 from readspan.reading.calibration import Calibration
+from readspan.reading.cascade import CascadeFinder
 from readspan.reading.finder import Finder
 from readspan.reading.vote import Vote
 from readspan.reading.windowed import WindowedFinder
 from readspan.text.lexicon import Lexicon
 from readspan.text.windows import Windowing
 
+if TYPE_CHECKING:
+    from readspan.reading.backends.transformer_torch import TorchTransformer
+
 # By their tables' checksums, so that a table is in memory once however many networks use it.
 _lexicons: WeakValueDictionary[str, Lexicon] = WeakValueDictionary()
+
+
+@dataclass(frozen=True)
+class Stages:
+    """How a cascade goes through retrieved passages."""
+
+    quick: Finder
+    quick_calibration: Calibration
+    quick_ranker: Ranker | None
+    relevance: Callable[[str, str], float]  # Of a question and a passage.
+    slow: Finder
 
 
 @dataclass(frozen=True)
 class OpenModel:
     model: Model
     finder: Finder
+    stages: Stages | None = None
+    in_torch: "TorchTransformer | None" = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy opens the same files again. Under torch, it takes the network with it."""
+        if self.in_torch:
+            return _under_torch, (self.model, self.in_torch)
+        return Opener().opened, (with_full_paths(self.model),)
 
     @property
     def calibration(self) -> Calibration | None:
@@ -45,10 +80,19 @@ def open_model(name: str | os.PathLike[str]) -> OpenModel:
 
 def open_transformer(name: Any, *arguments: Any, **options: Any) -> OpenModel:
     """Make a model of a Hugging Face one, from the arguments of `load_transformer`."""
-    backend = load_transformer(name, bundled_lexicon, *arguments, **options)
-    named = pretrained_of(backend.network)
-    model = Model(Path(), None, backend.windowing, [], Calibration(), pretrained=named)
-    return OpenModel(model, WindowedFinder(backend, model.prior_weight))
+    if has_torch() or not isinstance(name, str | os.PathLike):
+        in_torch = load_transformer(name, *arguments, **options)
+        return _under_torch(_unfitted(pretrained_of(in_torch.network)), in_torch)
+    return Opener().opened(_unfitted(named_without_torch(name, options.get("revision"))))
+
+
+def _unfitted(named: Pretrained) -> Model:
+    return Model(Path(), None, Windowing(), [], Calibration(), pretrained=named)
+
+
+def _under_torch(model: Model, in_torch: "TorchTransformer") -> OpenModel:
+    backend = SubwordBackend(in_torch.as_reader(), bundled_lexicon)
+    return OpenModel(model, WindowedFinder(backend, model.prior_weight), in_torch=in_torch)
 
 
 def lexicon_of(model: Model, network: StoredNetwork | None = None) -> Lexicon:
@@ -70,13 +114,32 @@ class Opener:
     """Opens a model's networks, and puts them together."""
 
     def opened(self, model: Model) -> OpenModel:
-        return OpenModel(model, self.open(model))
-
-    def open(self, model: Model) -> Finder:
         if named := model.pretrained:
             check_unchanged(named)
-            backend = load_transformer(named.name, bundled_lexicon, revision=named.revision)
-            return WindowedFinder(backend, model.prior_weight)
+            if has_torch():
+                return _under_torch(model, load_transformer(named.name, revision=named.revision))
+            backend = SubwordBackend(load_graph(Graph(model, named)).as_reader(), bundled_lexicon)
+            return OpenModel(model, WindowedFinder(backend, model.prior_weight))
+        quick = self._of_networks(model)
+        if not (cascade := model.cascade):
+            return OpenModel(model, quick)
+        reader, reranker = map(load_graph, graphs_of(model))
+        inner = SubwordBackend(reader.as_reader(), bundled_lexicon)
+        wide = replace(inner.windowing, longest_span=inner.windowing.overlap * 3 // 4)
+        rendered = self.wrapped(RenderedBackend(inner.adjusted(wide, whole_words=True)))
+        slow = WindowedFinder(rendered, model.prior_weight, whole_values=True)
+        own = quick, cascade.quick_calibration
+        stages = Stages(*own, cascade.quick_ranker, reranker.relevance, slow)
+        return OpenModel(model, CascadeFinder(*own, slow, cascade.judge), stages)
+
+    def open(self, model: Model) -> Finder:
+        return self.opened(model).finder
+
+    def wrapped(self, slow: Backend) -> Backend:
+        """A subclass may wrap a cascade's transformer."""
+        return slow
+
+    def _of_networks(self, model: Model) -> Finder:
         if not model.voters:
             return self._mean(model, model.networks)
         networks, members = iter(model.networks), []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from readspan.errors import ReadspanError
 from readspan.models.hub import folder_checksum
-from readspan.models.manifest import MANIFEST, VECTORS, Model, StoredFile
+from readspan.models.manifest import ADAPTER, MANIFEST, VECTORS, Model, StoredFile
 
 
 def with_full_paths(model: Model) -> Model:
@@ -56,4 +56,7 @@ def _each_file(model: Model, change: Callable[[StoredFile, str], StoredFile]) ->
                 vectors=own and change(own, f"vectors{suffix}.safetensors"),
             )
         )
-    return replace(model, vectors=vectors, networks=networks)
+    cascade = model.cascade
+    if cascade and cascade.adapter:
+        cascade = replace(cascade, adapter=change(cascade.adapter, ADAPTER))
+    return replace(model, vectors=vectors, networks=networks, cascade=cascade)

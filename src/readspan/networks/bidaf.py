@@ -58,9 +58,12 @@ class BiLSTM(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
-        onward = _padding_last(self.onward, states, mask)
         flipped = None if mask is None else mask.flip(1)
-        backward = _padding_last(self.backward, states.flip(1), flipped).flip(1)
+        # Under any autocast, cuDNN runs an LSTM in float16, where unscaled gradients vanish.
+        with torch.autocast("cuda", enabled=False):
+            states = states.float() if states.is_cuda else states
+            onward = _padding_last(self.onward, states, mask)
+            backward = _padding_last(self.backward, states.flip(1), flipped).flip(1)
         both: Tensor = self.dropout(torch.cat([onward, backward], dim=-1))
         return both
 

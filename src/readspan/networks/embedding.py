@@ -21,7 +21,7 @@ class CharacterConv(nn.Module):
     def forward(self, characters: Tensor) -> Tensor:
         """Map (batch, length, characters) codes to (batch, length, filters)."""
         words = characters.flatten(0, 1).long()
-        if self.training and not self.dropout.p:
+        if self.training and not self.dropout.p and not words.is_cuda:  # A GPU would have to wait.
             # Two thirds of a batch's tokens repeat another, and without dropout come out the same.
             distinct, places = words.unique(dim=0, return_inverse=True)
             spelled = self._spell(distinct).index_select(0, places)

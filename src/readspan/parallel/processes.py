@@ -10,7 +10,9 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import ParamSpec, TypeVar
@@ -22,7 +24,7 @@ Result = TypeVar("Result")
 
 MOST_SECONDS = 300
 MOST_MEMORY = 3_000_000_000
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
+_START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import _serve; _serve()"
 
 
 class Processes:
@@ -85,8 +87,10 @@ class Processes:
     def _start(self) -> "subprocess.Popen[bytes]":
         if self._is_closed:
             raise InterruptedError("Reading was stopped.")
+        lifeline = [_lifeline()] if sys.platform == "linux" else []
         process = subprocess.Popen(
-            [sys.executable, "-c", _START, *sys.path],
+            [sys.executable, "-c", _START, "".join(map(str, lifeline)), *sys.path],
+            pass_fds=lifeline,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -120,8 +124,32 @@ def bounded_memory() -> Iterator[None]:
         resource.setrlimit(resource.RLIMIT_DATA, before)
 
 
+@cache
+def _lifeline() -> int:
+    """Give the reading end of a pipe that this process holds open until it ends."""
+    return os.pipe()[0]
+
+
+def end_with_parent(lifeline: str = "") -> None:
+    if lifeline and sys.platform == "linux":
+        import fcntl
+
+        # The pipe's closing raises SIGIO, which ends even a parser that is deep in compiled code.
+        own = os.open(f"/proc/self/fd/{lifeline}", os.O_RDONLY | os.O_NONBLOCK)
+        fcntl.fcntl(own, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(own, fcntl.F_SETFL, os.O_ASYNC)
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
+
+
 def _serve() -> None:
     """Answer calls until the parent closes the pipe, or dies."""
+    end_with_parent(sys.argv[1])
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a parser prints must not pass for a reply.
     while True:

@@ -1,11 +1,14 @@
 """Share a stream of questions between the cores, keeping their order."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import TypeVar
+
+from readspan.parallel.turns import StoppedError, between_steps
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -39,15 +42,20 @@ def map_in_order(
     work: Callable[[Item], Result], items: Iterable[Item], characters: Callable[[Item], int]
 ) -> Iterator[Result]:
     """Like `map`, reading a few chunks ahead. An error comes after the results before it."""
-    threads = min(count_cores(), _MOST_THREADS)
+    threads, stopped = min(count_cores(), _MOST_THREADS), threading.Event()
+
+    def check_wanted() -> None:
+        if stopped.is_set():  # Python waits for its threads before it exits.
+            raise StoppedError
 
     def work_through(
         chunk: list[Item], failure: Exception | None
     ) -> tuple[list[Result], Exception | None]:
         results = []
         try:
-            for item in chunk:
-                results.append(work(item))
+            with between_steps(check_wanted):
+                for item in chunk:
+                    results.append(work(item))
         except Exception as error:
             return results, error
         return results, failure
@@ -68,6 +76,7 @@ def map_in_order(
             yield from finish(down_to=2 * threads)
         yield from finish(down_to=0)
     finally:
+        stopped.set()
         pool.shutdown(wait=False, cancel_futures=True)
 
 

@@ -1,7 +1,7 @@
 """Turn a network's probabilities into ones that mean what they say."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Annotated
@@ -28,7 +28,7 @@ class Calibration:
         best, *others = (evidence(found, span) for span in found.spans)
         answerable = logistic(self.answerable, best)
         right = [logistic(self.best_span, best), *(logistic(self.other_span, o) for o in others)]
-        return [answerable * chance for chance in accumulate(right, min)], 1 - answerable
+        return [answerable * each for each in accumulate(right, min)], 1 - answerable
 
 
 def evidence(found: Found, span: Span) -> Evidence:
@@ -53,3 +53,8 @@ def log_odds(log_probability: float) -> float:
 def logistic(weights: Sequence[float], values: Sequence[float]) -> float:
     total = sum(weight * value for weight, value in zip(weights, values, strict=True))
     return 1 / (1 + math.exp(min(-total, 700.0)))
+
+
+def chance(weights: Mapping[str, float], evidence: Mapping[str, float]) -> float:
+    """A logistic model whose weights have names. Evidence that is missing counts as 0."""
+    return logistic(list(weights.values()), [evidence.get(name, 0.0) for name in weights])

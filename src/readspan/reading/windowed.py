@@ -10,6 +10,7 @@ from readspan.reading.backends import Backend
 from readspan.reading.decoding import Decoder
 from readspan.reading.finder import Found
 from readspan.text.blocks import Context
+from readspan.text.options import without_unticked
 from readspan.text.wholes import widened
 from readspan.text.windows import Windowing
 
@@ -28,7 +29,7 @@ class WindowedFinder:
 
     backend: Backend
     prior_weight: float = 0.0
-    whole_values: bool = False  # Widen a span that cuts an address, an amount or a date.
+    whole_values: bool = False  # Cut no address, amount or date, and give no unticked option.
 
     @property
     def windowing(self) -> Windowing:
@@ -39,6 +40,7 @@ class WindowedFinder:
         return replace(self, backend=backend, whole_values=self.whole_values and whole_words)
 
     def find(self, question: str, context: Context, top_k: int) -> Found:
+        context = without_unticked(context) if self.whole_values else context
         widen = partial(widened, question, context) if self.whole_values else None
         decoder = Decoder(self.windowing.longest_span, top_k, widen)
         windows, count = self.backend.windows(question, context), 0

@@ -21,6 +21,7 @@ SYSTEMS = {
 }
 ENSEMBLE = Reported((66.258, 69.432), (63.956, 67.442))
 MEMBERS = ("bidaf-char", "qanet", "qanet-2h", "qanet-3h")
+WEIGHTS = (0.16, 0.2, 0.384, 0.256)  # Of those members.
 
 # Each says that the first system scores more than the second.
 FINDINGS = (

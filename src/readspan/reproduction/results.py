@@ -1,4 +1,4 @@
-"""From the six finished runs to the three ensembles, the tables and the plots."""
+"""From the six finished runs to the ensembles, the tables and the plots."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,8 +14,8 @@ from readspan.models.manifest import MANIFEST, Model
 from readspan.models.opening import Opener
 from readspan.reproduction.curves import plot_curves
 from readspan.reproduction.probes import probe_scores
-from readspan.reproduction.reported import MEMBERS, SYSTEMS
-from readspan.reproduction.tables import Results, System, format_results
+from readspan.reproduction.reported import MEMBERS, SYSTEMS, WEIGHTS
+from readspan.reproduction.tables import AS_REPORTED, Results, System, format_results
 from readspan.scoring.metrics import official_scores
 
 RESULTS, CURVES = "results.md", "curves.png"
@@ -44,6 +44,8 @@ def write_results(
         notify(f"Building {name}.")
         models[name] = _ensemble(builder, method, dev, out / name)
         crossed[method.value] = _crossed(partial(builder.combine, method), dev, opener)
+    notify(f"Building {AS_REPORTED}.")
+    models[AS_REPORTED] = _ensemble(builder, Method.weighted, dev, out / AS_REPORTED, WEIGHTS)
     notify("Scoring.")
     rows = {
         name: System(
@@ -62,13 +64,19 @@ def write_results(
     return tables
 
 
-def _ensemble(builder: EnsembleBuilder, method: Method, dev: list[Example], out: Path) -> Model:
+def _ensemble(
+    builder: EnsembleBuilder,
+    method: Method,
+    dev: list[Example],
+    out: Path,
+    weights: Sequence[float] | None = None,
+) -> Model:
     if (out / MANIFEST).exists():
         earlier = Model.open(out)
         if builder.has_the_networks_of(earlier):
             return earlier
         raise ReadspanError(f"{out} is an ensemble of other runs. Delete it to build it again.")
-    return builder.write(method, dev, out)
+    return builder.write(method, dev, out, weights)
 
 
 def _crossed(

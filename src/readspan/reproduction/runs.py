@@ -1,9 +1,7 @@
 """Train several recipes, each in a process of its own, a few at a time."""
 
 import multiprocessing
-import os
 import signal
-import threading
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
@@ -11,6 +9,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
 from readspan.errors import ReadspanError
+from readspan.parallel.processes import end_with_parent
 from readspan.parallel.threads import count_cores
 from readspan.training.job import Job
 
@@ -60,7 +59,7 @@ def _collect(receiver: Connection, name: str, process: BaseProcess) -> None:
 
 def _train(job: Job, to_file: bool, sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends this.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()  # Or a killed command's run would go on, in the next one's way.
 
     from readspan.training.monitor import plain_console
     from readspan.training.run import train
@@ -72,11 +71,3 @@ def _train(job: Job, to_file: bool, sender: Connection) -> None:
         sender.send(None)
     except (ReadspanError, OSError) as error:
         sender.send(error)
-
-
-def _end_with_parent() -> None:
-    """Else a killed command would leave a run going, in the folder of the one that resumes it."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)

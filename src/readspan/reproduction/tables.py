@@ -10,7 +10,8 @@ from readspan.scoring.comparison import compare, f1_interval
 from readspan.scoring.metrics import official_scores
 
 _VERDICTS = {"better": "holds", "worse": "reversed", "undecided": "undecided"}
-_REPORTED = {**SYSTEMS, "ensemble": ENSEMBLE}
+AS_REPORTED = "ensemble-reported"  # With the report's own weights.
+_REPORTED = {**SYSTEMS, "ensemble": ENSEMBLE, AS_REPORTED: ENSEMBLE}
 
 
 @dataclass(frozen=True)

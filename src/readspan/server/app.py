@@ -1,10 +1,8 @@
 """The routes."""
 
-import asyncio
 import json
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,11 +14,11 @@ from readspan import __version__
 from readspan.documents.collection import Documents
 from readspan.errors import ReadspanError
 from readspan.integrations.pipeline import QuestionAnsweringPipeline
-from readspan.parallel.threads import count_cores
 from readspan.reader import Reader
 from readspan.reading.answer import reply_record
 from readspan.server import schemas
 from readspan.server.guards import Guards, Rules
+from readspan.server.scheduling import Scheduler
 
 _PAGE = Path(__file__).parent / "page"
 _PAGE_FILES = {
@@ -42,12 +40,11 @@ def build_app(
         app.add_exception_handler(kind, _explain)
     for route, (name, media_type) in _PAGE_FILES.items():
         app.get(route, include_in_schema=False)(_serving(name, media_type))
-    # A thread more than the cores, so that long requests on all of them hold up no short one.
-    pool = ThreadPoolExecutor(count_cores() + 1, "readspan")
+    scheduler = Scheduler(rules.most_requests)
     looked_at = time.monotonic()
 
     async def reply_with(work: Callable[[], Any]) -> Response:
-        return _json(await asyncio.get_running_loop().run_in_executor(pool, work))
+        return _json(await scheduler.run(work))
 
     def answer(asked: schemas.Question) -> dict[str, Any]:
         spans = reader.answers(asked.question, asked.context, asked.top_k or 1)

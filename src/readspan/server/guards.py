@@ -1,14 +1,19 @@
 """What a request must pass before any work is done for it."""
 
+import asyncio
 import hmac
 import ipaddress
 import re
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
+from typing import Any
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+# A body of up to this many bytes is let in however many large ones are held.
+_SMALL_BODY = 100_000
 _HOST = re.compile(r"(?:\[([^\]]+)\]|([^:]+))(?::\d*)?")
 
 
@@ -20,6 +25,10 @@ class Rules:
     # Of the requests being answered or waiting for a thread.
     most_requests: int = 128
     most_bytes_held: int = 50_000_000
+    # A body must come whole within the first, and never pause for the second.
+    body_seconds: float = 30
+    pause_seconds: float = 5
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)  # Then no body is waited for.
 
 
 def is_loopback(host: str) -> bool:
@@ -79,32 +88,59 @@ class Guards:
         busy = 503, "The server is busy. Try again shortly.", {"Retry-After": "1"}
         if int(headers.get("content-length", 0)) > rules.most_bytes:
             raise _RefusalError(413, too_large)
+        deadline = time.monotonic() + rules.body_seconds
         try:
             message: Message = {"more_body": True}
             while message.get("more_body"):
-                message = await receive()
+                message = await self._next_chunk(receive, deadline)
                 body += (chunk := message.get("body", b""))
                 self._bytes += len(chunk)
                 if len(body) > rules.most_bytes:
                     raise _RefusalError(413, too_large)
-                if self._bytes > rules.most_bytes_held or self._requests >= rules.most_requests:
+                is_full = self._bytes > rules.most_bytes_held and len(body) > _SMALL_BODY
+                if is_full or self._requests >= rules.most_requests:
                     raise _RefusalError(*busy)
             if message["type"] == "http.request":  # Otherwise the client has gone.
                 await self._answer(scope, bytes(body), receive, send)
         finally:
             self._bytes -= len(body)
 
+    async def _next_chunk(self, receive: Receive, deadline: float) -> Message:
+        seconds = min(deadline - time.monotonic(), self._rules.pause_seconds)
+        chunk = asyncio.ensure_future(receive())
+        await _first_of(chunk, asyncio.ensure_future(self._rules.stopping.wait()), seconds=seconds)
+        if not chunk.cancelled():
+            return chunk.result()
+        if self._rules.stopping.is_set():
+            raise _RefusalError(503, "The server is stopping.", {"Connection": "close"})
+        raise _RefusalError(408, "The body came too slowly.", {"Connection": "close"})
+
     async def _answer(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        unread = [{"type": "http.request", "body": body}]
+        """Give up the work if the client goes away."""
 
         async def replay() -> Message:
-            return unread.pop() if unread else await receive()
+            return {"type": "http.request", "body": body}
 
         # Every body is JSON, whatever `curl -d` calls it.
         kept = [header for header in scope["headers"] if header[0] != b"content-type"]
         scope["headers"] = [*kept, (b"content-type", b"application/json")]
         self._requests += 1
         try:
-            await self._app(scope, replay, send)
+            work = asyncio.ensure_future(self._app(scope, replay, send))
+            await _first_of(work, asyncio.ensure_future(receive()))
+            if not work.cancelled():
+                work.result()
+        except asyncio.CancelledError:
+            raise _RefusalError(503, "The server is stopping.") from None
         finally:
             self._requests -= 1
+
+
+async def _first_of(*tasks: "asyncio.Future[Any]", seconds: float | None = None) -> None:
+    """Wait for one to end, and cancel the others."""
+    try:
+        await asyncio.wait(tasks, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+    await asyncio.wait(tasks)

@@ -1,13 +1,17 @@
 """Listen, and serve until told to stop."""
 
+import asyncio
 import contextlib
 import signal
 import socket
+from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI
 
 from readspan.errors import ReadspanError
+
+_SECONDS_OF_GRACE = 0.2
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -21,10 +25,28 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def serve_until_stopped(app: FastAPI, listener: socket.socket) -> None:
-    """On SIGTERM or Ctrl-C, finish the requests in hand and return."""
-    config = uvicorn.Config(app, log_level="warning", lifespan="off", proxy_headers=False)
+class _Server(uvicorn.Server):
+    def __init__(self, app: FastAPI, stopping: asyncio.Event) -> None:
+        config = uvicorn.Config(app, log_level="warning", lifespan="off", proxy_headers=False)
+        super().__init__(config)
+        self._stopping, self._is_interrupted = stopping, False
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._is_interrupted |= sig == signal.SIGINT
+        super().handle_exit(sig, frame)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._stopping.set()
+        if self._is_interrupted:
+            for request in self.server_state.tasks:
+                asyncio.get_running_loop().call_later(_SECONDS_OF_GRACE, request.cancel)
+            self.config.timeout_graceful_shutdown = 1
+        await super().shutdown(sockets)
+
+
+def serve_until_stopped(app: FastAPI, listener: socket.socket, stopping: asyncio.Event) -> None:
+    """On SIGTERM, finish the requests in hand and return. On Ctrl-C, finish only short ones."""
     # When it has finished, uvicorn raises the signal again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        _Server(app, stopping).run([listener])

@@ -36,12 +36,14 @@ class Side:
     rarity: NDArray[np.float32]  # (length,)
 
     @classmethod
-    def of(cls, words: Words, table: VectorTable) -> "Side":
+    def of(cls, words: Words, table: VectorTable | None) -> "Side":
+        """Without a table, the caller looks the vectors up."""
         features = np.zeros((len(words), FEATURES), np.float32)
         features[:, :FLAGS] = words["flags"]
         features[:, FLAGS] = rarity = words["rarity"].copy()
         affixes = words["affixes"].astype(np.int64)
-        vectors, forms = table.lookup(words["row"]), words["forms"].T.copy()
+        vectors = table.lookup(words["row"]) if table else np.empty((len(words), 0), np.float32)
+        forms = words["forms"].T.copy()
         return cls(vectors, affixes, words["characters"].copy(), features, forms, rarity)
 
     @cached_property
@@ -61,7 +63,7 @@ class ContextSide:
     marks: Marks
 
     @classmethod
-    def of(cls, words: Words, table: VectorTable) -> "ContextSide":
+    def of(cls, words: Words, table: VectorTable | None) -> "ContextSide":
         places, sentences = np.arange(len(words)), sentence_numbers(words)
         starts, ends = np.empty((2, 3, len(words)), np.intp)
         starts[:2] = np.maximum(places - _REACHES, 0)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from readspan.text.blocks import Block, Cell, Kind
+from readspan.text.blocks import Block, Cell, Context, Kind
 from readspan.text.lines import Line, indent, paragraphs, unwrapped
 from readspan.text.typed_tables import cells_of, table_blocks
 
@@ -22,6 +22,7 @@ _SECTION = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.?\s")
 _TICKED = re.compile(r"(?<=`)[^`\n]{1,200}(?=`)")
 _LONGEST_HEADING = 80
 _MOST_HEADING_WORDS = 10
+_NEAR = 3_000
 # A heading whose rank nothing shows ranks below those that are underlined or in capitals.
 UNRANKED = 5
 
@@ -35,6 +36,14 @@ def find_blocks(text: str) -> Iterator[Block]:
         if before is None and block.kind is Kind.HEADING:
             block = block._replace(kind=Kind.TITLE)
         yield (before := block)
+
+
+def blocks_near(context: Context, start: int, end: int) -> Sequence[Block]:
+    """Give the context's blocks. Of a long string, find only those around these characters."""
+    if context.blocks is not None:
+        return context.blocks
+    first = max(start - _NEAR, 0)
+    return [block.moved(first) for block in find_blocks(context.text[first : end + _NEAR])]
 
 
 def typed_block(text: str, start: int, end: int) -> Block:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from readspan.text.blocks import Context, Kind
-from readspan.text.layout import find_blocks
+from readspan.text.layout import blocks_near
 
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
@@ -48,7 +48,7 @@ _ASKS_FOR_PART = re.compile(
 _ASKS_HOW = re.compile(r"\bhow (?:do|can|to|should|would|is|are)\b|\bcommand\b", re.IGNORECASE)
 _COMMAND = re.compile(r"(?:\$ )?([a-z./][\w./-]* [^\s=:].*)")
 # No value is looked for further than this from a span's edge.
-_REACH, _BLOCK_REACH = 300, 3_000
+_REACH = 300
 
 
 def widened(question: str, context: Context, start: int, end: int) -> tuple[int, int]:
@@ -78,12 +78,7 @@ def _values(text: str, edge: int, patterns: list[re.Pattern[str]]) -> Iterator[t
 
 
 def _commands(context: Context, start: int, end: int) -> Iterator[tuple[int, int]]:
-    blocks = context.blocks
-    if blocks is None:
-        first = max(start - _BLOCK_REACH, 0)
-        near = find_blocks(context.text[first : end + _BLOCK_REACH])
-        blocks = tuple(block.moved(first) for block in near)
-    for block in blocks:
+    for block in blocks_near(context, start, end):
         for stretch in [(block.start, block.end)] if block.kind is Kind.CODE else block.code:
             if command := _COMMAND.fullmatch(context.text, *stretch):
                 yield command.span(1)

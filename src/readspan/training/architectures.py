@@ -1,7 +1,10 @@
 """Build a network from the name and settings that a recipe or a model folder gives."""
 
+import pkgutil
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -31,8 +34,10 @@ def build_network(
     text_version: int = 1,
 ) -> tuple[nn.Module, dict[str, Any]]:
     """Give the network, and its settings with the defaults filled in."""
+    if is_users_own(architecture):
+        return _users_network(architecture, settings, dimensions, dropouts or Dropouts()), settings
     if architecture not in _ARCHITECTURES:
-        names = ", ".join(_ARCHITECTURES)
+        names = ", ".join([*_ARCHITECTURES, "module:Class"])
         raise ReadspanError(f"There is no architecture {architecture!r}. Use one of {names}.")
     make_network, make_settings = _ARCHITECTURES[architecture]
     known = asdict(make_settings())
@@ -48,3 +53,31 @@ def build_network(
     if text_version > 1 and isinstance(network, CompactQANet):
         network.see_layout()
     return network, asdict(complete)
+
+
+def is_users_own(architecture: str) -> bool:
+    return ":" in architecture
+
+
+def reads_features(architecture: str, settings: dict[str, Any]) -> bool:
+    """As the report has them, its networks read only vectors and characters."""
+    is_reported = architecture in _ARCHITECTURES and architecture != "compact"
+    return not is_reported or bool(settings.get("match_features"))
+
+
+def _users_network(
+    architecture: str, settings: dict[str, Any], dimensions: int, dropouts: Dropouts
+) -> nn.Module:
+    """Call `module:Class` as `Class(dimensions, dropouts, **settings)`."""
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        network = pkgutil.resolve_name(architecture)(dimensions, dropouts, **settings)
+    except (ImportError, AttributeError, SyntaxError, TypeError, ValueError) as error:
+        raise ReadspanError(
+            f"Cannot build {architecture}: {error}. Put its module in the current folder, and "
+            "give its class the arguments dimensions and dropouts, and then the network's settings."
+        ) from error
+    if not isinstance(network, nn.Module):
+        raise ReadspanError(f"{architecture} must be a torch.nn.Module.")
+    return network

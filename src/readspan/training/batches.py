@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
-from readspan.networks.interface import Inputs
-from readspan.text.features import ContextSide, Side
 from readspan.text.lexicon import Lexicon
-from readspan.text.vectors import VectorTable
-from readspan.text.versions import TEXT_VERSIONS
 from readspan.training.augmentation.variation import Augmenter
 from readspan.training.items import Item
 from readspan.training.recipe import Recipe
@@ -24,7 +20,7 @@ _GROUP_BATCHES = 4
 
 @dataclass(frozen=True)
 class Batch:
-    inputs: Inputs
+    inputs: Any  # What the network takes.
     spans: Tensor  # (batch, 2) first and last token; 0 without an answer
     span_weights: Tensor  # (batch,) 0 without an answer
     no_answer: Tensor  # (batch,) 1 without an answer
@@ -59,45 +55,3 @@ class BatchStream:
             group = sorted(pool[at : at + _GROUP_BATCHES * size], key=lambda i: len(i.question))
             batches += [group[start : start + size] for start in range(0, len(group), size)]
         return [batches[index] for index in rng.permutation(len(batches))]
-
-
-def collate(
-    items: Sequence[Item],
-    table: VectorTable,
-    approximate_weight: float,
-    device: torch.device,
-    text_version: int = 1,
-) -> Batch:
-    # Few distinct shapes, because torch builds a CPU kernel for each that it meets.
-    questions = _round_up(max(len(item.question) for item in items), least=4, share=3)
-    contexts = _round_up(max(len(item.context) for item in items), least=8, share=8)
-    padded: dict[str, np.ndarray] = {}
-    for row, item in enumerate(items):
-        arrays = TEXT_VERSIONS[text_version].network_inputs(
-            Side.of(item.question, table), ContextSide.of(item.context, table)
-        )
-        arrays["question_mask"] = np.ones(len(item.question), bool)
-        arrays["context_mask"] = np.ones(len(item.context), bool)
-        asked = questions, slice(questions - len(item.question), questions)
-        read = contexts, slice(len(item.context))
-        for name, array in arrays.items():
-            axes = {"question": [asked], "context": [read], "same": [asked, read]}[
-                name.partition("_")[0]
-            ]
-            if name not in padded:
-                shape = (len(items), *(axis[0] for axis in axes), *array.shape[len(axes) :])
-                padded[name] = np.zeros(shape, array.dtype)
-            padded[name][row][tuple(axis[1] for axis in axes)] = array
-    weights = [(approximate_weight if i.approximate else 1.0) * bool(i.span) for i in items]
-    return Batch(
-        Inputs(**{name: torch.from_numpy(array).to(device) for name, array in padded.items()}),
-        torch.tensor([item.span or (0, 0) for item in items], device=device),
-        torch.tensor(weights, dtype=torch.float32, device=device),
-        torch.tensor([float(item.span is None) for item in items], device=device),
-    )
-
-
-def _round_up(length: int, least: int, share: int) -> int:
-    """Round to a multiple of a power of two: at least `least`, else at most `length / share`."""
-    multiple = max(least, 1 << max((length // share).bit_length() - 1, 0))
-    return -(-length // multiple) * multiple

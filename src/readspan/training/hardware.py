@@ -8,7 +8,10 @@ from dataclasses import dataclass
 import torch
 
 from readspan.errors import ReadspanError
+from readspan.parallel.threads import count_cores
 from readspan.training.recipe import Recipe
+
+_WORKERS = 3
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,12 @@ class Hardware:
         name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
         threads = torch.get_num_threads()
         return f"{name}, {threads} thread{'s' * (threads > 1)}, {precision}"
+
+    def workers(self, recipe: Recipe) -> int:
+        """Count the processes that make batches. On a CPU they would take the network's cores."""
+        if recipe.workers >= 0:
+            return recipe.workers
+        return min(count_cores() - 1, _WORKERS) if self.device.type == "cuda" else 0
 
     def peak_megabytes(self) -> int | None:
         """Give the most memory that this process has had: the GPU's, if it uses one."""

@@ -47,7 +47,7 @@ class ItemMaker:
 
     def windows(self, context: Context) -> list[EncodedWindow]:
         split = TEXT_VERSIONS[self.text_version].split_windows(context, self.windowing)
-        return [self._encode(window.tokens) for window in split]
+        return [self.encode(window.tokens) for window in split]
 
     def item(
         self,
@@ -60,7 +60,7 @@ class ItemMaker:
         approximate: bool = False,
         in_document: bool = False,
     ) -> Item:
-        asked = self._encode(question_tokens(question))
+        asked = self.encode(question_tokens(question))
         texts = asked.words, window.words, span, approximate, article
         kept = tuple(rivals[:_MOST_RIVALS])
         return Item(*texts, asked.lower_case, window.lower_case, kept, in_document)
@@ -100,7 +100,7 @@ class ItemMaker:
             example.question, window, span, example.article, rivals, approximate=example.approximate
         )
 
-    def _encode(self, tokens: Tokens) -> EncodedWindow:
+    def encode(self, tokens: Tokens) -> EncodedWindow:
         lowered = replace(tokens, words=[word.lower() for word in tokens.words])
         return EncodedWindow(tokens, self.lexicon.encode(tokens), self.lexicon.encode(lowered))
 

@@ -1,13 +1,14 @@
 """A network with its optimisers: one step of learning, and the state that resumes it."""
 
 import copy
-from typing import Any
+import warnings
+from collections.abc import Callable
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from readspan.errors import ReadspanError
 from readspan.networks.interface import Outputs
 from readspan.training.batches import Batch
 from readspan.training.distributed import ProcessGroup
@@ -16,6 +17,7 @@ from readspan.training.optimisers import build_optimisers
 from readspan.training.recipe import Recipe
 
 _SKIMMER_WEIGHT = 0.5
+_MOST_SHAPES = 32
 
 
 class Learner:
@@ -28,9 +30,10 @@ class Learner:
         hardware: Hardware,
         group: ProcessGroup | None = None,
     ) -> None:
-        self._recipe, self._hardware, self.group = recipe, hardware, group or ProcessGroup()
+        self.recipe, self.hardware, self.group = recipe, hardware, group or ProcessGroup()
         self.network = network.to(hardware.device).train()
         self._forward = self.group.share_gradients(network)
+        self._compiled = _compiled(self._forward, hardware) if recipe.compile else None
         self.averaged = copy.deepcopy(network).eval() if recipe.average_decay else network
         self._names: dict[Tensor, str] = {p: name for name, p in network.named_parameters()}
         self._optimisers = build_optimisers(network, recipe, hardware.dtype)
@@ -39,23 +42,21 @@ class Learner:
             hardware.device.type, enabled=hardware.dtype == torch.float16
         )
 
-    def step(self, batch: Batch, learning_rate: float, step: int) -> dict[str, float]:
+    def step(self, batch: Batch, learning_rate: float, step: int) -> dict[str, Tensor]:
         """Learn from this process's part of a batch, and give the whole batch's losses."""
-        device, dtype = self._hardware.device, self._hardware.dtype
+        device, dtype = self.hardware.device, self.hardware.dtype
         with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-            outputs = self._forward(batch.inputs)
+            outputs = self._outputs(batch.inputs)
         # The group's parts may differ in size by one, and each example must count the same.
-        share = self.group.size / self._recipe.batch_size
+        share = self.group.size / self.recipe.batch_size
         span, no_answer = (share * each.sum() for each in losses(outputs, batch))
-        loss = span + self._recipe.no_answer_weight * no_answer
+        loss = span + self.recipe.no_answer_weight * no_answer
         means = self.group.mean(torch.stack([loss, span, no_answer]).detach())
-        if not means[0].isfinite():
-            raise ReadspanError("Training diverged. Start again with a lower learning_rate.")
         self.network.zero_grad()
         torch.autograd.backward(self._scaler.scale(loss))
         for optimiser in self._optimisers:
             self._scaler.unscale_(optimiser)
-        nn.utils.clip_grad_norm_(self.network.parameters(), self._recipe.clip_norm, foreach=True)
+        nn.utils.clip_grad_norm_(self.network.parameters(), self.recipe.clip_norm, foreach=True)
         for optimiser in self._optimisers:
             for settings in optimiser.param_groups:
                 settings["lr"] = learning_rate
@@ -63,16 +64,26 @@ class Learner:
         self._scaler.update()
         if self.averaged is not self.network:
             self._update_average(step)
-        return dict(zip(("total", "span", "no_answer"), means.tolist(), strict=True))
+        return dict(zip(("total", "span", "no_answer"), means.unbind(), strict=True))
+
+    def _outputs(self, inputs: Any) -> Outputs:
+        if self._compiled:
+            try:
+                torch.compiler.cudagraph_mark_step_begin()
+                return cast(Outputs, self._compiled(inputs))
+            except Exception as error:  # Each of the compiler's layers raises its own.
+                warnings.warn(
+                    f"Compiling failed, so the run goes on without: {error}", stacklevel=1
+                )
+                self._compiled = None
+        return cast(Outputs, self._forward(inputs))
 
     @torch.no_grad()
     def _update_average(self, step: int) -> None:
         # Without the cap, 37% of the random first weights would be left after 10,000 steps.
-        decay = min(self._recipe.average_decay, (1 + step) / (10 + step))
-        for averaged, live in zip(
-            self.averaged.parameters(), self.network.parameters(), strict=True
-        ):
-            averaged.lerp_(live, 1 - decay)
+        decay = min(self.recipe.average_decay, (1 + step) / (10 + step))
+        averaged, live = list(self.averaged.parameters()), list(self.network.parameters())
+        torch._foreach_lerp_([*averaged], [*live], 1 - decay)
 
     def state(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
         """Give the tensors, by name, and the plain values that `restore` needs."""
@@ -101,6 +112,15 @@ class Learner:
                 }
         if scaler:
             self._scaler.load_state_dict(scaler)
+
+
+def _compiled(network: nn.Module, hardware: Hardware) -> Callable[[Any], Any] | None:
+    """Record each shape of batch as a CUDA graph, whose operators are launched as one."""
+    if hardware.device.type != "cuda":
+        warnings.warn("compile needs a CUDA device, so the run goes on without.", stacklevel=1)
+        return None
+    torch._dynamo.config.recompile_limit = _MOST_SHAPES
+    return torch.compile(network, mode="reduce-overhead", dynamic=False)
 
 
 def losses(outputs: Outputs, batch: Batch) -> tuple[Tensor, Tensor]:

@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from fnmatch import fnmatch
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from readspan.datasets.labelled_data import LabelledData
+from readspan.documents.lessons import lessons_of
 from readspan.errors import ReadspanError
 from readspan.training.document_items import document_items
 from readspan.training.items import Item, ItemMaker
@@ -21,15 +23,17 @@ def mixed_items(
     items: list[Item] = []
     examples = with_stock(labels.examples, recipe.stock_texts, len(labels))
     for source, group in groupby(examples, lambda example: example.source):
-        items += _repeated(maker.items(list(group)), Path(source), recipe)
+        items += repeated(maker.items(list(group)), Path(source), recipe)
     for each in labels.sets:
-        items += _repeated(list(document_items(each, maker, invalid)), each.source, recipe)
+        items += repeated(
+            list(document_items(lessons_of(each, invalid), maker, invalid)), each.source, recipe
+        )
     if not items:
         raise ReadspanError("There is nothing to train on: every context is empty.")
     return items
 
 
-def _repeated(items: Sequence[Item], source: Path, recipe: Recipe) -> list[Item]:
+def repeated(items: Sequence[Any], source: Path, recipe: Recipe) -> list[Any]:
     repeats = next((n for name, n in recipe.repeats.items() if fnmatch(source.name, name)), 1)
     part, whole = math.modf(repeats)
     return [*items] * int(whole) + random.Random(recipe.seed).sample(

@@ -1,16 +1,18 @@
 """Show a run as it goes: a progress bar, lines for a log file, and TensorBoard."""
 
-from collections import defaultdict
+import math
 from datetime import timedelta
 from pathlib import Path
-from statistics import fmean
 from types import TracebackType
 from typing import TextIO
 
+import torch
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
+from readspan.errors import ReadspanError
 from readspan.training.schedule import Position
 
 _STEPS_A_POINT = 50
@@ -38,7 +40,8 @@ class Monitor:
             disable=not console.is_terminal,
         )
         self._task = self._bar.add_task("", total=1.0)
-        self._losses: dict[str, list[float]] = defaultdict(list)
+        self._losses: list[dict[str, Tensor]] = []
+        self._rate = 0.0
         self._loss: float | None = None
         self._next_line = 0.0
 
@@ -52,27 +55,41 @@ class Monitor:
         self._bar.stop()
         self._writer.close()
 
-    def stepped(
-        self, position: Position, progress: float, losses: dict[str, float], rate: float
-    ) -> None:
-        seen = position.step * self._batch_size
-        for name, loss in losses.items():
-            self._losses[name].append(loss)
-        if position.step % _STEPS_A_POINT == 0 or progress == 1:
-            for name, values in self._losses.items():
-                self._writer.add_scalar(f"loss/{name}", fmean(values), seen)
-            self._writer.add_scalar("learning_rate", rate, seen)
-            self._loss = fmean(self._losses["total"])
-            self._losses.clear()
+    def stepped(self, step: int, losses: dict[str, Tensor], rate: float) -> None:
+        """Keep a step's losses where they are: reading one makes a GPU wait."""
+        self._losses.append(losses)
+        self._rate = rate
+        if step % _STEPS_A_POINT == 0:
+            self._write_point(step)
+
+    def check_finite(self) -> dict[str, float]:
+        """Give the mean losses since the last point."""
+        names = self._losses[0] if self._losses else {}
+        means = {n: torch.stack([each[n] for each in self._losses]).mean().item() for n in names}
+        if not all(map(math.isfinite, means.values())):
+            raise ReadspanError("Training diverged. Start again with a lower learning_rate.")
+        return means
+
+    def show(self, position: Position, progress: float) -> None:
+        if progress == 1:
+            self._write_point(position.step)
+        self._loss = self.check_finite()["total"] if self._loss is None else self._loss
         left = timedelta(seconds=round(position.seconds * (1 - progress) / progress))
         status = (
-            f"step {position.step:,}, loss {self._loss or losses['total']:.2f}, "
-            f"{seen / position.seconds:.0f} examples/s, {left} left"
+            f"step {position.step:,}, loss {self._loss:.2f}, "
+            f"{position.step * self._batch_size / position.seconds:.0f} examples/s, {left} left"
         )
         self._bar.update(self._task, completed=progress, description=status)
         if not self._console.is_terminal and (position.seconds >= self._next_line or progress == 1):
             self._console.print(f"{progress:4.0%} {status}")
             self._next_line = position.seconds + _SECONDS_A_LINE
+
+    def _write_point(self, step: int) -> None:
+        if means := self.check_finite():
+            for name, mean in means.items():
+                self._writer.add_scalar(f"loss/{name}", mean, step * self._batch_size)
+            self._writer.add_scalar("learning_rate", self._rate, step * self._batch_size)
+            self._loss, self._losses = means["total"], []
 
     def evaluated(self, position: Position, scores: dict[str, float]) -> dict[str, float]:
         """Show the scores, and give them as a point of the run's curve."""
@@ -83,5 +100,5 @@ class Monitor:
         listed = ", ".join(f"{name} {score:.1f}" for name, score in scores.items())
         if scores:
             self._console.print(f"Step {position.step:,} on a sample of dev: {listed}")
-        loss = self._loss or fmean(self._losses["total"])
+        loss = self.check_finite()["total"] if self._loss is None else self._loss
         return {k: round(v, 3) for k, v in {"examples": seen, "loss": loss, **scores}.items()}

@@ -17,7 +17,7 @@ from readspan.networks.interface import Dropouts
 from readspan.text.glove import read_table
 from readspan.text.vectors import VectorTable
 from readspan.text.versions import NEWEST_TEXT_VERSION
-from readspan.training.architectures import build_network
+from readspan.training.architectures import build_network, is_users_own
 from readspan.training.checkpoint import CHECKPOINT, stored_run
 from readspan.training.export import load_weights
 from readspan.training.items import widened
@@ -44,11 +44,17 @@ def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
     recipe, parent = job.recipe, job.open_parent()
     stored = parent and parent.networks[0]
     if stored:
+        # A model's folder never makes readspan import a module.
+        if is_users_own(stored.architecture) and recipe.architecture != stored.architecture:
+            raise ReadspanError(
+                f"{recipe.start_from} needs its own code to train. "
+                f"If you trust that, pass --set architecture={stored.architecture}."
+            )
         recipe = replace(recipe, architecture=stored.architecture, network=stored.settings)
     begun = _begun_run(job.out)
     recipe = replace(recipe, text_version=_text_version(recipe, parent, begun))
     # A throwaway, so that a bad setting is refused before the data is read.
-    recipe = replace(recipe, network=build_network(recipe.architecture, recipe.network, 1)[1])
+    recipe = replace(recipe, network=build_network(recipe.architecture, recipe.network, 16)[1])
 
     labels, dev = job.read_data(notify)
     every = labels.examples
@@ -87,16 +93,21 @@ def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
     )
     if parent and weights:
         load_weights(network, parent.read(weights))
-    run = {
+    run = describe_run(job, recipe) | {
+        "vectors_sha256": hashlib.sha256(table.codes.tobytes()).hexdigest(),
+        "from_sha256": from_sha256,
+    }
+    return Plan(recipe, parent, replace(labels, examples=examples), dev, table, network, run)
+
+
+def describe_run(job: Job, recipe: Recipe) -> dict[str, Any]:
+    return {
         **{key: value for key, value in asdict(recipe).items() if key not in MACHINE_SETTINGS},
         **asdict(job.options),
         **asdict(job.budget or Budget()),
         "holds_out_dev": job.dev is None,
         "train_sha256": hashlib.sha256(b"".join(map(Path.read_bytes, job.train))).hexdigest(),
-        "vectors_sha256": hashlib.sha256(table.codes.tobytes()).hexdigest(),
-        "from_sha256": from_sha256,
     }
-    return Plan(recipe, parent, replace(labels, examples=examples), dev, table, network, run)
 
 
 def _begun_run(folder: Path) -> dict[str, Any]:

@@ -39,6 +39,8 @@ class Recipe:
     null_rule: bool = False
     exact_vectors: bool = False
     int8: bool = True
+    new_adapter: bool = False
+    crop_tokens: Annotated[int, msgspec.Meta(ge=16, le=384)] = 112
 
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**31)] = 0
     held_out: Annotated[float, msgspec.Meta(ge=0.01, le=0.5)] = 0.1
@@ -85,6 +87,8 @@ class Recipe:
     device: str = "auto"
     precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     threads: Annotated[int, msgspec.Meta(ge=0, le=1024)] = 0
+    workers: Annotated[int, msgspec.Meta(ge=-1, le=64)] = -1
+    compile: bool = False
     checkpoint_seconds: _Weight = 60.0
     evaluations: _Count = 5
     evaluated_questions: _Size = 2_000
@@ -103,6 +107,8 @@ MACHINE_SETTINGS = (
     "device",
     "precision",
     "threads",
+    "workers",
+    "compile",
     "checkpoint_seconds",
     "evaluations",
     "evaluated_questions",
@@ -120,8 +126,13 @@ def load_recipe(name: str, overrides: Sequence[str] = (), *, quick: bool = False
     if not path.is_file():
         raise ReadspanError(f"There is no recipe {name}. Give {', '.join(shipped)} or a TOML file.")
     settings = _read(path)
-    if quick and settings.get("architecture", "compact") != "compact":
-        settings = _laid_over(settings, _read(RECIPES / "parts" / "quick.toml"))
+    if quick and (architecture := settings.get("architecture", "compact")) != "compact":
+        changes = _read(RECIPES / "parts" / "quick.toml")
+        if ":" in str(architecture):  # A user's own network has settings of its own.
+            changes["network"] = {}
+        settings = _laid_over(settings, changes)
+        if name not in shipped:  # What a user wrote stands.
+            settings = _laid_over(settings, _read(path, with_base=False))
     for override in overrides:
         key, equals, text = (part.strip() for part in override.partition("="))
         if not equals:
@@ -144,7 +155,7 @@ def load_recipe(name: str, overrides: Sequence[str] = (), *, quick: bool = False
         raise ReadspanError(f"Recipe {name}: {explained(error)}.") from error
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path, *, with_base: bool = True) -> dict[str, Any]:
     try:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -156,11 +167,16 @@ def _read(path: Path) -> dict[str, Any]:
     base = RECIPES / f"{settings.pop('based_on')}.toml"
     if base not in RECIPES.rglob("*.toml"):
         raise ReadspanError(f"{path}: based_on must name a shipped recipe, not {base.stem!r}.")
-    return _laid_over(_read(base), settings)
+    return _laid_over(_read(base), settings) if with_base else settings
 
 
 def _laid_over(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    return {**base, **changes, "network": {**base["network"], **changes["network"]}}
+    is_other = ":" in str(changes.get("architecture")) and ":" not in str(base.get("architecture"))
+    return {
+        **base,
+        **changes,
+        "network": ({} if is_other else base["network"]) | changes["network"],
+    }
 
 
 def _value(text: str) -> Any:

@@ -4,6 +4,7 @@ import math
 import random
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,33 +14,31 @@ from torch import nn
 from readspan.datasets.labelled_data import LabelledData
 from readspan.errors import ReadspanError
 from readspan.fitting.refitting import refitted
+from readspan.models.hub import require_best
 from readspan.models.manifest import MANIFEST, VECTORS, Model, StoredFile, StoredNetwork
-from readspan.models.opening import Opener
 from readspan.outputs import claim_folder
-from readspan.reading.backends.words import WordBackend
 from readspan.reading.calibration import Calibration
-from readspan.reading.windowed import WindowedFinder
 from readspan.text.lexicon import Lexicon
-from readspan.training.architectures import build_network
-from readspan.training.batches import BatchStream, collate
+from readspan.training.architectures import build_network, is_users_own, reads_features
+from readspan.training.batches import BatchStream
 from readspan.training.checkpoint import (
     CHECKPOINT,
     check_same_run,
-    load_checkpoint,
-    save_checkpoint,
 )
-from readspan.training.distributed import join_process_group
+from readspan.training.collation import Arrays, Collator, Padding
+from readspan.training.distributed import ProcessGroup, join_process_group
 from readspan.training.export import export_graph, export_weights, load_weights
+from readspan.training.feeding import feeding
 from readspan.training.hardware import Hardware, prepare_hardware
+from readspan.training.interim import Interim
 from readspan.training.items import ItemMaker
 from readspan.training.job import Job
 from readspan.training.learner import Learner
-from readspan.training.live import TorchNetwork, interim_scores
-from readspan.training.loop import spend_budget
+from readspan.training.loop import Course, learn
 from readspan.training.mixture import mixed_items
-from readspan.training.monitor import Monitor
 from readspan.training.plan import Plan, plan_run
-from readspan.training.schedule import Budget, Position
+from readspan.training.schedule import Budget
+from readspan.training.trial import check_exports
 
 
 @dataclass(frozen=True)
@@ -62,84 +61,74 @@ def train(job: Job, console: Console) -> Result | None:
         if group.size > job.recipe.batch_size:
             raise ReadspanError(f"{group.size} processes cannot share a smaller batch_size.")
         console = console if group.is_first else Console(quiet=True)
+        parent = job.open_parent()
+        if parent and parent.cascade:
+            return _train_adapter(job, parent, hardware, group, console)
         plan = plan_run(job, console.print)
         if (job.out / MANIFEST).exists():
             model = finished_model(job.out, plan.run) if group.is_first else None
             console.print("This run has already finished.")
         else:
             learner = Learner(plan.network, plan.recipe, hardware, group)
-            record = _learn(job, plan, learner, hardware, console)
-            model = (
-                _write_model(job, plan, learner.averaged, record, console)
-                if group.is_first
-                else None
-            )
+            record = _learn(job, plan, learner, console)
+            is_first, trained = group.is_first, learner.averaged
+            model = _write_model(job, plan, trained, record, console) if is_first else None
     return Result(model, plan.dev, plan.parent) if model else None
 
 
-def _learn(
-    job: Job, plan: Plan, learner: Learner, hardware: Hardware, console: Console
-) -> dict[str, Any]:
-    """Spend the budget, and give the record of the run that its model keeps."""
-    recipe, group, checkpoint = plan.recipe, learner.group, job.out / CHECKPOINT
-    position = Position()
-    if checkpoint.exists():
-        position = load_checkpoint(checkpoint, plan.run, learner)
-        console.print(f"Resuming from step {position.step:,}.")
+def _train_adapter(
+    job: Job, parent: Model, hardware: Hardware, group: ProcessGroup, console: Console
+) -> Result | None:
+    require_best("Training an adapter")
+    from readspan.training.adapters.adapting import adapt, adapter_run, write_adapted
 
+    assert parent.cascade
+    labels, dev = job.read_data(console.print)
+    if (job.out / MANIFEST).exists():
+        console.print("This run has already finished.")
+        return Result(finished_model(job.out, adapter_run(job, parent.cascade)), dev, parent)
+    if (adapted := adapt(job, parent, labels, hardware, group, console)) is None:
+        return None
+    model = write_adapted(job, adapted, dev, console)
+    (job.out / CHECKPOINT).unlink()
+    return Result(model, dev, parent)
+
+
+def _learn(job: Job, plan: Plan, learner: Learner, console: Console) -> dict[str, Any]:
+    recipe, group, device = plan.recipe, learner.group, learner.hardware.device
     lexicon = Lexicon(plan.table)
+    if is_users_own(recipe.architecture):
+        check_exports(plan.network, lexicon, recipe)
     maker = ItemMaker(lexicon, recipe.windowing, recipe.text_version)
     items = mixed_items(plan.train, maker, recipe, job.options.on_invalid(console.print))
+    console.print(f"Dev has {len(plan.dev):,} {'questions' if job.dev else 'held out'}.")
     budget = job.budget or Budget(math.ceil(recipe.epochs * len(items) / recipe.batch_size))
-    machine = f"{group.size} × " * (group.size > 1) + hardware.describe()
-    console.print(
-        f"Training {sum(p.numel() for p in plan.network.parameters()):,} parameters on "
-        f"{len(plan.train):,} questions ({machine}), "
-        f"with {len(plan.dev):,} {'' if job.dev else 'held out '}for dev."
-    )
     stream = BatchStream(items, lexicon, recipe)
-    live = TorchNetwork(learner.averaged)
-    finder = WindowedFinder(WordBackend(lexicon, recipe.windowing, live, recipe.text_version))
-    sample = random.Random(0).sample(
-        plan.dev.examples, min(len(plan.dev.examples), recipe.evaluated_questions)
-    )
-    logs = job.out / "logs"
-    watching = (
-        Monitor(logs, console, recipe.batch_size, position) if group.is_first else nullcontext()
-    )
-    with watching as monitor:
-        spend_budget(
-            learner,
-            recipe,
+    has_features = reads_features(recipe.architecture, recipe.network)
+    is_compiled = recipe.compile and device.type == "cuda"
+    padding = Padding(recipe.text_version, recipe.approximate_weight, has_features, is_compiled)
+    collator, dev = Collator(plan.table, device, padding), plan.dev.examples
+    sample = random.Random(0).sample(dev, min(len(dev), recipe.evaluated_questions))
+    interim = Interim(sample, maker, collator, null_rule=recipe.null_rule)
+
+    def arrays_of(step: int, pool_progress: float) -> Arrays:
+        return padding.arrays(group.part_of(stream.items_of(step, pool_progress)))
+
+    with feeding(arrays_of, budget, learner.hardware.workers(recipe)) as arrays_at:
+        course = Course(
+            plan.run,
             budget,
-            position,
-            batch_at=lambda at: collate(
-                group.part_of(stream.items_of(at.step, at.pool_progress)),
-                plan.table,
-                recipe.approximate_weight,
-                hardware.device,
-                recipe.text_version,
-            ),
-            evaluate=lambda: interim_scores(finder, sample, null_rule=recipe.null_rule),
-            save=lambda: save_checkpoint(checkpoint, plan.run, learner, position),
-            monitor=monitor,
+            len(plan.train),
+            batch_at=lambda position: collator.batch(arrays_at(position)),
+            evaluate=partial(interim.scores, learner.averaged),
         )
-    return {
-        "data": ", ".join(dict.fromkeys(path.name for path in job.train)),
-        "questions": len(plan.train),
-        "steps": position.step,
-        "minutes": round(position.seconds / 60, 3),
-        "hardware": machine,
-        "peak_megabytes": hardware.peak_megabytes(),
-        "run": plan.run,
-        "curve": position.curve,
-    }
+        return learn(job, course, learner, console)
 
 
 def finished_model(folder: Path, run: dict[str, Any]) -> Model:
     """Open the folder's model, provided that this very run made it."""
     model = Model.open(folder)
-    runs = model.networks[0].training
+    runs = model.cascade.training if model.cascade else model.networks[0].training
     if len(model.networks) > 1 or not runs or "run" not in runs[-1]:
         raise ReadspanError(f"{folder} already holds a model. Choose another --out.")
     check_same_run(folder, runs[-1]["run"], run)
@@ -179,7 +168,7 @@ def _write_model(
         model = replace(
             model, calibration=calibration, prior_weight=parent.prior_weight, ranker=parent.ranker
         )
-    model = refitted(Opener().opened(model), plan.dev, job.options.on_invalid(console.print))
+    model = refitted(model, plan.dev, job.options.on_invalid(console.print))
     model.save()
     (folder / CHECKPOINT).unlink()
     return model

@@ -12,13 +12,14 @@ class Position:
     step: int = 0
     seconds: float = 0.0
     pool_progress: float = 0.0  # The progress when the current pool of batches was drawn.
+    evaluating: float = 0.0  # The seconds that went on that.
     # At each evaluation so far: the examples seen, the loss, and the scores.
     curve: list[dict[str, float]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Budget:
-    """A run ends after `steps` or, without them, after `minutes` of training."""
+    """A run ends after `steps` or, without them, after `minutes` on the clock."""
 
     steps: int | None = None
     minutes: float | None = None

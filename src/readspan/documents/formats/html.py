@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from readspan.documents.document import Document, tidy
 from readspan.documents.formats import html_tree
+from readspan.documents.formats.numerals import numeral
 from readspan.documents.formats.parts import (
     CODE_END,
     CODE_START,
@@ -61,6 +62,8 @@ class _Walk:
         self._pieces: list[str] = []
         self._is_all_bold = True
         self._opens_item = False
+        self._numbers: dict[int, str] = {}  # Of the items still to come, by their elements.
+        self._number = ""  # Of the item that is opening.
 
     def parts_of(self, root: LexborNode) -> list[Part]:
         # A stack rather than recursion: pages with unclosed tags nest thousands deep. A string
@@ -105,6 +108,8 @@ class _Walk:
             if tag in _BLOCKS:
                 self._end_block(place)
                 self._opens_item |= tag == "li"
+                self._numbers |= _item_numbers(node) if tag == "ol" else {}
+                self._number = self._numbers.pop(node.mem_id, "") if tag == "li" else self._number
             elif tag == "a" and node.prev and node.prev.tag == "a":
                 self._pieces.append(" ")  # Links side by side are set apart by style alone.
             self._pieces += [CODE_START] * is_code
@@ -125,8 +130,8 @@ class _Walk:
         elif place.kind is Kind.CODE:
             self._parts += [Part(Kind.CODE, line) for line in text.splitlines()]
         elif place.kind is Kind.ITEM:
-            self._parts += line_parts(text, place.level * self._opens_item)
-            self._opens_item = False
+            self._parts += line_parts(self._number + text.lstrip(), place.level * self._opens_item)
+            self._opens_item, self._number = False, ""
         elif place.kind is not Kind.PARAGRAPH:
             self._parts.append(Part(place.kind, text.rstrip().rstrip("¶#§"), place.level))
         elif is_bold and len(words) <= _LONGEST_BOLD_HEADING and not re.search(r": |\.$", words):
@@ -155,6 +160,22 @@ def _inside(tag: str, place: _Place) -> _Place:
     return _Place(kinds[tag]) if tag in kinds else place
 
 
+def _item_numbers(listing: LexborNode) -> dict[int, str]:
+    items, numbers = _children(listing, "li"), {}
+    step = -1 if "reversed" in listing.attrs else 1
+    number = _whole_number(listing, "start", 1 if step == 1 else len(items))
+    for item in items:
+        number = _whole_number(item, "value", number)
+        numbers[item.mem_id] = f"{numeral(number, (listing.attrs.get('type') or '1')[:1])}. "
+        number += step
+    return numbers
+
+
+def _whole_number(node: LexborNode, attribute: str, default: int) -> int:
+    number = re.match(r"\s*\d{1,4}", node.attrs.get(attribute) or "")
+    return int(number[0]) if number else default
+
+
 def _table(table: LexborNode, depth: int) -> Iterator[Part]:
     for caption in _children(table, "caption"):
         yield from _Walk(depth).parts_of(caption)
@@ -166,8 +187,7 @@ def _table(table: LexborNode, depth: int) -> Iterator[Part]:
 
 
 def _cell(cell: LexborNode, depth: int, rows: int) -> TableCell:
-    spans = (re.match(r"\s*\d{1,4}", cell.attributes.get(n) or "") for n in ("colspan", "rowspan"))
-    across, down = (int(span[0]) if span else 1 for span in spans)
+    across, down = (_whole_number(cell, name, 1) for name in ("colspan", "rowspan"))
     return TableCell(_Walk(depth).parts_of(cell), across, down or rows)
 
 

@@ -14,6 +14,8 @@ from readspan.text.lines import paragraphs, unwrapped
 # In a part's text, these stand around what is set as code, and around the number of a page that
 # begins there. They are noncharacters, which Unicode keeps for a program's own use.
 CODE_START, CODE_END, PAGE = "\ufdd0", "\ufdd1", "\ufdd2"
+# Text in a font with such a name is code.
+MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt", re.IGNORECASE)
 _SIGN = re.compile(f"[{CODE_START}{CODE_END}]|{PAGE}(\\d*){PAGE}?")
 
 
@@ -27,6 +29,12 @@ class Part(NamedTuple):
     @property
     def words(self) -> str:
         return " ".join(filter(None, [self.text, *(value for _, value in self.cells)]))
+
+    def on_page(self, sign: str) -> "Part":
+        if self.kind is not Kind.ROW:
+            return self._replace(text=sign + self.text)
+        (heading, value), *rest = self.cells
+        return self._replace(cells=((heading, sign + value), *rest))
 
 
 def without_signs(text: str) -> str:

@@ -9,9 +9,16 @@ _MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡§])[\])]?(?:[,–-] ?\[?\d{1,3
 _BASE = re.compile(r"(?:(?<![\d$£€¥.,])\d+|(?<![^\W\d_])(?:[ckm]?m|ft|in|mi|yd|[a-z])|\d\))\Z")
 
 
+def as_power(text: str) -> str:
+    if not text or _POWER.fullmatch(text.strip()):
+        return text.translate(_RAISED)
+    return f"^{text}" if text.isalnum() else f"^({text})"
+
+
 def raised(text: str, before: str) -> str:
     """Give what stands for raised `text`, which follows `before` on its line."""
-    mark = text.strip()
+    if not (mark := text.strip()):
+        return text
     if not before.strip():  # The note itself begins with its mark.
         return f"{mark} "
     if _POWER.fullmatch(mark) and _BASE.search(before[-20:]):

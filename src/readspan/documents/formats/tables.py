@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from readspan.documents.document import tidy
 from readspan.documents.formats.parts import Part, without_signs
@@ -11,6 +12,7 @@ from readspan.text.typed_tables import LONGEST_HEADING, names_columns
 # A row with a longer cell lays out a page, rather than holding values.
 _LONGEST_VALUE = 600
 _MOST_COLUMNS = 500
+_HEADER_WITHIN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class TableCell:
     def of(cls, text: str) -> "TableCell":
         return cls([Part(Kind.PARAGRAPH, text)])
 
-    @property
+    @cached_property
     def text(self) -> str:
         words = tidy(" ".join(part.words for part in self.parts))
         return words if without_signs(words).strip() else ""
@@ -46,7 +48,7 @@ def table_parts(table: Sequence[Sequence[TableCell]], header_rows: int = 0) -> I
             or len(texts) == 1
             or (len(values) < 2 and not headings and number >= header_rows)
         ):
-            yield from (part for cell in own for part in cell.parts)
+            yield from (part for cell in dict.fromkeys(own) for part in cell.parts)
         elif values:
             is_guessed = is_first and not header_rows and names_columns(list(texts.values()))
             if (number < header_rows or is_guessed) and _may_head(row, values, len(table)):
@@ -55,6 +57,16 @@ def table_parts(table: Sequence[Sequence[TableCell]], header_rows: int = 0) -> I
             else:
                 yield from _row_parts(row, texts, headings)
             is_first = False
+
+
+def sheet_parts(table: Sequence[Sequence[TableCell]]) -> Iterator[Part]:
+    """A sheet marks no header. It is the first full row, under any titles, unless it has values."""
+    filled = [len({cell for cell in row if cell.text}) for row in table[:_HEADER_WITHIN]]
+    at = next((at for at, count in enumerate(filled) if 2 * count > max(filled)), 0)
+    for row in table[:at]:
+        yield from table_parts([row])
+    names = [cell.text for cell in table[at]] if table else []
+    yield from table_parts(table[at:], int(names_columns([*names, "", ""])))
 
 
 def _grid(table: Sequence[Sequence[TableCell]]) -> Iterator[list[TableCell]]:

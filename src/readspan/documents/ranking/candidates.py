@@ -8,6 +8,7 @@ from functools import cached_property
 from readspan.documents.index.store import Hit
 from readspan.reading.finder import Finder, Found
 from readspan.text.blocks import Block, Cell, Context, Kind
+from readspan.text.options import without_unticked
 from readspan.text.sentences import sentence_edges
 
 
@@ -77,7 +78,7 @@ class Candidate:
 
 
 def read_hit(finder: Finder, question: str, hit: Hit, top_k: int) -> Iterator[Candidate]:
-    found = finder.find(question, hit.passage.context, top_k)
+    found = finder.find(question, without_unticked(hit.passage.context), top_k)
     for rank, span in enumerate(found.spans):
         candidate = Candidate(hit, found, rank, span.start, span.end)
         if candidate.blocks:

@@ -62,11 +62,15 @@ class _Asked:
 
 
 def describe(
-    question: str, candidates: Sequence[Candidate], index: Index, size: int
+    question: str,
+    candidates: Sequence[Candidate],
+    index: Index,
+    size: int,
+    hits: Sequence[Hit] = (),
 ) -> list[dict[str, float]]:
-    """`size` counts the index's passages."""
+    """`size` counts the index's passages. `hits` are all that were retrieved, if more than read."""
     asked, fits = _Asked(question, index, size), expected_answer(question)
-    hits = list({id(candidate.hit): candidate.hit for candidate in candidates}.values())
+    hits = hits or list({id(candidate.hit): candidate.hit for candidate in candidates}.values())
     of_hits = dict(zip(map(id, hits), _of_passages(asked, hits, index), strict=True))
     of_question = {
         "bias": 1.0,

@@ -9,7 +9,7 @@ import numpy as np
 
 from readspan.documents.ranking.candidates import Candidate
 from readspan.models.manifest import Ranker
-from readspan.reading.calibration import log_odds, logistic
+from readspan.reading.calibration import chance, log_odds
 from readspan.scoring.metrics import RIGHT_F1, compared_words, words_f1
 
 Evidence = Mapping[str, float]
@@ -62,7 +62,3 @@ def in_order(
         share = log_odds(math.log(pooled[at] + 1e-12))
         ranked.append((at, {**evidence[at], "merit": float(merits[at]), "share": min(share, 4.0)}))
     return ranked
-
-
-def chance(weights: Evidence, evidence: Evidence) -> float:
-    return logistic(list(weights.values()), [evidence.get(name, 0.0) for name in weights])

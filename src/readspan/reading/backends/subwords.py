@@ -2,18 +2,17 @@
 
 import copy
 import re
-import threading
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from readspan.errors import ReadspanError
+from readspan.parallel.turns import checkpoint
 from readspan.reading.backends import AskedWindow, Probabilities
 from readspan.text.blocks import Context
 from readspan.text.lexicon import Lexicon, matched_rarity
@@ -36,7 +35,17 @@ class _Token(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Frame:
+class Transformer:
+    # From a sequence's ids and kinds to its (2, length) logits of start and end.
+    logits: Callable[[Sequence[int], Sequence[int]], NDArray[np.float32]]
+    tokenizer: Any  # From `plain_tokenizer`.
+    null: int | None  # The id of the token that stands for "no answer".
+    capacity: int  # In tokens.
+    is_question_first: bool = True
+
+
+@dataclass(frozen=True)
+class Frame:
     """A question with its special tokens. The context's go in at `at`."""
 
     ids: list[int]
@@ -44,21 +53,41 @@ class _Frame:
     at: int
     context_kind: int
 
+    @classmethod
+    def of(cls, question: str, tokenizer: Any, *, is_question_first: bool = True) -> Self:
+        pair = [as_tokenizable(question.strip()), "a"]
+        encoding = tokenizer.encode(*(pair if is_question_first else pair[::-1]))
+        side = int(is_question_first)
+        places = [at for at, which in enumerate(encoding.sequence_ids) if which == side]
+        ids, kinds = (
+            values[: places[0]] + values[places[-1] + 1 :]
+            for values in (encoding.ids, encoding.type_ids)
+        )
+        return cls(ids, kinds, places[0], encoding.type_ids[places[0]])
+
+    def around(self, context: Sequence[int]) -> tuple[list[int], list[int]]:
+        """Give the whole sequence's ids and kinds."""
+        at, own = self.at, [self.context_kind] * len(context)
+        return [*self.ids[:at], *context, *self.ids[at:]], self.kinds[:at] + own + self.kinds[at:]
+
+
+def plain_tokenizer(tokenizer: Any) -> Any:
+    """Copy a `tokenizers.Tokenizer`, so that it neither pads nor cuts."""
+    tokenizer = copy.deepcopy(tokenizer)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True  # A user's "</s>" or "[SEP]" is only text.
+    return tokenizer
+
+
+def as_tokenizable(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text)
+
 
 class SubwordBackend:
-    def __init__(self, network: Any, tokenizer: Any, lexicon: Callable[[], Lexicon]) -> None:
-        if not getattr(tokenizer, "is_fast", False):
-            raise ReadspanError("This model's tokenizer gives no offsets. Use its fast tokenizer.")
-        self.network, self.tokenizer, self._lexicon = network.eval(), tokenizer, lexicon
-        self._tokenizer = copy.deepcopy(tokenizer.backend_tokenizer)
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._tokenizer.encode_special_tokens = True  # A user's "</s>" or "[SEP]" is only text.
-        self._null, self._inputs = tokenizer.cls_token_id, tokenizer.model_input_names
-        self._is_question_first = tokenizer.padding_side == "right"
-        positions = getattr(network.config, "max_position_embeddings", 0)
-        self._capacity = min(tokenizer.model_max_length, positions if positions > 0 else 512)
-        self._lock = threading.Lock()  # Torch shares each window between the cores already.
+    def __init__(self, network: Transformer, lexicon: Callable[[], Lexicon]) -> None:
+        self._network, self._lexicon = network, lexicon
+        self._tokenizer, self._capacity = network.tokenizer, network.capacity
         self._whole_words = True
         size = min(_WINDOW, self._capacity)
         overlap = min(_OVERLAP, size // 2)
@@ -73,7 +102,9 @@ class SubwordBackend:
         text = context.text
         if next(find_tokens(text), None) is None:
             return
-        frame = self._frame(question)
+        frame = Frame.of(
+            question, self._tokenizer, is_question_first=self._network.is_question_first
+        )
         for tokens, own in overlapping(self._tokens(text), self._beside(len(frame.ids))):
             offsets = np.array([token[1:] for token in tokens], np.int64)
             is_word = offsets[:, 0] < offsets[:, 1]
@@ -90,17 +121,6 @@ class SubwordBackend:
         encode = self._lexicon().encode
         return matched_rarity(encode(question_tokens(question)), encode(Tokens.in_text(window)))
 
-    def _frame(self, question: str) -> _Frame:
-        pair = [_SURROGATE.sub("\ufffd", question.strip()), "a"]
-        encoding = self._tokenizer.encode(*(pair if self._is_question_first else pair[::-1]))
-        side = int(self._is_question_first)
-        places = [at for at, which in enumerate(encoding.sequence_ids) if which == side]
-        ids, kinds = (
-            values[: places[0]] + values[places[-1] + 1 :]
-            for values in (encoding.ids, encoding.type_ids)
-        )
-        return _Frame(ids, kinds, places[0], encoding.type_ids[places[0]])
-
     def _beside(self, question: int) -> Windowing:
         """Give the context what the question leaves, with a larger window if that is too little."""
         size, overlap, longest = astuple(self.windowing)
@@ -114,9 +134,10 @@ class SubwordBackend:
 
     def _tokens(self, context: str) -> Iterator[_Token]:
         for piece in _PIECE.finditer(context):
-            text = _SURROGATE.sub("\ufffd", piece[0])
+            text = as_tokenizable(piece[0])
+            checkpoint()
             encoding = self._tokenizer.encode(text, add_special_tokens=False)
-            edges = [_trimmed(text, *offsets) for offsets in encoding.offsets]
+            edges = [trimmed(text, *offsets) for offsets in encoding.offsets]
             words: dict[int, tuple[int, int]] = {}
             for word, (start, end) in zip(encoding.word_ids, edges, strict=True):
                 if start < end:
@@ -127,38 +148,20 @@ class SubwordBackend:
                 yield _Token(id_, piece.start() + start, piece.start() + end)
 
     def _probabilities(
-        self, frame: _Frame, tokens: list[_Token], is_word: NDArray[np.bool_]
+        self, frame: Frame, tokens: list[_Token], is_word: NDArray[np.bool_]
     ) -> Probabilities:
-        at, length = frame.at, len(tokens)
-        ids = [*frame.ids[:at], *(token.id for token in tokens), *frame.ids[at:]]
-        inputs = {
-            "input_ids": ids,
-            "token_type_ids": [
-                *frame.kinds[:at],
-                *[frame.context_kind] * length,
-                *frame.kinds[at:],
-            ],
-            "attention_mask": [1] * len(ids),
-        }
-        device = self.network.device
-        with self._lock, torch.inference_mode():
-            outputs = self.network(
-                **{
-                    k: torch.tensor([v], device=device)
-                    for k, v in inputs.items()
-                    if k in self._inputs
-                }
-            )
-            logits = torch.cat([outputs.start_logits, outputs.end_logits]).float().cpu().numpy()
+        at, length, null_id = frame.at, len(tokens), self._network.null
+        ids, kinds = frame.around([token.id for token in tokens])
+        logits = self._network.logits(ids, kinds)
         edges = np.where(is_word, logits[:, at : at + length], -np.inf).astype(np.float32)
         totals = np.logaddexp.reduce(edges, axis=1, keepdims=True)
         # With these odds, a span beats "no answer" just when its logits beat the null token's.
-        null = logits[:, ids.index(self._null) if self._null in ids else 0]
+        null = logits[:, ids.index(null_id) if null_id in ids else 0]
         start, end = edges - totals
         return Probabilities(start, end, float(null.sum() - totals.sum()))
 
 
-def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     """Leave out white space, and keep combining marks with the letter that they belong to."""
     while start < end and (text[start].isspace() or _is_mark(text[start])):
         start += 1

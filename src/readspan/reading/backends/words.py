@@ -8,6 +8,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from readspan.parallel.turns import checkpoint
 from readspan.reading.backends import AskedWindow, Probabilities
 from readspan.text.blocks import Context
 from readspan.text.features import ContextSide, Side
@@ -83,6 +84,7 @@ class WordBackend:
 
     def _encode(self, context: Context) -> Iterator[_Encoded]:
         for window in TEXT_VERSIONS[self._cut_as].split_windows(context, self.windowing):
+            checkpoint()
             tokens = window.tokens
             limits = span_limits(tokens.marks) if self._cut_as > 1 else None
             if self._version == 1:

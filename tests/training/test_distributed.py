@@ -15,7 +15,7 @@ from readspan.training.architectures import build_network
 from readspan.training.batches import collate
 from readspan.training.distributed import join_process_group
 from readspan.training.hardware import Hardware
-from readspan.training.items import make_items
+from readspan.training.items import ItemMaker
 from readspan.training.learner import Learner
 from readspan.training.recipe import load_recipe
 
@@ -38,7 +38,7 @@ def gradients(towns, team=None):
         torch.manual_seed(0)
         network, _ = build_network(recipe.architecture, recipe.network, 16)
         learner = Learner(network, recipe, CPU, team)
-        items = make_items(read_examples(towns / "dev.json")[:5], lexicon, recipe.windowing)
+        items = ItemMaker(lexicon, recipe.windowing).items(read_examples(towns / "dev.json")[:5])
         for step in range(2):  # A parameter without a gradient would fail the second.
             learner.step(
                 collate(learner.team.part_of(items), lexicon.table, 1, CPU.device), 0, step

@@ -1,0 +1,89 @@
+"""The zip of XML parts that DOCX, PPTX and XLSX files are."""
+
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from readspan.errors import UnreadableError
+
+MOST_UNPACKED_BYTES = 1_000_000_000
+MOST_XML_BYTES = 200_000_000
+
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+# The copy of a text box or an equation that is kept for old readers.
+FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+
+# Office keeps encrypted files, like those of Office 97, in a compound file rather than a zip.
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+# Strict Open XML has the same elements under other namespaces.
+_STRICT = re.compile(rb'(?<==["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
+
+Element = Any
+
+
+class Link(NamedTuple):
+    id: str
+    kind: str  # Such as "styles" or "header".
+    part: str
+
+
+class Package:
+    """Parts are read only when they are asked for, so a missing picture does no harm."""
+
+    def __init__(self, data: bytes) -> None:
+        if data.startswith(_COMPOUND_FILE):
+            if "EncryptedPackage".encode("utf-16-le") in data:
+                raise UnreadableError("encrypted. Save a copy without its password")
+            raise UnreadableError("unsupported: an Office 97 file under another name. Save it anew")
+        self._archive = zipfile.ZipFile(io.BytesIO(data))
+        self._entries = {e.filename.replace("\\", "/").lower(): e for e in self._archive.infolist()}
+        # A zip entry is never unpacked past its stated size, so these figures can be trusted.
+        sizes = {name: entry.file_size for name, entry in self._entries.items()}
+        xml = sum(size for name, size in sizes.items() if name.endswith((".xml", ".rels")))
+        if xml > MOST_XML_BYTES or sum(sizes.values()) > MOST_UNPACKED_BYTES:
+            raise UnreadableError(
+                f"too large unpacked: the limits are {MOST_UNPACKED_BYTES // 10**6:,} MB in all "
+                f"and {MOST_XML_BYTES // 10**6} MB of XML"
+            )
+
+    @property
+    def main_part(self) -> str:
+        if not (parts := self.linked("", "officeDocument")):
+            raise UnreadableError("damaged: it has no main part")
+        return parts[0]
+
+    @property
+    def has_pictures(self) -> bool:
+        return any("/media/" in name for name in self._entries)
+
+    def xml(self, part: str) -> Element:
+        data = self._archive.read(self._entries[part.lower()])
+        data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        return etree.fromstring(data, parser)
+
+    def links(self, part: str) -> Iterator[Link]:
+        """Yield those that lead to a part that is there."""
+        folder, name = posixpath.split(part)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        for link in self.xml(listing) if listing.lower() in self._entries else ():
+            path = posixpath.join("/", folder, unquote(link.get("Target", "")))
+            if (target := posixpath.normpath(path).lstrip("/")).lower() in self._entries:
+                yield Link(link.get("Id"), link.get("Type", "").rpartition("/")[2], target)
+
+    def linked(self, part: str, *kinds: str) -> list[str]:
+        return [link.part for link in self.links(part) if link.kind in kinds]
+
+
+def is_on(value: str | None) -> bool:
+    """Read one of the format's truth values."""
+    return value not in (None, "0", "false", "off")

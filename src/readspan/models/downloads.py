@@ -1,0 +1,88 @@
+"""Get a Hugging Face model's files, and check that they are the ones that were meant."""
+
+import errno
+import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from readspan.errors import ReadspanError
+from readspan.models.manifest import Pretrained
+
+CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
+
+
+def cache_folder() -> Path:
+    return user_cache_path("readspan", appauthor=False) / "models"
+
+
+@contextmanager
+def files_of(named: Pretrained, *, keep: bool = False) -> Iterator[dict[str, Path]]:
+    """Give the three files by name. New downloads are deleted afterwards, unless `keep`."""
+    key = hashlib.sha256(f"{named.name} {named.revision}".encode()).hexdigest()[:16]
+    folder = cache_folder() / "downloads" / key
+    is_kept = (folder / "kept").exists()
+    files = {name: _checked(named, name, folder) for name in (CONFIG, TOKENIZER, WEIGHTS)}
+    if keep and folder.exists():
+        (folder / "kept").touch()
+    yield files
+    if not (keep or is_kept):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _checked(named: Pretrained, name: str, folder: Path) -> Path:
+    """Look in the model's own folder, among earlier downloads and in the hub client's cache."""
+    if Path(named.name).is_absolute():
+        if not _is_right(path := Path(named.name, name), named):
+            raise ReadspanError(f"{path} is missing, or has changed since this model was made.")
+        return path
+    import huggingface_hub
+
+    cached = huggingface_hub.try_to_load_from_cache(named.name, name, revision=named.revision)
+    for path in (folder / name, *([Path(cached)] if isinstance(cached, str) else [])):
+        if _is_right(path, named):
+            return path
+    try:
+        huggingface_hub.hf_hub_download(
+            named.name,
+            name,
+            revision=named.revision,
+            local_dir=folder,
+            force_download=(folder / name).exists(),
+        )
+    except Exception as error:  # The hub's client, and the one under it, raise many classes.
+        raise ReadspanError(_why_not(named, name, error)) from error
+    if not _is_right(folder / name, named):
+        (folder / name).unlink()
+        raise ReadspanError(
+            f"The download of {named.name}'s {name} does not match its checksum. Try again. "
+            "If it has changed on Hugging Face, upgrade readspan."
+        )
+    return folder / name
+
+
+def _is_right(path: Path, named: Pretrained) -> bool:
+    if not path.is_file() or path.name not in named.files:
+        return path.is_file()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == named.files[path.name]
+
+
+def _why_not(named: Pretrained, name: str, error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG, errno.EACCES):
+        return cannot_write(error)
+    cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")[:150]
+    return (
+        f"Cannot download {named.name}'s {name} ({cause}). Check the network and try again, "
+        "or on another machine run: readspan models MODEL --out FOLDER"
+    )
+
+
+def cannot_write(error: OSError) -> str:
+    return (
+        f"Cannot write to {cache_folder()}: {error.strerror}. "
+        "Make 600 MB of room there, or set XDG_CACHE_HOME to another folder."
+    )

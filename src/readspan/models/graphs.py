@@ -1,0 +1,105 @@
+"""Keep the graphs that are built from Hugging Face models, so that each is built only once."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+from readspan.errors import ReadspanError
+from readspan.files import read_json
+from readspan.models.downloads import (
+    CONFIG,
+    TOKENIZER,
+    WEIGHTS,
+    cache_folder,
+    cannot_write,
+    files_of,
+)
+from readspan.models.manifest import Model, Pretrained, StoredFile
+
+# Part of each folder's name. Raise it with any change to how a graph is built.
+GRAPH_FORMAT = 1
+GRAPH = "graph.onnx"
+# In a model's folder, the graphs that were put there to be carried to another machine.
+CARRIED = "graphs"
+_CHECKSUMS = "checksums.json"
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A pretrained model, with the adapter that is merged into it."""
+
+    model: Model
+    named: Pretrained
+    adapter: StoredFile | None = None
+
+    @property
+    def key(self) -> str:
+        described = json.dumps([asdict(self.named), self.adapter and self.adapter.sha256])
+        return f"{GRAPH_FORMAT}-{hashlib.sha256(described.encode()).hexdigest()[:24]}"
+
+    def at_hand(self) -> Path | None:
+        folders = self.model.folder / CARRIED / self.key, cache_folder() / self.key
+        return next(filter(_is_whole, folders), None)
+
+    def fetch(self) -> Path:
+        """Give the folder of the graph, its tokenizer and its settings. Build it if need be."""
+        if folder := self.at_hand():
+            return folder
+        import filelock
+
+        try:
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            with filelock.FileLock(cache_folder() / "building.lock"):
+                return self.at_hand() or self._build()  # Another run may have built it meanwhile.
+        except OSError as error:
+            raise ReadspanError(cannot_write(error)) from error
+
+    def _build(self) -> Path:
+        import safetensors.numpy
+
+        from readspan.models.conversion import Weights, build_graph, first_position
+
+        adapter = safetensors.numpy.load(self.model.read(self.adapter)) if self.adapter else None
+        folder = cache_folder() / self.key
+        for stale in (folder, *cache_folder().glob("building-*")):
+            shutil.rmtree(stale, ignore_errors=True)
+        with (
+            files_of(self.named) as files,
+            tempfile.TemporaryDirectory(prefix="building-", dir=cache_folder()) as temporary,
+        ):
+            (draft := Path(temporary, "draft")).mkdir()
+            config: dict[str, Any] = read_json(files[CONFIG])
+            try:
+                (draft / GRAPH).write_bytes(build_graph(Weights(files[WEIGHTS], config, adapter)))
+            except (KeyError, TypeError, safetensors.SafetensorError) as error:
+                raise ReadspanError(
+                    f"Cannot use {self.named.name}: it was not trained for extractive question "
+                    f"answering, or is damaged ({error})."
+                ) from error
+            config["capacity"] = config["max_position_embeddings"] - first_position(config)
+            (draft / CONFIG).write_text(json.dumps(config))
+            shutil.copyfile(files[TOKENIZER], draft / TOKENIZER)
+            (draft / _CHECKSUMS).write_text(json.dumps(_checksums(draft)))
+            return draft.rename(folder)
+
+
+def graphs_of(model: Model) -> list[Graph]:
+    if not (cascade := model.cascade):
+        return []
+    return [Graph(model, cascade.reader, cascade.adapter), Graph(model, cascade.reranker)]
+
+
+def _is_whole(folder: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return bool(json.loads((folder / _CHECKSUMS).read_bytes()) == _checksums(folder))
+    return False
+
+
+def _checksums(folder: Path) -> dict[str, int]:
+    return {name: crc32((folder / name).read_bytes()) for name in (GRAPH, CONFIG, TOKENIZER)}

@@ -1,0 +1,175 @@
+"""A frozen BERT or RoBERTa with low-rank adapters (Hu et al., 2021) on its top layers."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from readspan.networks.interface import Outputs
+from readspan.networks.null_token import point
+
+RANK, ADAPTED_LAYERS = 8, 4
+_SCALE = 2.0
+
+Load = Callable[[str], Tensor]
+
+
+class SubwordInputs(NamedTuple):
+    """Each is (batch, length), with the null token first."""
+
+    ids: Tensor
+    kinds: Tensor
+    mask: Tensor
+    is_edge: Tensor  # True at the null token, and where a span may start or end.
+
+
+class _Int8Product(torch.autograd.Function):
+    """Multiplies by a frozen matrix in int8 both ways: with VNNI, three times as fast."""
+
+    @staticmethod
+    def forward(saved: Any, states: Tensor, codes: Tensor, scales: Tensor) -> Tensor:
+        saved.save_for_backward(codes, scales)
+        return _rounded_product(states, codes.t()).mul_(scales)
+
+    @staticmethod
+    def backward(saved: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        codes, scales = saved.saved_tensors
+        return _rounded_product(gradient * scales, codes), None, None
+
+
+def _rounded_product(rows: Tensor, codes: Tensor) -> Tensor:
+    scales = rows.abs().amax(-1, keepdim=True).clamp_min_(1e-20) / 127
+    return torch._int_mm((rows / scales).round_().to(torch.int8), codes) * scales
+
+
+class AdaptedLinear(nn.Module):
+    """Maps (tokens, inputs) to (tokens, outputs). Only the adapter is saved."""
+
+    matrix: Tensor
+    scales: Tensor
+    bias: Tensor
+
+    def __init__(self, load: Load, name: str, *, is_adapted: bool, int8: bool) -> None:
+        super().__init__()
+        self.name, matrix = f"{name}.weight", load(f"{name}.weight")
+        scales = matrix.abs().amax(1).clamp_min(1e-12) / 127
+        frozen = (matrix / scales[:, None]).round().to(torch.int8) if int8 else matrix
+        for key, value in (("matrix", frozen), ("scales", scales), ("bias", load(f"{name}.bias"))):
+            self.register_buffer(key, value, persistent=False)
+        outputs, inputs = matrix.shape
+        self.down = (
+            nn.Parameter(torch.randn(RANK, inputs) / (3 * inputs) ** 0.5) if is_adapted else None
+        )
+        self.up = nn.Parameter(torch.zeros(outputs, RANK)) if is_adapted else None
+
+    def forward(self, states: Tensor) -> Tensor:
+        if self.matrix.dtype == torch.int8:
+            mapped: Tensor = _Int8Product.apply(states, self.matrix, self.scales) + self.bias
+        else:
+            mapped = functional.linear(states, self.matrix, self.bias)
+        if self.down is None or self.up is None:
+            return mapped
+        return torch.addmm(mapped, states @ self.down.t(), self.up.t(), alpha=_SCALE)
+
+
+class _Norm(nn.Module):
+    weight: Tensor
+    bias: Tensor
+
+    def __init__(self, load: Load, name: str, epsilon: float) -> None:
+        super().__init__()
+        self._epsilon = epsilon
+        for key in ("weight", "bias"):
+            self.register_buffer(key, load(f"{name}.LayerNorm.{key}"), persistent=False)
+
+    def forward(self, states: Tensor) -> Tensor:
+        return functional.layer_norm(states, self.bias.shape, self.weight, self.bias, self._epsilon)
+
+
+class _Layer(nn.Module):
+    def __init__(self, load: Load, name: str, heads: int, epsilon: float, **how: bool) -> None:
+        super().__init__()
+        self._heads = heads
+        self.attending = nn.ModuleList(
+            AdaptedLinear(load, f"{name}.attention.self.{part}", **how)
+            for part in ("query", "key", "value")
+        )
+        self.attended = AdaptedLinear(load, f"{name}.attention.output.dense", **how)
+        self.attention_norm = _Norm(load, f"{name}.attention.output", epsilon)
+        self.widening = AdaptedLinear(load, f"{name}.intermediate.dense", **how)
+        self.narrowing = AdaptedLinear(load, f"{name}.output.dense", **how)
+        self.output_norm = _Norm(load, f"{name}.output", epsilon)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        """Map (batch · length, width) to the same shape."""
+        queries, keys, values = (
+            part(states).view(*mask.shape, self._heads, -1).transpose(1, 2)
+            for part in self.attending
+        )
+        found = functional.scaled_dot_product_attention(queries, keys, values, mask[:, None, None])
+        found = found.transpose(1, 2).reshape(states.shape)
+        states = self.attention_norm(states + self.attended(found))
+        read: Tensor = self.output_norm(
+            states + self.narrowing(functional.gelu(self.widening(states)))
+        )
+        return read
+
+
+class AdaptedTransformer(nn.Module):
+    words: Tensor
+    places: Tensor
+    kinds: Tensor
+
+    def __init__(
+        self, load: Load, layers: int, heads: int, epsilon: float, first_place: int, *, int8: bool
+    ) -> None:
+        super().__init__()
+        tables = {
+            "words": load("embeddings.word_embeddings.weight"),
+            "places": load("embeddings.position_embeddings.weight")[first_place:],
+            "kinds": load("embeddings.token_type_embeddings.weight").repeat(2, 1),
+        }
+        for name, table in tables.items():
+            self.register_buffer(name, table, persistent=False)
+        self.norm = _Norm(load, "embeddings", epsilon)
+        self.layers = nn.ModuleList(
+            _Layer(
+                load,
+                f"encoder.layer.{at}",
+                heads,
+                epsilon,
+                is_adapted=at >= layers - ADAPTED_LAYERS,
+                int8=int8,
+            )
+            for at in range(layers)
+        )
+        self.pointers = nn.Linear(self.words.shape[1], 2)
+        self.pointers.load_state_dict({k: load(f"qa_outputs.{k}") for k in ("weight", "bias")})
+
+    def forward(self, inputs: SubwordInputs) -> Outputs:
+        """The outputs' places count from the token after the null one."""
+        batch, length = inputs.ids.shape
+        states = self.words[inputs.ids] + self.kinds[inputs.kinds] + self.places[:length]
+        states = self.norm(states.flatten(0, 1))
+        for layer in self.layers:
+            states = layer(states, inputs.mask)
+        start, end = self.pointers(states).view(batch, length, 2).split(1, dim=-1)
+        return point(start, end, inputs.is_edge)
+
+    def adapter(self) -> dict[str, Tensor]:
+        """Give what was learned, by the names of the weights that it is merged into."""
+        learned = {f"qa_outputs.{k}": v for k, v in self.pointers.state_dict().items()}
+        for layer in self.modules():
+            if isinstance(layer, AdaptedLinear) and not (layer.down is None or layer.up is None):
+                learned |= {f"{layer.name}.down": layer.down, f"{layer.name}.up": _SCALE * layer.up}
+        return {name: value.detach().cpu().half() for name, value in learned.items()}
+
+    @torch.no_grad()
+    def go_on_from(self, adapter: dict[str, Tensor]) -> None:
+        self.pointers.load_state_dict({k: adapter[f"qa_outputs.{k}"] for k in ("weight", "bias")})
+        for layer in self.modules():
+            if isinstance(layer, AdaptedLinear) and not (layer.down is None or layer.up is None):
+                layer.down.copy_(adapter[f"{layer.name}.down"])
+                layer.up.copy_(adapter[f"{layer.name}.up"] / _SCALE)

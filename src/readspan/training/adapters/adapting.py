@@ -1,0 +1,109 @@
+"""A whole run: from a cascade and labels to a cascade with a new adapter."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from rich.console import Console
+from tokenizers import Tokenizer
+
+from readspan.datasets.labelled_data import LabelledData
+from readspan.documents.lessons import Lesson, lessons_of
+from readspan.files import read_json
+from readspan.fitting.refitting import refitted
+from readspan.models.conversion import Weights
+from readspan.models.downloads import CONFIG, TOKENIZER, WEIGHTS, files_of
+from readspan.models.manifest import ADAPTER, Cascade, Model, StoredFile
+from readspan.models.storing import store_model, with_full_paths
+from readspan.networks.adapted import AdaptedTransformer
+from readspan.reading.backends.subwords import plain_tokenizer
+from readspan.text.blocks import Context
+from readspan.training.adapters.crops import CropStream, collate_crops
+from readspan.training.distributed import ProcessGroup
+from readspan.training.hardware import Hardware
+from readspan.training.job import Job, with_stock
+from readspan.training.learner import Learner
+from readspan.training.loop import Course, learn
+from readspan.training.mixture import repeated
+from readspan.training.plan import describe_run
+from readspan.training.recipe import Recipe
+from readspan.training.schedule import Budget
+
+
+def adapter_run(job: Job, cascade: Cascade) -> dict[str, Any]:
+    earlier = None if job.recipe.new_adapter else cascade.adapter
+    return describe_run(job, job.recipe) | {"from_sha256": earlier and earlier.sha256}
+
+
+def adapt(
+    job: Job,
+    parent: Model,
+    labels: LabelledData,
+    hardware: Hardware,
+    group: ProcessGroup,
+    console: Console,
+) -> Model | None:
+    """Give the parent with the new adapter, to be fitted. Only the first process has one."""
+    assert parent.cascade
+    recipe, cascade = job.recipe, parent.cascade
+    lessons = _mixed(labels, recipe, job.options.on_invalid(console.print))
+    torch.manual_seed(recipe.seed)
+    with files_of(cascade.reader, keep=True) as files:
+        tokenizer = plain_tokenizer(Tokenizer.from_file(str(files[TOKENIZER])))
+        network = _network(Weights(files[WEIGHTS], read_json(files[CONFIG])), recipe, hardware)
+    is_continued = cascade.adapter and not recipe.new_adapter
+    if cascade.adapter and is_continued:
+        network.go_on_from(safetensors.torch.load(parent.read(cascade.adapter)))
+    stream = CropStream(lessons, tokenizer, recipe)
+    course = Course(
+        run=adapter_run(job, cascade),
+        budget=job.budget or Budget(math.ceil(recipe.epochs * len(lessons) / recipe.batch_size)),
+        questions=len(labels),
+        batch_at=lambda at: collate_crops(group.part_of(stream.crops_of(at.step)), hardware.device),
+    )
+    record = learn(job, course, Learner(network, recipe, hardware, group), console)
+    if not group.is_first:
+        return None
+    adapter = StoredFile.write(job.out, ADAPTER, safetensors.torch.save(network.adapter()))
+    adapter = replace(adapter, path=str((job.out / ADAPTER).resolve()))
+    runs = [*(cascade.training if is_continued else []), record]
+    return replace(
+        with_full_paths(parent), cascade=replace(cascade, adapter=adapter, training=runs)
+    )
+
+
+def write_adapted(job: Job, model: Model, dev: LabelledData, console: Console) -> Model:
+    console.print("Merging the adapter, and fitting the scores on dev.")
+    fitted = refitted(model, dev, job.options.on_invalid(console.print))
+    return store_model(fitted, job.out)
+
+
+def _network(weights: Weights, recipe: Recipe, hardware: Hardware) -> AdaptedTransformer:
+    has_vnni = torch.cpu.get_capabilities().get("avx512_vnni", False)
+    is_float_cpu = hardware.device.type == "cpu" and hardware.dtype == torch.float32
+    shape = weights.layers, weights.heads, weights.epsilon, weights.first_position
+    return AdaptedTransformer(
+        lambda name: torch.tensor(weights[name]),
+        *shape,
+        int8=bool(recipe.int8 and has_vnni and is_float_cpu),
+    )
+
+
+def _mixed(labels: LabelledData, recipe: Recipe, invalid: Callable[[str], None]) -> list[Lesson]:
+    lessons: list[Lesson] = []
+    examples = with_stock(labels.examples, recipe.stock_texts, len(labels))
+    for source, group in groupby(examples, lambda example: example.source):
+        own = [
+            Lesson(e.question, Context(e.context), e.spans[0] if e.references else None, [])
+            for e in group
+            if any(map(str.isalnum, e.context)) and not e.approximate
+        ]
+        lessons += repeated(own, Path(source), recipe)
+    for each in labels.sets:
+        lessons += repeated(list(lessons_of(each, invalid)), each.source, recipe)
+    return lessons
