@@ -132,9 +132,9 @@ class Model:
         except ReadspanError:
             raise
         except KeyError as error:
-            raise _damaged(folder, f"{MANIFEST} lacks {error}") from error
+            raise damaged(folder, f"{MANIFEST} lacks {error}") from error
         except (TypeError, ValueError, msgspec.ValidationError) as error:
-            raise _damaged(folder, f"{MANIFEST} is not valid ({error})") from error
+            raise damaged(folder, f"{MANIFEST} is not valid ({error})") from error
 
     def save(self) -> None:
         """Write `model.json`. It comes after the files that it names, and marks the model whole."""
@@ -146,9 +146,9 @@ class Model:
         try:
             data = (self.folder / stored.path).read_bytes()
         except OSError as error:
-            raise _damaged(self.folder, f"cannot read {stored.path} ({error.strerror})") from error
+            raise damaged(self.folder, f"cannot read {stored.path} ({error.strerror})") from error
         if hashlib.sha256(data).hexdigest() != stored.sha256:
-            raise _damaged(self.folder, f"{stored.path} does not match its checksum")
+            raise damaged(self.folder, f"{stored.path} does not match its checksum")
         return data
 
     def vectors_of(self, network: StoredNetwork) -> StoredFile:
@@ -177,5 +177,5 @@ def _check_versions(folder: Path, manifest: dict[str, Any]) -> None:
             )
 
 
-def _damaged(folder: Path, cause: str) -> ReadspanError:
+def damaged(folder: Path, cause: str) -> ReadspanError:
     return ReadspanError(f"The model in {folder} is damaged: {cause}. Restore it from a copy.")

@@ -19,14 +19,15 @@ from readspan.models.hub import (
     named_without_torch,
     pretrained_of,
 )
-from readspan.models.manifest import BUNDLED, Model, Pretrained, Ranker, StoredNetwork
+from readspan.models.manifest import BUNDLED, Model, Pretrained, Ranker, StoredNetwork, damaged
 from readspan.models.storing import with_full_paths
 from readspan.reading.backends import Backend
+from readspan.reading.backends.kernel import ONNX_RUNTIME, KernelNetwork, chosen_path
 from readspan.reading.backends.mean import MeanBackend
 from readspan.reading.backends.rendered import RenderedBackend
 from readspan.reading.backends.runtime import OnnxNetwork
 from readspan.reading.backends.subwords import SubwordBackend
-from readspan.reading.backends.words import WordBackend
+from readspan.reading.backends.words import FromArrays, WordBackend, WordNetwork
 from readspan.reading.calibration import Calibration
 from readspan.reading.cascade import CascadeFinder
 from readspan.reading.finder import Finder
@@ -110,6 +111,21 @@ def bundled_lexicon() -> Lexicon:
     return lexicon_of(Model.open("fast"))
 
 
+def _runnable(model: Model, network: StoredNetwork, lexicon: Lexicon) -> WordNetwork:
+    """The kernel runs a compact network from its weights. ONNX Runtime runs any graph."""
+    graph, version = model.read(network.graph), model.text_version_of(network)
+    weights, path = network.weights, chosen_path()
+    is_compact = network.architecture == "compact" and path != ONNX_RUNTIME
+    if not (is_compact and weights and (model.folder / weights.path).exists()):
+        return FromArrays(OnnxNetwork(graph), version)
+    int8 = all(each.get("run", {}).get("int8", True) for each in network.training[-1:])
+    data = model.read(weights)
+    try:
+        return KernelNetwork(path, data, network.settings, lexicon.table, version, int8=int8)
+    except ValueError as error:
+        raise damaged(model.folder, str(error)) from error
+
+
 class Opener:
     """Opens a model's networks, and puts them together."""
 
@@ -152,8 +168,8 @@ class Opener:
     def open_network(
         self, model: Model, network: StoredNetwork, windowing: Windowing, cut_as: int
     ) -> Backend:
-        graph, version = OnnxNetwork(model.read(network.graph)), model.text_version_of(network)
-        return WordBackend(lexicon_of(model, network), windowing, graph, version, cut_as)
+        lexicon, version = lexicon_of(model, network), model.text_version_of(network)
+        return WordBackend(lexicon, windowing, _runnable(model, network, lexicon), version, cut_as)
 
     def _mean(self, model: Model, networks: Sequence[StoredNetwork]) -> WindowedFinder:
         newest = max(map(model.text_version_of, networks))

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from readspan.networks.interface import Outputs
+from readspan.networks.layers import HIDDEN
 from readspan.networks.null_token import point
 
 RANK, ADAPTED_LAYERS = 8, 4
@@ -51,11 +52,11 @@ class AdaptedLinear(nn.Module):
     scales: Tensor
     bias: Tensor
 
-    def __init__(self, load: Load, name: str, *, is_adapted: bool, int8: bool) -> None:
+    def __init__(self, load: Load, name: str, *, is_adapted: bool, dtype: torch.dtype) -> None:
         super().__init__()
         self.name, matrix = f"{name}.weight", load(f"{name}.weight")
         scales = matrix.abs().amax(1).clamp_min(1e-12) / 127
-        frozen = (matrix / scales[:, None]).round().to(torch.int8) if int8 else matrix
+        frozen = ((matrix / scales[:, None]).round() if dtype == torch.int8 else matrix).to(dtype)
         for key, value in (("matrix", frozen), ("scales", scales), ("bias", load(f"{name}.bias"))):
             self.register_buffer(key, value, persistent=False)
         outputs, inputs = matrix.shape
@@ -66,12 +67,13 @@ class AdaptedLinear(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         if self.matrix.dtype == torch.int8:
-            mapped: Tensor = _Int8Product.apply(states, self.matrix, self.scales) + self.bias
+            product: Callable[..., Tensor] = _Int8Product.apply
+            mapped = product(states, self.matrix, self.scales) + self.bias
         else:
             mapped = functional.linear(states, self.matrix, self.bias)
         if self.down is None or self.up is None:
             return mapped
-        return torch.addmm(mapped, states @ self.down.t(), self.up.t(), alpha=_SCALE)
+        return mapped + (states @ self.down.t()) @ (_SCALE * self.up.t())
 
 
 class _Norm(nn.Module):
@@ -89,7 +91,7 @@ class _Norm(nn.Module):
 
 
 class _Layer(nn.Module):
-    def __init__(self, load: Load, name: str, heads: int, epsilon: float, **how: bool) -> None:
+    def __init__(self, load: Load, name: str, heads: int, epsilon: float, **how: Any) -> None:
         super().__init__()
         self._heads = heads
         self.attending = nn.ModuleList(
@@ -108,7 +110,9 @@ class _Layer(nn.Module):
             part(states).view(*mask.shape, self._heads, -1).transpose(1, 2)
             for part in self.attending
         )
-        found = functional.scaled_dot_product_attention(queries, keys, values, mask[:, None, None])
+        # Written out: on a CPU, torch's fused attention is several times slower in bfloat16.
+        logits = (queries * queries.shape[-1] ** -0.5) @ keys.transpose(2, 3)
+        found = (logits + (~mask * HIDDEN).to(logits.dtype)[:, None, None]).softmax(-1) @ values
         found = found.transpose(1, 2).reshape(states.shape)
         states = self.attention_norm(states + self.attended(found))
         read: Tensor = self.output_norm(
@@ -123,8 +127,9 @@ class AdaptedTransformer(nn.Module):
     kinds: Tensor
 
     def __init__(
-        self, load: Load, layers: int, heads: int, epsilon: float, first_place: int, *, int8: bool
+        self, load: Load, layers: int, heads: int, epsilon: float, first_place: int, dtype: torch.dtype
     ) -> None:
+        """`dtype` is that of the frozen matrices."""
         super().__init__()
         tables = {
             "words": load("embeddings.word_embeddings.weight"),
@@ -134,6 +139,7 @@ class AdaptedTransformer(nn.Module):
         for name, table in tables.items():
             self.register_buffer(name, table, persistent=False)
         self.norm = _Norm(load, "embeddings", epsilon)
+        self._states_dtype = dtype if dtype == torch.bfloat16 else torch.float32
         self.layers = nn.ModuleList(
             _Layer(
                 load,
@@ -141,7 +147,7 @@ class AdaptedTransformer(nn.Module):
                 heads,
                 epsilon,
                 is_adapted=at >= layers - ADAPTED_LAYERS,
-                int8=int8,
+                dtype=dtype,
             )
             for at in range(layers)
         )
@@ -152,7 +158,7 @@ class AdaptedTransformer(nn.Module):
         """The outputs' places count from the token after the null one."""
         batch, length = inputs.ids.shape
         states = self.words[inputs.ids] + self.kinds[inputs.kinds] + self.places[:length]
-        states = self.norm(states.flatten(0, 1))
+        states = self.norm(states.flatten(0, 1)).to(self._states_dtype)
         for layer in self.layers:
             states = layer(states, inputs.mask)
         start, end = self.pointers(states).view(batch, length, 2).split(1, dim=-1)

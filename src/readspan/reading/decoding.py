@@ -4,6 +4,7 @@ import math
 import sys
 from bisect import bisect_left
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,16 +28,23 @@ class Decoder:
         # A taken span rules out fewer than 2·longest² others, so no lower one is ever reached.
         self._needed = 1 + (top_k - 1) * 2 * longest_span**2
         self._held: list[NDArray[np.float64]] = []
+        # For `top_k` 1, in place of those: the best one's negative log-probability, start and end.
+        self._best: tuple[float, int, int] | None = None
         self._count, self._log_answerable, self._scale = 0, -math.inf, 0.0
 
     def add(self, window: AskedWindow, prior: float = 0.0) -> None:
         """Read a window. `prior` is the log of its weight against the context's others."""
         said = window.read()
         log_in_window = prior + _log_sigmoid(-said.no_answer)
-        log_in_own = log_in_window + _log_total(said.start[window.own.start : window.own.stop])
+        log_in_own = log_in_window + _log_own(window, said)
         if (log_in_own, prior) > (self._log_answerable, self._scale):
             self._log_answerable, self._scale = log_in_own, prior
-        self._held.append(_candidates(window, said, self._longest, only_best=self._top_k == 1))
+        if self._top_k == 1:
+            for start, end, log_probability in _best(window, said, self._longest):
+                span = -(log_probability + log_in_window), int(start), int(end)
+                self._best = min(self._best or span, span)
+            return
+        self._held.append(_candidates(window, said, self._longest, only_best=False))
         self._held[-1][:, 2] += log_in_window
         self._count += len(self._held[-1])
         if self._count > 2 * self._needed:
@@ -44,6 +52,8 @@ class Decoder:
 
     def bar(self) -> float:
         """Give the log-probability that a span must reach to be among those taken so far."""
+        if self._best:
+            return -self._best[0]
         spans = self._taken()
         return spans[-1].log_probability if len(spans) == self._top_k else -math.inf
 
@@ -59,6 +69,9 @@ class Decoder:
         return candidates[np.lexsort((candidates[:, 1], candidates[:, 0], -candidates[:, 2]))]
 
     def _taken(self) -> list[Span]:
+        if self._best:
+            edges = self._best[1:]
+            return [Span(*(self._widen(*edges) if self._widen else edges), -self._best[0])]
         spans: list[Span] = []
         taken: list[tuple[int, int]] = []  # In the order of the text.
 
@@ -76,6 +89,14 @@ class Decoder:
                 if len(spans) == self._top_k:
                     break
         return spans
+
+
+def _best(window: AskedWindow, said: Probabilities, longest: int) -> list[Any]:
+    """List the start, end and log-probability of a window's best span, if it has one."""
+    if (best := said.best) is None:
+        return list(_candidates(window, said, longest, only_best=True).tolist())
+    edges = window.offsets.item(best.first, 0), window.offsets.item(best.last, 1)
+    return [(*edges, best.log_probability)] if best.first >= 0 else []
 
 
 def _candidates(
@@ -111,5 +132,8 @@ def _log_sigmoid(log_odds: float) -> float:
     return min(log_odds, 0.0) - math.log1p(math.exp(-abs(log_odds)))
 
 
-def _log_total(log_probabilities: NDArray[np.float32]) -> float:
-    return math.log(np.exp(log_probabilities, dtype=np.float64).sum() + sys.float_info.min)
+def _log_own(window: AskedWindow, said: Probabilities) -> float:
+    if said.best:
+        return said.best.log_own
+    starts = said.start[window.own.start : window.own.stop]
+    return math.log(np.exp(starts, dtype=np.float64).sum() + sys.float_info.min)

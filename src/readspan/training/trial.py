@@ -7,7 +7,7 @@ from torch import nn
 
 from readspan.errors import ReadspanError
 from readspan.reading.backends.runtime import OnnxNetwork
-from readspan.reading.backends.words import WordBackend
+from readspan.reading.backends.words import FromArrays, WordBackend
 from readspan.text.blocks import Context
 from readspan.text.lexicon import Lexicon
 from readspan.training.export import export_graph
@@ -23,7 +23,7 @@ def check_exports(network: nn.Module, lexicon: Lexicon, recipe: Recipe) -> None:
     try:
         dimensions = lexicon.table.dimensions
         graph = OnnxNetwork(export_graph(network, dimensions, int8=False, text_version=version))
-        calls = TorchNetwork(network), graph
+        calls = FromArrays(TorchNetwork(network), version), FromArrays(graph, version)
         backends = [WordBackend(lexicon, recipe.windowing, call, version) for call in calls]
         for question, text in _ASKED:
             live, exported = (next(b.windows(question, Context(text))).read() for b in backends)

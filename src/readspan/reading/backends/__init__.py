@@ -2,13 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from readspan.text.blocks import Context
 from readspan.text.windows import Windowing
+
+
+class BestSpan(NamedTuple):
+    """A window's likeliest span, given that the window has the answer."""
+
+    first: int  # Its tokens, or -1 where no span is allowed.
+    last: int
+    log_probability: float
+    log_own: float  # That the answer starts at one of the window's own tokens.
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,7 @@ class Probabilities:
     no_answer: float  # log-odds
     # From a network with a null token: the log-odds that the start, and the end, is there.
     null: NDArray[np.float32] | None = None
+    best: BestSpan | None = None  # From a network that decodes too.
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,7 @@ class AskedWindow:
     offsets: NDArray[np.int64]  # (length, 2) characters. A token with none is no span's edge.
     own: range  # The tokens at which this window's spans may start.
     # For each token, the one after the last at which its spans may end. None sets no limit.
-    limits: NDArray[np.intp] | None = None
+    limits: NDArray[np.integer] | None = None
 
 
 class Backend(Protocol):

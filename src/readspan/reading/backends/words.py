@@ -23,20 +23,43 @@ from readspan.text.windows import Windowing
 _SHORT_CONTEXTS, _SHORT_CHARACTERS = 32, 10_000
 _LONG_CONTEXTS, _LONG_CHARACTERS = 2, 500_000
 
-NetworkCall: TypeAlias = Callable[[Mapping[str, NDArray[np.generic]]], Probabilities]
+
+@dataclass
+class Question:
+    lexicon: Lexicon
+    words: Words
+
+    @cached_property
+    def side(self) -> Side:
+        return Side.of(self.words, self.lexicon.table)
 
 
-@dataclass(frozen=True)
-class _Encoded:
+@dataclass
+class EncodedWindow:
     lexicon: Lexicon
     words: Words
     offsets: NDArray[np.int64]
     own: range
-    limits: NDArray[np.intp] | None
+    limits: NDArray[np.int32]  # As `AskedWindow` has them, and 0 for a token that is no edge.
 
     @cached_property
     def side(self) -> ContextSide:
         return ContextSide.of(self.words, self.lexicon.table)
+
+
+WordNetwork: TypeAlias = Callable[[Question, EncodedWindow], Probabilities]
+
+
+@dataclass(frozen=True)
+class FromArrays:
+    """A network that is given its features, where the kernel works them out itself."""
+
+    call: Callable[[Mapping[str, NDArray[np.generic]]], Probabilities]
+    text_version: int = 1
+
+    def __call__(self, question: Question, window: EncodedWindow) -> Probabilities:
+        version = TEXT_VERSIONS[self.text_version]
+        return self.call(version.network_inputs(question.side, window.side))
 
 
 class WordBackend:
@@ -50,7 +73,7 @@ class WordBackend:
         self,
         lexicon: Lexicon,
         windowing: Windowing,
-        network: NetworkCall,
+        network: WordNetwork,
         text_version: int = 1,
         cut_as: int | None = None,
     ) -> None:
@@ -58,6 +81,7 @@ class WordBackend:
         self._version, self._cut_as = text_version, cut_as or text_version
         self._short = lru_cache(_SHORT_CONTEXTS)(lambda context: list(self._encode(context)))
         self._long = lru_cache(_LONG_CONTEXTS)(lambda context: list(self._encode(context)))
+        self._question = lru_cache(1)(self._encode_question)  # It is asked of many passages.
 
     def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
         if windowing == self.windowing:
@@ -65,29 +89,31 @@ class WordBackend:
         return type(self)(self._lexicon, windowing, self._network, self._version, self._cut_as)
 
     def windows(self, question: str, context: Context) -> Iterator[AskedWindow]:
-        words = self._lexicon.encode(question_tokens(question))
-        asked = Side.of(words, self._lexicon.table)
+        asked = self._question(question)
         for window in self._encoded(context):
-            read = partial(self._read, asked, window)
-            matched = partial(matched_rarity, words, window.words)
+            read = partial(self._network, asked, window)
+            matched = partial(matched_rarity, asked.words, window.words)
             yield AskedWindow(read, matched, window.offsets, window.own, window.limits)
 
-    def _read(self, asked: Side, window: _Encoded) -> Probabilities:
-        return self._network(TEXT_VERSIONS[self._version].network_inputs(asked, window.side))
+    def _encode_question(self, question: str) -> Question:
+        return Question(self._lexicon, self._lexicon.encode(question_tokens(question)))
 
-    def _encoded(self, context: Context) -> Iterable[_Encoded]:
+    def _encoded(self, context: Context) -> Iterable[EncodedWindow]:
         if len(context.text) <= _SHORT_CHARACTERS:
             return self._short(context)
         if len(context.text) <= _LONG_CHARACTERS:
             return map(replace, self._long(context))  # Copies, so that no features are kept.
         return self._encode(context)
 
-    def _encode(self, context: Context) -> Iterator[_Encoded]:
+    def _encode(self, context: Context) -> Iterator[EncodedWindow]:
         for window in TEXT_VERSIONS[self._cut_as].split_windows(context, self.windowing):
             checkpoint()
             tokens = window.tokens
-            limits = span_limits(tokens.marks) if self._cut_as > 1 else None
+            limits = np.arange(len(tokens), dtype=np.int32) + self.windowing.longest_span
+            if self._cut_as > 1:
+                np.minimum(limits, span_limits(tokens.marks), out=limits)
+            limits *= tokens.offsets[:, 0] < tokens.offsets[:, 1]
             if self._version == 1:
                 tokens = replace(tokens, marks=np.zeros_like(tokens.marks))
             words = self._lexicon.encode(tokens)
-            yield _Encoded(self._lexicon, words, tokens.offsets, window.own, limits)
+            yield EncodedWindow(self._lexicon, words, tokens.offsets, window.own, limits)

@@ -90,7 +90,7 @@ def _network(weights: Weights, recipe: Recipe, hardware: Hardware) -> AdaptedTra
     return AdaptedTransformer(
         lambda name: torch.tensor(weights[name]),
         *shape,
-        int8=bool(recipe.int8 and has_vnni and is_float_cpu),
+        torch.int8 if recipe.int8 and has_vnni and is_float_cpu else hardware.dtype,
     )
 
 

@@ -1,0 +1,74 @@
+// The vector primitives for AVX2. avx512.c says what each does.
+#include "kernel.h"
+
+#if defined(__x86_64__) || defined(_M_X64)
+#include <immintrin.h>
+#include <math.h>
+#include <string.h>
+
+#if defined(__clang__)
+#pragma clang attribute push(__attribute__((target("avx2,fma"))), apply_to = function)
+#elif defined(__GNUC__)
+#pragma GCC target("avx2,fma")
+#endif
+
+typedef __m256 Floats;
+typedef __m256i Ints;
+enum { LANES = 8, TILE_ROWS = 4, CODE_OFFSET = 128 };
+
+static inline Floats load(const float *from) { return _mm256_loadu_ps(from); }
+static inline void store(float *to, Floats values) { _mm256_storeu_ps(to, values); }
+static inline Floats all(float value) { return _mm256_set1_ps(value); }
+static inline Floats plus(Floats a, Floats b) { return _mm256_add_ps(a, b); }
+static inline Floats minus(Floats a, Floats b) { return _mm256_sub_ps(a, b); }
+static inline Floats times(Floats a, Floats b) { return _mm256_mul_ps(a, b); }
+static inline Floats times_plus(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+static inline Floats greater(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+static inline Floats lesser(Floats a, Floats b) { return _mm256_min_ps(a, b); }
+static inline Floats magnitude(Floats a) { return _mm256_andnot_ps(all(-0.0f), a); }
+static inline Floats nearest(Floats a) { return _mm256_round_ps(a, _MM_FROUND_NO_EXC); }
+
+static inline Floats times_two_to(Floats a, Floats power) {
+    Ints exponent = _mm256_slli_epi32(_mm256_cvtps_epi32(plus(power, all(127))), 23);
+    return times(a, _mm256_castsi256_ps(exponent));
+}
+
+static inline float total(Floats a) {
+    __m128 four = _mm_add_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+    __m128 two = _mm_add_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_add_ss(two, _mm_movehdup_ps(two)));
+}
+
+static inline float greatest(Floats a) {
+    __m128 four = _mm_max_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+    __m128 two = _mm_max_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_max_ss(two, _mm_movehdup_ps(two)));
+}
+
+static inline Ints load_ints(const void *from) { return _mm256_loadu_si256(from); }
+static inline Ints all_ints(int32_t value) { return _mm256_set1_epi32(value); }
+static inline Floats as_floats(Ints a) { return _mm256_cvtepi32_ps(a); }
+
+static inline void store_codes(uint8_t *to, Floats values) {
+    Ints whole = _mm256_cvtps_epi32(values);
+    __m128i halves =
+        _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
+    _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(halves, halves));
+}
+
+static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
+    Ints pairs = _mm256_maddubs_epi16(states, weights);
+    return _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+}
+
+#include "compact.h"
+
+float forward_avx2(Memory *memory, const Network *network, Words question, Words context,
+                   float *edges) {
+    return forward(memory, network, question, context, edges);
+}
+
+#if defined(__clang__)
+#pragma clang attribute pop
+#endif
+#endif

@@ -1,0 +1,179 @@
+// As networks/compact.py, for one window without padding.
+#pragma once
+
+#include "inputs.h"
+#include "skimmer.h"
+
+static const float SENTENCE_GAP = 6, ACROSS = 8, SKIPPED = -20;
+
+typedef struct {
+    Matrix question, context;
+    Matrix over_context;  // (question, context)
+} Attended;
+
+static Matrix spelling_of(Memory *memory, const Network *network, Words words) {
+    Matrix affixes = new_matrix(memory, words.count, AFFIXES * AFFIX_WIDTH);
+    for (int at = 0; at < words.count; at++)
+        for (int affix = 0; affix < AFFIXES; affix++)
+            memcpy(row_of(affixes, at) + affix * AFFIX_WIDTH,
+                   network->affixes + words.at[at].affixes[affix] * AFFIX_WIDTH,
+                   sizeof(float) * AFFIX_WIDTH);
+    return affixes;
+}
+
+static Matrix encode(Memory *memory, const Network *network, const SideWeights *own, Side side) {
+    Matrix states = linear(memory, &own->from_features, side.features, SET);
+    if (network->settings.sees_layout)
+        apply_linear(memory, &own->from_layout, side.layout, states, ADD);
+    apply_linear(memory, &network->from_vectors, side.vectors, states, ADD);
+    Matrix spelling = spelling_of(memory, network, side.words);
+    apply_linear(memory, &network->from_affixes, spelling, states, ADD);
+    for (int at = 0; at < ENCODER_CONVS; at++)
+        add_conv(memory, network->encoder_norms[at], &network->encoder_convs[at], states);
+    return layer_norm(memory, network->encoder_norms[ENCODER_CONVS], states);
+}
+
+// Give (context, question): the trilinear similarity, and the words' own likeness.
+static Matrix similarity_of(Memory *memory, const Network *network, const Inputs *inputs,
+                            Matrix question, Matrix context) {
+    Matrix weighted = new_matrix(memory, question.columns, question.rows);
+    float *alone = zeros(memory, 1, question.rows).values;
+    for (int q = 0; q < question.rows; q++) {
+        alone[q] = dot(row_of(question, q), network->question_weight, question.columns);
+        for (int at = 0; at < question.columns; at++)
+            row_of(weighted, at)[q] =
+                row_of(question, q)[at] * network->product_weight[at] + network->context_weight[at];
+    }
+    Matrix similarity = new_matrix(memory, context.rows, question.rows);
+    Floats stem_weight = all(network->stem_weight), cosine_weight = all(network->cosine_weight);
+    for (int at = 0; at < similarity.rows * similarity.stride; at += LANES)
+        store(similarity.values + at,
+              times_plus(stem_weight, load(inputs->same_stem.values + at),
+                         times(cosine_weight, load(inputs->cosine.values + at))));
+    multiply(context, weighted, (Output){similarity, alone, ADD});
+    return similarity;
+}
+
+static void multiply_floats(float *restrict to, const float *one, const float *other, int count) {
+    for (int at = 0; at < count; at++) to[at] = one[at] * other[at];
+}
+
+// states += fuse([states, found, states * found]), with states * echoed too where there is one.
+static void add_fused(Memory *memory, const Linear *fuse, Matrix states, Matrix found,
+                      const Matrix *echoed) {
+    void *mark = memory->latest;
+    int width = states.columns;
+    Matrix parts = new_matrix(memory, states.rows, fuse->inputs);
+    for (int row = 0; row < states.rows; row++) {
+        float *own = row_of(states, row), *joined = row_of(parts, row);
+        copy_floats(joined, own, width);
+        copy_floats(joined + width, row_of(found, row), width);
+        multiply_floats(joined + 2 * width, own, row_of(found, row), width);
+        if (echoed) multiply_floats(joined + 3 * width, own, row_of(*echoed, row), width);
+    }
+    apply_linear(memory, fuse, parts, states, ADD);
+    release_since(memory, mark);
+}
+
+static Attended attend_across(Memory *memory, const Network *network, const Inputs *inputs) {
+    Matrix question = encode(memory, network, &network->question, inputs->question);
+    Matrix context = encode(memory, network, &network->context, inputs->context);
+    Matrix over_question = similarity_of(memory, network, inputs, question, context);
+    Matrix over_context = transposed(memory, over_question);
+    softmax(over_question, NULL);
+    softmax(over_context, NULL);
+    void *mark = memory->latest;
+    Matrix found = product(memory, over_context, context);
+    Matrix asked = product(memory, over_question, question);
+    Matrix echoed = product(memory, over_question, found);
+    add_fused(memory, &network->question.fuse, question, found, NULL);
+    add_fused(memory, &network->context.fuse, context, asked, &echoed);
+    release_since(memory, mark);
+    return (Attended){question, context, over_context};
+}
+
+// Among the `leading` tokens and then the kept ones. Padding is so far that it gets no attention.
+static Matrix distances_of(Memory *memory, int leading, Words context, const int *kept, int count) {
+    Matrix distances = new_matrix(memory, leading + count, leading + count);
+    float *places = allocate(memory, sizeof(float) * distances.rows);
+    for (int at = 0; at < leading; at++) places[at] = (float)at;
+    for (int at = leading; at < distances.rows; at++)
+        places[at] =
+            places[at - 1] + 1 + SENTENCE_GAP * starts_sentence(&context.at[kept[at - leading]]);
+    for (int row = 0; row < distances.rows; row++) {
+        float *restrict own = row_of(distances, row), place = places[row];
+        int start = row < leading ? 0 : leading, end = row < leading ? leading : distances.rows;
+        for (int at = 0; at < distances.stride; at++)
+            own[at] = at < distances.rows ? ACROSS : -HIDDEN;
+        for (int at = start; at < end; at++) own[at] = fabsf(places[at] - place);
+    }
+    return distances;
+}
+
+static Matrix joined(Memory *memory, const Network *network, Attended sides, const int *kept,
+                     int count) {
+    int asked = sides.question.rows, width = sides.question.columns;
+    Matrix states = new_matrix(memory, asked + 1 + count, width);
+    copy_floats(states.values, sides.question.values, asked * states.stride);
+    copy_floats(row_of(states, asked), network->separator, width);
+    for (int at = 0; at < count; at++)
+        copy_floats(row_of(states, asked + 1 + at), row_of(sides.context, kept[at]), width);
+    return states;
+}
+
+// `pointed` is the states at the expected start and at the expected end.
+static float judge_no_answer(Memory *memory, const Network *network, Matrix states, int asked,
+                             Matrix pointed) {
+    int width = states.columns;
+    Matrix summary = zeros(memory, 1, 5 * width);
+    float *most = summary.values + 3 * width, *mean = summary.values + 4 * width;
+    copy_floats(summary.values, row_of(pointed, 0), width);
+    copy_floats(summary.values + width, row_of(pointed, 1), width);
+    copy_floats(summary.values + 2 * width, row_of(states, asked), width);
+    copy_floats(most, row_of(states, 0), width);
+    for (int q = 0; q < asked; q++)
+        for (int at = 0; at < width; at++) {
+            float value = row_of(states, q)[at];
+            most[at] = value > most[at] ? value : most[at];
+            mean[at] += value / asked;
+        }
+    Matrix hidden = linear(memory, &network->no_answer_hidden, summary, RELU);
+    return linear(memory, &network->no_answer, hidden, SET).values[0];
+}
+
+// Write the kept tokens' log-probabilities into `edges`, and give their probabilities.
+static Matrix choose_edges(Memory *memory, const Network *network, Matrix read, const int *kept,
+                           int length, float *edges) {
+    Matrix logits = linear(memory, &network->pointers, read, SET);
+    Matrix chances = transposed(memory, logits);
+    float log_totals[2];
+    softmax(chances, log_totals);
+    for (int at = 0; at < 2 * length; at++) edges[at] = SKIPPED;
+    for (int edge = 0; edge < 2; edge++)
+        for (int at = 0; at < read.rows; at++)
+            edges[edge * length + kept[at]] = row_of(logits, at)[edge] - log_totals[edge];
+    return chances;
+}
+
+static float forward(Memory *memory, const Network *network, Words question, Words context,
+                     float *edges) {
+    Inputs inputs = inputs_of(memory, network, question, context);
+    Attended sides = attend_across(memory, network, &inputs);
+    int *kept = allocate(memory, sizeof(int) * context.count);
+    int count = worth_reading(memory, network, context, sides.question, sides.context,
+                              sides.over_context, kept);
+
+    Matrix states = joined(memory, network, sides, kept, count);
+    Matrix distances = distances_of(memory, question.count + 1, context, kept, count);
+    for (int at = 0; at < network->settings.blocks; at++) {
+        const Block *block = &network->blocks[at];
+        add_conv(memory, block->conv_norm, &block->conv, states);
+        add_attention(memory, block, network->settings.heads, distances, states);
+        add_feed_forward(memory, block, states);
+    }
+    states = layer_norm(memory, network->final_norm, states);
+
+    Matrix read = some_rows(states, question.count + 1, count);
+    Matrix chances = choose_edges(memory, network, read, kept, context.count, edges);
+    return judge_no_answer(memory, network, states, question.count, product(memory, chances, read));
+}

@@ -1,0 +1,229 @@
+// The network's inputs, as text/features.py and text/versions/layout.py make them.
+#pragma once
+
+#include "layers.h"
+
+// Columns of the features. COSINE is the one that networks/matching.py adds.
+enum {
+    RARITY = FLAGS,
+    SAME,
+    BIGRAM = SAME + FORMS,
+    RARE_STEM,
+    SHARES,
+    BEHIND = SHARES + 3,
+    COSINE
+};
+// Columns of the layout features.
+enum { LAYOUT_SHARES = MARKS, BEARING = LAYOUT_SHARES + 5, BEARING_BEHIND };
+
+typedef struct {
+    Words words;
+    Matrix vectors, features, layout;
+} Side;
+
+typedef struct {
+    Side question, context;
+    Matrix same_stem, cosine;  // (context, question)
+} Inputs;
+
+// Which of the question's stems stand where in the window.
+typedef struct {
+    Matrix counts;   // (context + 1, question): how often each has occurred before each token.
+    float *weights;  // Each question token's share of the whole rarity.
+    Stretches *stretches;
+} Stems;
+
+static float from_half(const uint8_t *bytes) {
+    int bits = bytes[0] | bytes[1] << 8, exponent = bits >> 10 & 31, fraction = bits & 1023;
+    float value = (float)(exponent ? (int64_t)(fraction + 1024) << (exponent - 1) : fraction);
+    return (bits >> 15 ? -value : value) / (1 << 24);
+}
+
+static Matrix look_up_vectors(Memory *memory, const Table *table, Words words) {
+    Matrix vectors = new_matrix(memory, words.count, table->dimensions);
+    for (int at = 0; at < words.count; at++) {
+        size_t row = words.at[at].row, dimensions = table->dimensions;
+        float *vector = row_of(vectors, at);
+        if (table->scales) {
+            const uint8_t *codes = table->codes + row * dimensions / 2;
+            const float *pairs = table->level_pairs;
+            for (size_t pair = 0; pair < dimensions / 2; pair++)
+                memcpy(vector + 2 * pair, pairs + 2 * codes[pair], 2 * sizeof(float));
+        } else {
+            for (size_t value = 0; value < dimensions; value++)
+                vector[value] = from_half(table->codes + 2 * (row * dimensions + value));
+        }
+    }
+    for (int at = 0; table->scales && at < words.count; at++)
+        scale_row(row_of(vectors, at), vectors.stride, table->scales[words.at[at].row]);
+    return vectors;
+}
+
+static Side side_of(Memory *memory, const Table *table, Words words) {
+    Side side = {words, look_up_vectors(memory, table, words),
+                 zeros(memory, words.count, FEATURES + 1),
+                 zeros(memory, words.count, LAYOUT_FEATURES)};
+    for (int at = 0; at < words.count; at++) {
+        memcpy(row_of(side.features, at), words.at[at].flags, sizeof(float) * FLAGS);
+        row_of(side.features, at)[RARITY] = words.at[at].rarity;
+    }
+    return side;
+}
+
+static bool has_any_form(const Word *one, const Word *other) {
+    int same = 0;
+    for (int form = 0; form < FORMS; form++) same |= one->forms[form] == other->forms[form];
+    return same;
+}
+
+static void match_pair(Inputs *inputs, int q, int c) {
+    const Word *asked = &inputs->question.words.at[q], *read = &inputs->context.words.at[c];
+    Matrix of_question = inputs->question.features, of_context = inputs->context.features;
+    for (int form = 0; form < FORMS; form++)
+        if (asked->forms[form] == read->forms[form])
+            row_of(of_question, q)[SAME + form] = row_of(of_context, c)[SAME + form] = 1;
+    if (asked->forms[STEM] != read->forms[STEM]) return;
+    row_of(inputs->same_stem, c)[q] = 1;
+    row_of(of_question, q)[RARE_STEM] = asked->rarity;
+    row_of(of_context, c)[RARE_STEM] = read->rarity;
+    if (q && c && row_of(inputs->same_stem, c - 1)[q - 1])
+        for (int back = 0; back < 2; back++)
+            row_of(of_question, q - back)[BIGRAM] = row_of(of_context, c - back)[BIGRAM] = 1;
+}
+
+static void match_words(Inputs *inputs) {
+    Words question = inputs->question.words, context = inputs->context.words;
+    for (int c = 0; c < context.count; c++)
+        for (int q = 0; q < question.count; q++)
+            if (has_any_form(&question.at[q], &context.at[c])) match_pair(inputs, q, c);
+}
+
+static Stems count_stems(Memory *memory, const Inputs *inputs, bool with_layout) {
+    Words question = inputs->question.words, context = inputs->context.words;
+    Stems stems = {zeros(memory, context.count + 1, question.count),
+                   zeros(memory, 1, question.count).values,
+                   find_stretches(memory, context, with_layout)};
+    for (int c = 0; c < context.count; c++)
+        for (int q = 0; q < question.count; q += LANES)
+            store(row_of(stems.counts, c + 1) + q,
+                  plus(load(row_of(stems.counts, c) + q), load(row_of(inputs->same_stem, c) + q)));
+    float rarity = 0;
+    for (int q = 0; q < question.count; q++) rarity += question.at[q].rarity;
+    for (int q = 0; q < question.count; q++)
+        stems.weights[q] = question.at[q].rarity / fmaxf(rarity, 1e-6f);
+    return stems;
+}
+
+// From question token `q` on: 1 where it is in one of token `c`'s stretches of the kinds `kinds`.
+static inline Floats found_in(const Stems *stems, int c, unsigned kinds, int q) {
+    Floats count = all(0);
+    for (int kind = 0; kind < STRETCHES; kind++) {
+        if (!(kinds >> kind & 1)) continue;
+        Stretch stretch = stems->stretches[c][kind];
+        count = plus(count, minus(load(row_of(stems->counts, stretch.end) + q),
+                                  load(row_of(stems->counts, stretch.start) + q)));
+    }
+    return lesser(count, all(1));
+}
+
+// Give each context token the share of the question in those stretches of its.
+INLINED void set_shares(const Stems *stems, unsigned kinds, Matrix features, int column) {
+    for (int c = 0; c < features.rows; c++) {
+        Floats share = all(0);
+        for (int q = 0; q < stems->counts.columns; q += LANES)
+            share = times_plus(found_in(stems, c, kinds, q), load(stems->weights + q), share);
+        row_of(features, c)[column] = total(share);
+    }
+}
+
+// Tell each question token whether it is in those stretches of token `c`.
+static void set_found(const Stems *stems, int c, unsigned kinds, Matrix features, int column) {
+    for (int q = 0; q < features.rows; q += LANES) {
+        float found[LANES];
+        store(found, found_in(stems, c, kinds, q));
+        for (int lane = 0; lane < LANES && q + lane < features.rows; lane++)
+            row_of(features, q + lane)[column] = found[lane];
+    }
+}
+
+// Give the first token with the greatest value in this column, of those without these marks.
+static int best_token(Words words, Matrix features, int column, int unwanted) {
+    int best = 0;
+    float most = -1;
+    for (int at = 0; at < words.count; at++)
+        if (!(words.at[at].marks & unwanted) && row_of(features, at)[column] > most)
+            most = row_of(features, best = at)[column];
+    return best;
+}
+
+// In the next column, give the question the best token's share, and each token its own less that.
+static void compare_with_best(Matrix asked, Matrix read, int column, int best) {
+    float share = row_of(read, best)[column];
+    for (int q = 0; q < asked.rows; q++) row_of(asked, q)[column + 1] = share;
+    for (int c = 0; c < read.rows; c++)
+        row_of(read, c)[column + 1] = row_of(read, c)[column] - share;
+}
+
+static void add_shares(const Stems *stems, Inputs *inputs) {
+    Matrix asked = inputs->question.features, read = inputs->context.features;
+    for (int kind = NEAR; kind <= SENTENCE; kind++) {
+        set_shares(stems, 1u << kind, read, SHARES + kind);
+        int best = best_token(inputs->context.words, read, SHARES + kind, 0);
+        set_found(stems, best, 1u << kind, asked, SHARES + kind);
+        if (kind == SENTENCE) compare_with_best(asked, read, SHARES + kind, best);
+    }
+}
+
+static void add_layout(const Stems *stems, Inputs *inputs) {
+    const unsigned bearing = 1 << LABEL | 1 << LEAD | 1 << HEADING | 1 << ABOVE | 1 << SENTENCE;
+    Matrix asked = inputs->question.layout, read = inputs->context.layout;
+    Words words = inputs->context.words;
+    for (int c = 0; c < words.count; c++)
+        for (int mark = 0, marks = words.at[c].marks; mark < MARKS && marks >> mark; mark++)
+            row_of(read, c)[mark] = (float)(marks >> mark & 1);
+    set_shares(stems, bearing, read, BEARING);
+    int best = best_token(words, read, BEARING, LENT);
+    set_found(stems, best, bearing, asked, BEARING);
+    compare_with_best(asked, read, BEARING, best);
+    for (int kind = LINE; kind <= ABOVE; kind++) {
+        set_shares(stems, 1u << kind, read, LAYOUT_SHARES + kind - LINE);
+        set_found(stems, best, 1u << kind, asked, LAYOUT_SHARES + kind - LINE);
+    }
+}
+
+static float length_of(Matrix vectors, int row) {
+    return sqrtf(dot(row_of(vectors, row), row_of(vectors, row), vectors.columns));
+}
+
+// As compare_vectors in networks/matching.py.
+static Matrix compare_vectors(Memory *memory, Side question, Side context) {
+    Matrix cosine = product(memory, context.vectors, transposed(memory, question.vectors));
+    float *lengths = zeros(memory, 1, cosine.columns).values;
+    for (int q = 0; q < cosine.columns; q++) {
+        lengths[q] = length_of(question.vectors, q);
+        row_of(question.features, q)[COSINE] = HIDDEN;
+    }
+    for (int c = 0; c < cosine.rows; c++) {
+        float length = length_of(context.vectors, c), *own = row_of(cosine, c), most = HIDDEN;
+        for (int q = 0; q < cosine.stride; q++) own[q] /= lengths[q] * length + 1e-6f;
+        for (int q = 0; q < cosine.columns; q++) {
+            float *in_context = &row_of(question.features, q)[COSINE];
+            *in_context = own[q] > *in_context ? own[q] : *in_context;
+            most = own[q] > most ? own[q] : most;
+        }
+        row_of(context.features, c)[COSINE] = most;
+    }
+    return cosine;
+}
+
+static Inputs inputs_of(Memory *memory, const Network *network, Words question, Words context) {
+    Inputs inputs = {.question = side_of(memory, &network->table, question),
+                     .context = side_of(memory, &network->table, context),
+                     .same_stem = zeros(memory, context.count, question.count)};
+    match_words(&inputs);
+    Stems stems = count_stems(memory, &inputs, network->settings.sees_layout);
+    add_shares(&stems, &inputs);
+    if (network->settings.sees_layout) add_layout(&stems, &inputs);
+    inputs.cosine = compare_vectors(memory, inputs.question, inputs.context);
+    return inputs;
+}

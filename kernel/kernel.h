@@ -1,0 +1,196 @@
+// The compact network of networks/compact.py, for one question and one window.
+//
+// module.c is the way in from Python, loading.c lays the weights out, and reading.c checks a call.
+// Each of avx512.c, avx2.c and neon.c defines the same few vector primitives and then includes
+// compact.h, so the network is written once and compiled for each.
+#pragma once
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// As in text/lexicon.py, text/features.py and text/versions/layout.py.
+enum { AFFIXES = 3, AFFIX_BUCKETS = 4096, FLAGS = 10, STARTS_SENTENCE = 9, FORMS = 4, STEM = 2 };
+enum { FEATURES = FLAGS + 1 + 10, MARKS = 15, LAYOUT_FEATURES = MARKS + 7 };
+
+// As in text/marks.py.
+enum {
+    STARTS_LINE = 1 << 0,
+    IN_ITEM = 1 << 4,
+    IN_LABEL = 1 << 6,
+    STARTS_VALUE = 1 << 7,
+    IN_VALUE = 1 << 8,
+    IN_ROW = 1 << 9,
+    IN_CODE = 1 << 10,
+    IN_HEADING = 1 << 11,
+    IN_TITLE = 1 << 12,
+    LENT = 1 << 13,
+    HELD = 1 << 14,
+};
+
+// As in networks/compact.py and networks/skimmer.py.
+enum { AFFIX_WIDTH = 12, ENCODER_CONVS = 2, POOLED = 32, COVERAGES = 8, JUDGE_WIDTH = 48 };
+enum { DESCRIBED = 2 * POOLED + COVERAGES };
+
+// Rows are padded to whole panels of this many columns, and int8 sums take this many at a time.
+enum { PANEL = 16, GROUP = 4 };
+// Within these limits, every count of elements fits an int.
+enum { MOST_TOKENS = 4096, MOST_WIDTH = 4096, MOST_BLOCKS = 256 };
+
+// A token's record: lexicon.WORD.
+typedef struct {
+    int32_t row;
+    uint32_t forms[FORMS];
+    int32_t affixes[AFFIXES];
+    float rarity;
+    float flags[FLAGS];
+    uint8_t unused[20];
+    uint16_t marks;
+} Word;
+
+typedef struct {
+    const Word *at;
+    int count;
+} Words;
+
+// The columns from `columns` up to `stride` are padding, and hold zeros.
+typedef struct {
+    float *values;
+    int rows, columns, stride;
+} Matrix;
+
+static inline float *row_of(Matrix matrix, int row) {
+    return matrix.values + (size_t)row * matrix.stride;
+}
+
+static inline Matrix some_rows(Matrix matrix, int first, int count) {
+    return (Matrix){row_of(matrix, first), count, matrix.columns, matrix.stride};
+}
+
+static inline int smaller(int one, int other) { return one < other ? one : other; }
+
+static inline bool starts_sentence(const Word *word) { return word->flags[STARTS_SENTENCE] > 0; }
+
+// memory.c. When memory runs out, `allocate` jumps to `exhausted`.
+typedef struct {
+    void *latest;
+    jmp_buf exhausted;
+} Memory;
+
+void *allocate(Memory *memory, size_t bytes);
+void release_since(Memory *memory, void *mark);  // `mark` is an earlier `latest`, or NULL.
+Matrix new_matrix(Memory *memory, int rows, int columns);
+Matrix zeros(Memory *memory, int rows, int columns);
+
+// text/vectors.py: two four-bit codes a byte with a scale a row, or else half-precision values.
+typedef struct {
+    const uint8_t *codes;
+    const float *scales;       // NULL in an exact table.
+    const float *level_pairs;  // (256, 2): the two values of each byte.
+    int rows, dimensions;
+} Table;
+
+// Either `weights` has values, as (inputs, outputs), or else `codes` has.
+typedef struct {
+    int inputs, outputs;
+    Matrix weights;
+    const int8_t *codes;  // (panels, groups, PANEL, GROUP)
+    const float *scales;  // Of each output's codes.
+    const int32_t *sums;  // Of each output's codes.
+    const float *bias;
+} Linear;
+
+typedef struct {
+    const float *gain, *bias;
+} Norm;
+
+typedef struct {
+    Matrix depthwise;  // (taps, width)
+    Linear pointwise;
+} Conv;
+
+typedef struct {
+    Norm conv_norm, attention_norm, feed_forward_norm;
+    Conv conv;
+    Linear queries_keys_values, attended, widening, narrowing;
+} Block;
+
+typedef struct {
+    Linear from_features, from_layout, fuse;
+} SideWeights;
+
+typedef struct {
+    Linear from_tokens, importance, judge_hidden, judge;
+} Skimmer;
+
+typedef struct {
+    int width, heads, blocks;
+    float skim;
+    bool sees_layout, in_int8;
+} Settings;
+
+typedef struct {
+    Settings settings;
+    Table table;
+    SideWeights question, context;
+    const float *affixes;
+    Linear from_vectors, from_affixes;
+    Norm encoder_norms[ENCODER_CONVS + 1];
+    Conv encoder_convs[ENCODER_CONVS];
+    const float *question_weight, *context_weight, *product_weight;
+    float stem_weight, cosine_weight;
+    Skimmer skimmer;
+    const float *separator;
+    Block *blocks;
+    Norm final_norm;
+    Linear pointers, no_answer_hidden, no_answer;
+    Memory memory;
+} Network;
+
+// loading.c. `find` gives the tensor of this name, or NULL unless it has `count` values.
+typedef const float *FindTensor(void *source, const char *name, size_t count);
+enum { LONGEST_MESSAGE = 160 };
+// On failure, gives NULL and writes the cause to `message`.
+Network *load_network(Settings settings, Table table, FindTensor *find, void *source,
+                      char message[LONGEST_MESSAGE]);
+void free_network(Network *network);
+
+// stretches.c: the runs of tokens that bear on each token of a window.
+typedef struct {
+    int start, end;
+} Stretch;
+enum { NEAR, AROUND, SENTENCE, LINE, LABEL, LEAD, HEADING, ABOVE, STRETCHES };
+typedef Stretch Stretches[STRETCHES];
+Stretches *find_stretches(Memory *memory, Words window, bool with_layout);
+
+// The network itself. Writes (2, context) log-probabilities, and gives the log-odds of no answer.
+typedef float Forward(Memory *memory, const Network *network, Words question, Words context,
+                      float *edges);
+Forward forward_avx512, forward_avx2, forward_neon;
+
+// paths.c: those that this processor can run, the fastest first.
+typedef struct {
+    const char *name;
+    Forward *forward;
+} Path;
+enum { MOST_PATHS = 2 };
+int find_paths(Path paths[MOST_PATHS]);
+
+// reading.c
+typedef struct {
+    Words question, context;  // Their records may be anywhere: they are copied, and then checked.
+    const int32_t *limits;    // For each token, the one after the last at which its spans may end.
+    int own_start, own_end;   // The tokens at which spans may start.
+} Request;
+
+typedef struct {
+    float no_answer;
+    int first, last;  // The best span's tokens, or -1.
+    double log_probability;
+    double log_own;  // That the start is one of the window's own tokens.
+} Reading;
+
+// Gives NULL, or else the reason that it could not read. `edges` has room for (2, context).
+const char *read_window(const Network *network, Forward *forward, Request request, float *edges,
+                        Reading *reading);

@@ -1,0 +1,151 @@
+// readspan._kernel, on Python's stable ABI. reading/backends/kernel.py is its only caller.
+#define PY_SSIZE_T_CLEAN
+#define Py_LIMITED_API 0x030B0000
+#include <Python.h>
+#include <string.h>
+
+#include "kernel.h"
+
+static const char CAPSULE[] = "readspan._kernel.network";
+
+// A network, and the table's buffers, which it reads for as long as it lives.
+typedef struct {
+    Network *network;
+    Forward *forward;
+    Py_buffer codes, scales, level_pairs;
+} Loaded;
+
+static bool is_aligned(const void *start) { return (uintptr_t)start % sizeof(float) == 0; }
+
+static PyObject *refuse(const char *reason) {
+    PyErr_SetString(PyExc_ValueError, reason);
+    return NULL;
+}
+
+static void free_loaded(Loaded *loaded) {
+    if (loaded->network) free_network(loaded->network);
+    PyBuffer_Release(&loaded->codes);
+    PyBuffer_Release(&loaded->scales);
+    PyBuffer_Release(&loaded->level_pairs);
+    PyMem_Free(loaded);
+}
+
+static void free_capsule(PyObject *capsule) { free_loaded(PyCapsule_GetPointer(capsule, CAPSULE)); }
+
+static const float *find_tensor(void *tensors, const char *name, size_t count) {
+    PyObject *found = PyDict_GetItemString(tensors, name);
+    if (!found || !PyBytes_Check(found) || (size_t)PyBytes_Size(found) != count * sizeof(float))
+        return NULL;
+    return (const float *)PyBytes_AsString(found);
+}
+
+static Forward *find_forward(const char *name) {
+    Path paths[MOST_PATHS];
+    for (int at = 0, count = find_paths(paths); at < count; at++)
+        if (!strcmp(paths[at].name, name)) return paths[at].forward;
+    return NULL;
+}
+
+// An exact table has no scales. Gives a table without rows if the buffers do not fit each other.
+static Table table_of(const Loaded *loaded, int dimensions) {
+    Table table = {loaded->codes.buf, loaded->scales.len ? loaded->scales.buf : NULL,
+                   loaded->level_pairs.buf, 0, dimensions};
+    if (dimensions < 1 || dimensions > MOST_WIDTH || (table.scales && dimensions % 2)) return table;
+    Py_ssize_t row_bytes = table.scales ? dimensions / 2 : dimensions * 2;
+    Py_ssize_t rows = loaded->codes.len / row_bytes;
+    bool fits = loaded->codes.len % row_bytes == 0 && rows <= INT32_MAX &&
+                (!table.scales || loaded->scales.len == rows * (Py_ssize_t)sizeof(float)) &&
+                loaded->level_pairs.len == 256 * 2 * sizeof(float) && is_aligned(table.scales) &&
+                is_aligned(table.level_pairs);
+    table.rows = fits ? (int)rows : 0;
+    return table;
+}
+
+static PyObject *load(PyObject *module, PyObject *arguments) {
+    Loaded *loaded = PyMem_Calloc(1, sizeof(Loaded));
+    if (!loaded) return PyErr_NoMemory();
+    Settings settings;
+    PyObject *tensors;
+    const char *path;
+    int dimensions, sees_layout, in_int8;
+    if (!PyArg_ParseTuple(arguments, "sO!(iiifpp)y*y*y*i", &path, &PyDict_Type, &tensors,
+                          &settings.width, &settings.heads, &settings.blocks, &settings.skim,
+                          &sees_layout, &in_int8, &loaded->codes, &loaded->scales,
+                          &loaded->level_pairs, &dimensions)) {
+        PyMem_Free(loaded);
+        return NULL;
+    }
+    settings.sees_layout = sees_layout;
+    settings.in_int8 = in_int8;
+    char message[LONGEST_MESSAGE] = "this processor has no such path";
+    if ((loaded->forward = find_forward(path)))
+        loaded->network =
+            load_network(settings, table_of(loaded, dimensions), find_tensor, tensors, message);
+    PyObject *capsule =
+        loaded->network ? PyCapsule_New(loaded, CAPSULE, free_capsule) : refuse(message);
+    if (!capsule) free_loaded(loaded);
+    return capsule;
+}
+
+static Words words_in(Py_buffer records) {
+    bool fits = records.len % sizeof(Word) == 0 && records.len / sizeof(Word) <= MOST_TOKENS &&
+                is_aligned(records.buf);
+    return fits ? (Words){records.buf, (int)(records.len / sizeof(Word))} : (Words){NULL, 0};
+}
+
+static PyObject *read_request(const Loaded *loaded, Request request) {
+    PyObject *edges =
+        PyByteArray_FromStringAndSize(NULL, 2 * sizeof(float) * request.context.count);
+    if (!edges) return NULL;
+    float *written = (float *)PyByteArray_AsString(edges);
+    Reading reading;
+    PyThreadState *thread = PyEval_SaveThread();
+    const char *failure = read_window(loaded->network, loaded->forward, request, written, &reading);
+    PyEval_RestoreThread(thread);
+    if (failure) {
+        Py_DECREF(edges);
+        return refuse(failure);
+    }
+    return Py_BuildValue("Nd(iidd)", edges, (double)reading.no_answer, reading.first, reading.last,
+                         reading.log_probability, reading.log_own);
+}
+
+static PyObject *read_one(PyObject *module, PyObject *arguments) {
+    PyObject *capsule, *result = NULL;
+    Py_buffer question, context, limits;
+    int own_start, own_end;
+    if (!PyArg_ParseTuple(arguments, "Oy*y*y*ii", &capsule, &question, &context, &limits,
+                          &own_start, &own_end))
+        return NULL;
+    const Loaded *loaded = PyCapsule_GetPointer(capsule, CAPSULE);
+    Request request = {words_in(question), words_in(context), limits.buf, own_start, own_end};
+    bool fits = (size_t)limits.len == sizeof(int32_t) * request.context.count;
+    if (loaded && fits && is_aligned(limits.buf))
+        result = read_request(loaded, request);
+    else if (loaded)
+        refuse("a window needs whole records, and a limit for each");
+    PyBuffer_Release(&question);
+    PyBuffer_Release(&context);
+    PyBuffer_Release(&limits);
+    return result;
+}
+
+static PyObject *list_paths(PyObject *module, PyObject *unused) {
+    Path paths[MOST_PATHS];
+    int count = find_paths(paths);
+    PyObject *names = PyTuple_New(count);
+    for (int at = 0; names && at < count; at++)
+        PyTuple_SetItem(names, at, PyUnicode_FromString(paths[at].name));
+    return names;
+}
+
+static PyMethodDef methods[] = {
+    {"paths", list_paths, METH_NOARGS, "Name the paths that run here, the fastest first."},
+    {"load", load, METH_VARARGS, "Check and lay out a network's weights."},
+    {"read", read_one, METH_VARARGS, "Read one window, without the interpreter's lock."},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods};
+
+PyMODINIT_FUNC PyInit__kernel(void) { return PyModuleDef_Init(&definition); }

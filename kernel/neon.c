@@ -1,0 +1,62 @@
+// The vector primitives for NEON with dot products. avx512.c says what each does.
+#include "kernel.h"
+
+#if defined(__aarch64__) || defined(_M_ARM64)
+#include <arm_neon.h>
+#include <math.h>
+#include <string.h>
+
+#if defined(__clang__)
+#pragma clang attribute push(__attribute__((target("dotprod"))), apply_to = function)
+#elif defined(__GNUC__)
+#pragma GCC target("arch=armv8.2-a+dotprod")
+#endif
+
+typedef float32x4_t Floats;
+typedef int32x4_t Ints;
+// Its dot products take signed states, so these need no offset.
+enum { LANES = 4, TILE_ROWS = 8, CODE_OFFSET = 0 };
+
+static inline Floats load(const float *from) { return vld1q_f32(from); }
+static inline void store(float *to, Floats values) { vst1q_f32(to, values); }
+static inline Floats all(float value) { return vdupq_n_f32(value); }
+static inline Floats plus(Floats a, Floats b) { return vaddq_f32(a, b); }
+static inline Floats minus(Floats a, Floats b) { return vsubq_f32(a, b); }
+static inline Floats times(Floats a, Floats b) { return vmulq_f32(a, b); }
+static inline Floats times_plus(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
+static inline Floats greater(Floats a, Floats b) { return vmaxq_f32(a, b); }
+static inline Floats lesser(Floats a, Floats b) { return vminq_f32(a, b); }
+static inline Floats magnitude(Floats a) { return vabsq_f32(a); }
+static inline Floats nearest(Floats a) { return vrndnq_f32(a); }
+static inline float total(Floats a) { return vaddvq_f32(a); }
+static inline float greatest(Floats a) { return vmaxvq_f32(a); }
+
+static inline Floats times_two_to(Floats a, Floats power) {
+    return times(a, vreinterpretq_f32_s32(vshlq_n_s32(vcvtnq_s32_f32(plus(power, all(127))), 23)));
+}
+
+static inline Ints load_ints(const void *from) { return vreinterpretq_s32_s8(vld1q_s8(from)); }
+static inline Ints all_ints(int32_t value) { return vdupq_n_s32(value); }
+static inline Floats as_floats(Ints a) { return vcvtq_f32_s32(a); }
+
+static inline void store_codes(uint8_t *to, Floats values) {
+    int16x4_t halves = vmovn_s32(vcvtnq_s32_f32(values));
+    int32_t four = vget_lane_s32(vreinterpret_s32_s8(vmovn_s16(vcombine_s16(halves, halves))), 0);
+    memcpy(to, &four, sizeof four);
+}
+
+static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
+    return vdotq_s32(sums, vreinterpretq_s8_s32(states), vreinterpretq_s8_s32(weights));
+}
+
+#include "compact.h"
+
+float forward_neon(Memory *memory, const Network *network, Words question, Words context,
+                   float *edges) {
+    return forward(memory, network, question, context, edges);
+}
+
+#if defined(__clang__)
+#pragma clang attribute pop
+#endif
+#endif
