@@ -14,6 +14,7 @@ from readspan.cli.options import (
     ColumnOption,
     DataArgument,
     DocumentsOption,
+    FieldsOption,
     JsonOption,
     MinScoreOption,
     ModelOption,
@@ -29,6 +30,7 @@ from readspan.fitting.evaluation import answer_examples, as_prediction
 from readspan.models.manifest import BUNDLED_MODELS
 from readspan.outputs import claim_files
 from readspan.reader import Reader
+from readspan.reader_choice import ReaderChoice
 from readspan.scoring.comparison import compare, format_comparison
 from readspan.scoring.metrics import check_complete, format_scores, official_scores
 from readspan.scoring.predictions import Prediction, read_predictions
@@ -44,6 +46,7 @@ def evaluate(
     ] = None,
     report: Annotated[Path | None, typer.Option(help="Write an HTML page of the errors.")] = None,
     documents: DocumentsOption = None,
+    fields: FieldsOption = None,
     as_json: JsonOption = False,
     model: ModelOption = "fast",
     min_score: MinScoreOption = None,
@@ -51,7 +54,17 @@ def evaluate(
     skip_invalid: SkipOption = False,
     blank: BlankOption = False,
 ) -> None:
-    """Score a model or a predictions file, on contexts or on a folder's questions."""
+    """Score a model or a predictions file, on contexts, a folder's questions or a sheet."""
+    options = LoadOptions.of(columns, skip_invalid, blank)
+    if fields:
+        if predictions or against or report or documents:
+            raise ReadspanError(
+                "--fields takes no --predictions, --against, --report or --documents."
+            )
+        from readspan.cli.sheets import evaluate_sheet
+
+        evaluate_sheet(data, fields, ReaderChoice.of(model, min_score), options, as_json=as_json)
+        return
     names: list[str | Path] = [
         predictions or model,
         *([_file_or_model(against)] if against else []),
@@ -59,7 +72,6 @@ def evaluate(
     files = [name for name in names if isinstance(name, Path)]
     if (predictions and model != "fast") or (files == names and min_score is not None):
         raise ReadspanError("--predictions is scored as it stands: drop --model and --min-score.")
-    options = LoadOptions.of(columns, skip_invalid, blank)
     with claim_files([report], [data, *files]):
         labelled = read_labelled([data], Use.SCORING, options, documents, warn)
         check_documents_used(documents, labelled)

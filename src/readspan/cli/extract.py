@@ -16,8 +16,11 @@ def extract(
     fields: Annotated[Path, typer.Option(help='A TOML file of name = "question" lines.')],
     out: Annotated[Path, typer.Option("--out", "-o", help="The .xlsx, .csv or .jsonl to write.")],
     review_below: Annotated[
-        float, typer.Option(min=0, max=1, help="Mark replies that score less for review.")
-    ] = 0.7,
+        float | None,
+        typer.Option(
+            min=0, max=1, help="Mark replies that score less for review. Default: the model's."
+        ),
+    ] = None,
     model: ModelOption = "fast",
     min_score: MinScoreOption = None,
     scheduler: SchedulerOption = None,

@@ -34,11 +34,15 @@ app.add_typer(data, name="data")
 @app.callback(invoke_without_command=True)
 def _readspan(
     context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version, and the kernel in use.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version, and the kernel in use.")
+    ] = False,
 ) -> None:
     """Ask a question of a text, and get the exact words that answer it, or "no answer"."""
     if version or context.invoked_subcommand is None:
-        print(f"readspan {__version__} (kernel: {chosen_path()})" if version else context.get_help())
+        print(
+            f"readspan {__version__} (kernel: {chosen_path()})" if version else context.get_help()
+        )
         raise typer.Exit
 
 

@@ -60,3 +60,6 @@ DocumentsOption = Annotated[
         help="The folder of questions that name files. Default: docs, beside the questions.",
     ),
 ]
+FieldsOption = Annotated[
+    Path | None, typer.Option(help="The fields file, where the data is a corrected sheet.")
+]

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+from readspan.cli.console import warn
 from readspan.cli.options import (
     BlankOption,
     ColumnOption,
     DocumentsOption,
+    FieldsOption,
     MinutesOption,
     QuickOption,
     SetOption,
@@ -49,6 +51,7 @@ def train(
         typer.Option("--from", metavar="MODEL", help="Continue from this model's network."),
     ] = None,
     documents: DocumentsOption = None,
+    fields: FieldsOption = None,
     quick: QuickOption = False,
     steps: StepsOption = None,
     minutes: MinutesOption = None,
@@ -58,6 +61,18 @@ def train(
     blank: BlankOption = False,
 ) -> None:
     """Train a model. The same command resumes a run that was stopped."""
+    options = LoadOptions.of(columns, skip_invalid, blank)
+    if fields:
+        if recipe != "fine-tune" or dev or vectors or documents:
+            raise ReadspanError(
+                "--fields goes with fine-tune, without --dev, --vectors or --documents."
+            )
+        if quick or steps or minutes or overrides:
+            warn("Learning fields leaves the network as it is, so its settings do not apply.")
+        from readspan.cli.sheets import learn_from_sheets
+
+        learn_from_sheets(data, fields, start_from or "fast", out, options)
+        return
     require_extra("train", "Training", "torch", "onnx", "tensorboard")
 
     from readspan.training.job import Job
@@ -69,7 +84,6 @@ def train(
     if settings.start_from and any(each.strip().startswith("network") for each in overrides or []):
         raise ReadspanError(f"{settings.start_from} keeps its own network: drop --set network.")
     budget = Budget.of(steps, minutes)
-    options = LoadOptions.of(columns, skip_invalid, blank)
 
     from readspan.training import run  # Torch takes seconds to import, so it comes last.
     from readspan.training.monitor import plain_console

@@ -54,11 +54,11 @@ class DocumentAnswer(Answer):
 
 
 def weigh_candidates(
-    reader: Reader, index: Index, question: str, top_k: int = 1
+    reader: Reader, index: Index, question: str, top_k: int = 1, also: Sequence[Hit] = ()
 ) -> tuple[list[Candidate], list[dict[str, float]]]:
     """Give the spans that a ranker chooses among, and its evidence on each."""
     stages, size = reader.opened and reader.opened.stages, index.size()
-    hits = _retrieve(index, question, top_k)
+    hits = _retrieve(index, question, top_k, also)
     candidates = _read(stages.quick if stages else reader.finder, question, hits, top_k)
     evidence = describe(question, candidates, index, size)
     if not (stages and candidates):
@@ -73,13 +73,17 @@ def weigh_candidates(
     return candidates, [e | chosen.describe(c) for c, e in zip(candidates, evidence, strict=True)]
 
 
-def rank_candidates(reader: Reader, index: Index, question: str, top_k: int = 1) -> list[Scored]:
-    """Give every span that was read, best first."""
+def rank_candidates(
+    reader: Reader, index: Index, question: str, top_k: int = 1, also: Sequence[Hit] = ()
+) -> list[Scored]:
+    """Give every span that was read, best first. The passages in `also` are read as well."""
     check_pair(question, "")
     check_top_k(top_k)
     if reader.ranker:
-        return score_by_ranker(reader.ranker, *weigh_candidates(reader, index, question, top_k))
-    candidates = _read(reader.finder, question, _retrieve(index, question, top_k), top_k)
+        return score_by_ranker(
+            reader.ranker, *weigh_candidates(reader, index, question, top_k, also)
+        )
+    candidates = _read(reader.finder, question, _retrieve(index, question, top_k, also), top_k)
     return score_by_relevance(reader.calibration, question, candidates, index.size())
 
 
@@ -133,8 +137,9 @@ def _overlap(one: DocumentAnswer, other: DocumentAnswer) -> bool:
     return one.file == other.file and one.start < other.end and other.start < one.end
 
 
-def _retrieve(index: Index, question: str, top_k: int) -> list[Hit]:
-    hits = index.search(question, max(PASSAGES_READ, top_k))
+def _retrieve(index: Index, question: str, top_k: int, also: Sequence[Hit]) -> list[Hit]:
+    found = index.search(question, max(PASSAGES_READ, top_k))
+    hits = {(hit.path, hit.passage.start): hit for hit in (*also, *found)}.values()
     return sorted(hits, key=lambda hit: (-hit.strength, hit.path, hit.passage.start))
 
 

@@ -81,6 +81,30 @@ class Ranker:
 
 
 @dataclass(frozen=True)
+class Whereabouts:
+    """Where a field's value tends to stand."""
+
+    cues: list[str]  # Words near it, which retrieve its passage.
+    openers: list[str]  # The two tokens before it.
+    closers: list[str]  # The token after it.
+    longest: _Count  # In words.
+
+
+@dataclass(frozen=True)
+class LearnedField:
+    """What a corrected sheet taught. `documents.extraction.learned` applies it."""
+
+    type: str
+    many: bool
+    whereabouts: Whereabouts
+    weights: dict[str, Finite]  # For the features of `documents.extraction.proposals`.
+    right: dict[str, Finite]  # That a value is right.
+    blank: dict[str, Finite]  # That the document has none.
+    threshold: Finite = 0.5
+    review_below: Finite = 0.7
+
+
+@dataclass(frozen=True)
 class Cascade:
     """The transformer that reads what a model's own networks choose."""
 
@@ -109,6 +133,7 @@ class Model:
     ranker: Ranker | None = None
     pretrained: Pretrained | None = None  # In place of vectors and networks.
     cascade: Cascade | None = None
+    fields: dict[str, LearnedField] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if bool(self.networks and self.vectors) == bool(self.pretrained):

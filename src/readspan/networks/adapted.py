@@ -127,7 +127,13 @@ class AdaptedTransformer(nn.Module):
     kinds: Tensor
 
     def __init__(
-        self, load: Load, layers: int, heads: int, epsilon: float, first_place: int, dtype: torch.dtype
+        self,
+        load: Load,
+        layers: int,
+        heads: int,
+        epsilon: float,
+        first_place: int,
+        dtype: torch.dtype,
     ) -> None:
         """`dtype` is that of the frozen matrices."""
         super().__init__()

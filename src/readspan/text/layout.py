@@ -46,6 +46,12 @@ def blocks_near(context: Context, start: int, end: int) -> Sequence[Block]:
     return [block.moved(first) for block in find_blocks(context.text[first : end + _NEAR])]
 
 
+def words_start(text: str, block: Block) -> int:
+    """Give a block's first character after its bullet, number or box."""
+    opening = BULLET.match(text, block.start, block.end - 1) or _NUMBER.match(text, block.start)
+    return min(opening.end(), block.end - 1) if opening else block.start
+
+
 def typed_block(text: str, start: int, end: int) -> Block:
     """Tell an item and a label line from a line of a paragraph."""
     bullet = BULLET.match(text, start, end)

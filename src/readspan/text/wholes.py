@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from readspan.text.blocks import Context, Kind
 from readspan.text.layout import blocks_near
 
-_MONTH = (
+MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
     r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"
 )
 _DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th)?\b", r"(?:\.?,?\s{1,3}\d{4}\b)"
 DATE = re.compile(
-    rf"""\b(?: {_DAY} \.? \s{{1,3}} (?:(?:day\s{{1,3}})?of\s{{1,3}})? {_MONTH} {_YEAR}?
-             | {_MONTH} (?: \.? \s{{1,3}} {_DAY} {_YEAR}? | {_YEAR} )
-             | \d{{1,4}} ([-/.]) (?:\d{{1,2}}|{_MONTH}) \1 \d{{1,4}} \b )""",
+    rf"""\b(?: {_DAY} \.? \s{{1,3}} (?:(?:day\s{{1,3}})?of\s{{1,3}})? {MONTH} {_YEAR}?
+             | {MONTH} (?: \.? \s{{1,3}} {_DAY} {_YEAR}? | {_YEAR} )
+             | \d{{1,4}} ([-/.]) (?:\d{{1,2}}|{MONTH}) \1 \d{{1,4}} \b )""",
     re.VERBOSE | re.IGNORECASE,
 )
 EMAIL = re.compile(r"\b[\w.%+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
@@ -23,15 +23,15 @@ URL = re.compile(
         (?:[^\s<>"'`()\[\]]|\([^\s()]*\))*(?:[\w/=#-]|\([^\s()]*\))""",
     re.VERBOSE,
 )
-_NUMBER = r"\d+(?:[.,']\d+|[\u00a0\u202f]\d{3}\b)*"
+NUMBER = r"\d+(?:[.,']\d+|[\u00a0\u202f]\d{3}\b)*"
 _SCALE = r"(?:\s?(?:million|billion|trillion|thousand|bn|[mMkK])\b)?"
-_CURRENCY = r"(?:\b(?:US|CA|AU|NZ|HK|[CAS]))?[$£€¥₹]|\b(?:USD|EUR|GBP|CAD|AUD|CHF|JPY|INR)\b"
+CURRENCY = r"(?:\b(?:US|CA|AU|NZ|HK|[CAS]))?[$£€¥₹]|\b(?:USD|EUR|GBP|CAD|AUD|CHF|JPY|INR)\b"
 MONEY = re.compile(
-    rf"(?:{_CURRENCY}) ?{_NUMBER}{_SCALE}"
-    rf"|{_NUMBER}{_SCALE}\s?(?:€|(?:USD|EUR|GBP|CAD|AUD|CHF)\b)(?! ?\d)"
+    rf"(?:{CURRENCY}) ?{NUMBER}{_SCALE}"
+    rf"|{NUMBER}{_SCALE}\s?(?:€|(?:USD|EUR|GBP|CAD|AUD|CHF)\b)(?! ?\d)"
 )
 _MEASURE = re.compile(
-    rf"(?:(?<![\w)-])[-−])?\b{_NUMBER}(?:%| (?:million|billion|trillion)\b)?|\b(?:10|2)[⁻⁰¹²³⁴-⁹]+"
+    rf"(?:(?<![\w)-])[-−])?\b{NUMBER}(?:%| (?:million|billion|trillion)\b)?|\b(?:10|2)[⁻⁰¹²³⁴-⁹]+"
     r"|\b\d{1,2}(?:(?::\d\d){1,2}(?:\s?[ap]\.?m\b)?|\s?[ap]m\b)"
     r"|(?:\+\d{1,3}[ -]?)?\(\d{2,5}\) ?\d{3,4}[ -]\d{3,4}"
     r"|(?:\+\d{1,3}|\b0\d{2,4})(?:[ -]\d{2,6}){2,4}",

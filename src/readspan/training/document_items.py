@@ -17,6 +17,8 @@ def document_items(
         found = holding(*lesson.span, own) if lesson.span else (own[0], None) if own else None
         if found:
             window, span = found
-            yield maker.item(lesson.question, window, span, lesson.article, rivals, in_document=True)
+            yield maker.item(
+                lesson.question, window, span, lesson.article, rivals, in_document=True
+            )
         elif lesson.span:
             invalid(f"{lesson.place}: no window holds the whole answer.")

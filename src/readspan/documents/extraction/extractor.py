@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from readspan.documents.extraction.fields import read_fields
-from readspan.documents.extraction.output import check_output, write_table
+from readspan.documents.extraction.fields import Fields, columns, read_fields
+from readspan.documents.extraction.output import Table, check_output, write_table
 from readspan.documents.extraction.progress import open_progress
 from readspan.documents.extraction.rows import (
-    Fields,
+    OWN_TABLE,
     Row,
-    columns,
     finished_row,
     read_row,
+    review_bars,
     unreadable_row,
 )
 from readspan.documents.sources import Source, find_sources
@@ -36,7 +36,7 @@ class Extraction:
     fields: Path
     out: Path
     reader: ReaderChoice
-    review_below: float
+    review_below: float | None
     scheduler: str | None = None
 
 
@@ -49,7 +49,8 @@ def extract(
     check_output(job.out, len(sources))
     if not sources:
         raise ReadspanError(f"There are no documents in {', '.join(map(str, job.paths))}.")
-    described = (json.dumps([fields, model, job.reader.min_score]) for model in job.reader.lineage)
+    asked = {name: field.as_key() for name, field in fields.items()}
+    described = (json.dumps([asked, model, job.reader.min_score]) for model in job.reader.lineage)
     keys = [hashlib.sha256(each.encode()).hexdigest() for each in described]
     statuses: Counter[str] = Counter()
     with claim_files([job.out], [job.fields]), open_progress(job.out, keys[0]) as saved:
@@ -61,20 +62,25 @@ def extract(
         left = [source for source in sources if saved.row(source) is None]
         if earlier := len(sources) - len(left):
             warn(f"Resuming: {earlier:,} of {len(sources):,} documents are done.")
-        for done, (source, row) in enumerate(_read(left, fields, job), earlier + 1):
+        read = read_rows(left, fields, job.reader, job.scheduler)
+        for done, (source, row) in enumerate(read, earlier + 1):
             saved.save(source, row)
             progress(done, len(sources))
 
         def rows() -> Iterator[Row]:
+            bars = review_bars(job.reader.load(), fields, job.review_below)
             for source in sources:
                 name = printable(source.name)
-                row = finished_row(saved.row(source) or {}, name, fields, job.review_below)
+                row = finished_row(saved.row(source) or {}, name, fields, bars)
+                if row["status"] == OWN_TABLE:
+                    continue
                 statuses[str(row["status"])] += 1
                 if row["reason"]:
                     warn(f"{name}: {row['reason']}.")
                 yield row
 
-        write_table(job.out, columns(fields), rows())
+        dates = [f"{name}_value" for name, field in fields.items() if field.type == "date"]
+        write_table(Table(job.out, columns(fields), dates), rows())
     return statuses
 
 
@@ -82,15 +88,15 @@ def extract(
 _Loaded = tuple[Source, bytes | str]
 
 
-def _read(
-    sources: Sequence[Source], fields: Fields, job: Extraction
+def read_rows(
+    sources: Sequence[Source], fields: Fields, reader: ReaderChoice, scheduler: str | None = None
 ) -> Iterator[tuple[Source, Row]]:
-    if job.scheduler:
-        work = partial(_row_on_worker, fields, job.reader)
-        yield from map_on_cluster(job.scheduler, work, map(_load, sources))
+    if scheduler:
+        work = partial(_row_on_worker, fields, reader)
+        yield from map_on_cluster(scheduler, work, map(_load, sources))
         return
     with closing(Processes(_seconds_for(fields))) as processes:
-        work = partial(_row, processes, fields, job.reader)
+        work = partial(_row, processes, fields, reader)
         yield from map_as_finished(work, map(_load, sources))
 
 
@@ -126,4 +132,4 @@ def _worker_processes(seconds: float) -> Processes:
 
 def _seconds_for(fields: Fields) -> float:
     """Allow for parsing, and for a large model to read each question's passages."""
-    return MOST_SECONDS + 60 * sum(map(len, fields.values()))
+    return MOST_SECONDS + 60 * sum(len(field.ask) for field in fields.values())

@@ -31,7 +31,7 @@ def update_index(
     if gone := known.keys() - {source.path for source in sources}:
         index.change([], gone)
     batch, saved_at = [], time.monotonic()
-    for done, entry in enumerate(_entries(changed), 1):
+    for done, entry in enumerate(read_entries(changed), 1):
         batch.append(entry)
         if done == len(changed) or time.monotonic() - saved_at > _SECONDS_A_BATCH:
             index.change(batch)
@@ -64,7 +64,7 @@ def passages_in_isolation(data: bytes, kind: str, name: str) -> tuple[str, list[
         return passages_of(data, kind, name)
 
 
-def _entries(sources: Sequence[Source]) -> Iterator[Entry]:
+def read_entries(sources: Sequence[Source]) -> Iterator[Entry]:
     processes = Processes()
 
     def entry(source: Source) -> Entry:

@@ -13,14 +13,23 @@ from readspan.text.sentences import sentence_edges
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Mention:
     """A span of a retrieved passage. `start` and `end` count that passage's characters."""
 
     hit: Hit
-    found: Found
-    rank: int  # Among its passage's spans, from 0.
     start: int
     end: int
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """Its characters in its document."""
+        return self.hit.passage.start + self.start, self.hit.passage.start + self.end
+
+    def overlaps(self, other: "Mention") -> bool:
+        return self.place[0] < other.place[1] and other.place[0] < self.place[1]
+
+    def holds(self, other: "Mention") -> bool:
+        return self.place[0] <= other.place[0] and other.place[1] <= self.place[1]
 
     @property
     def context(self) -> Context:
@@ -47,6 +56,10 @@ class Candidate:
             return first.start, last.end
         start, end = sentence_edges(self.context.text, self.start, self.end)
         return max(start, first.start), min(end, last.end)
+
+    @property
+    def cell_or_sentence(self) -> tuple[int, int]:
+        return (self.cell.start, self.cell.end) if self.cell else self.sentence
 
     @property
     def label(self) -> str:
@@ -77,10 +90,18 @@ class Candidate:
         return self.context.text[max(lead.start, lead.end - 200) : lead.end] if lead else ""
 
 
+@dataclass(frozen=True)
+class Candidate(Mention):
+    """One that a finder gave."""
+
+    found: Found
+    rank: int  # Among its passage's spans, from 0.
+
+
 def read_hit(finder: Finder, question: str, hit: Hit, top_k: int) -> Iterator[Candidate]:
     found = finder.find(question, without_unticked(hit.passage.context), top_k)
     for rank, span in enumerate(found.spans):
-        candidate = Candidate(hit, found, rank, span.start, span.end)
+        candidate = Candidate(hit, span.start, span.end, found, rank)
         if candidate.blocks:
             yield _in_one_run(candidate)
 

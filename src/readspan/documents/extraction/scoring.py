@@ -1,0 +1,70 @@
+"""Score what `extract` would write against a corrected sheet."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from readspan.documents.extraction.corrected import CheckedRow, count_right, split_values
+from readspan.documents.extraction.extractor import read_rows
+from readspan.documents.extraction.fields import Field, Fields
+from readspan.documents.extraction.rows import UNREADABLE, finished_row, review_bars
+from readspan.reader_choice import ReaderChoice
+
+# Each share, by the counts that it divides.
+_SHARES = {
+    "found": ("right", "true"),
+    "precision": ("right", "given"),
+    "cells_right": ("filled and right", "filled"),
+    "errors_flagged": ("flagged errors", "errors"),
+    "flagged": ("flagged", "cells"),
+}
+
+
+def score_sheet(
+    rows: Sequence[CheckedRow], fields: Fields, reader: ReaderChoice, invalid: Callable[[str], None]
+) -> dict[str, Any]:
+    read = dict(read_rows(list(dict.fromkeys(row.source for row in rows)), fields, reader))
+    bars = review_bars(reader.load(), fields, None)
+    counts = {name: Counter[str]() for name in fields}
+    for checked in rows:
+        row = finished_row(read[checked.source], "", fields, bars)
+        if row["status"] == UNREADABLE:
+            invalid(f"{checked.place}: its file cannot be read: {row['reason']}.")
+            continue
+        for name, field in fields.items():
+            found, is_flagged = split_values(field, str(row[name])), bool(row[f"{name}_review"])
+            counts[name] += count_cell(field, found, checked.truths[name], is_flagged=is_flagged)
+    return as_scores(counts)
+
+
+def count_cell(
+    field: Field, found: Sequence[str], truths: Sequence[str], *, is_flagged: bool
+) -> Counter[str]:
+    right = count_right(field, found, truths)
+    is_error = right < max(len(found), len(truths))
+    values = {"true": len(truths), "given": len(found), "right": right}
+    cells = {"cells": 1, "filled": bool(found), "filled and right": bool(found) and not is_error}
+    flags = {"errors": is_error, "flagged": is_flagged, "flagged errors": is_error and is_flagged}
+    return Counter(values | cells | flags)
+
+
+def as_scores(counts: dict[str, Counter[str]]) -> dict[str, Any]:
+    """Give percentages over all the fields, and over each."""
+
+    def shares(each: Counter[str]) -> dict[str, float | None]:
+        return {"true_values": each["true"]} | {
+            name: 100 * each[part] / each[whole] if each[whole] else None
+            for name, (part, whole) in _SHARES.items()
+        }
+
+    by_field = {name: shares(each) for name, each in counts.items()}
+    return {**shares(sum(counts.values(), Counter())), "fields": by_field}
+
+
+def format_sheet_scores(scores: dict[str, Any]) -> str:
+    width = max(map(len, ["all", *scores["fields"]]))
+    lines = [" " * width + "  true values  " + "  ".join(_SHARES).replace("_", " ")]
+    for name, each in [("all", scores), *scores["fields"].items()]:
+        cells = (("" if each[k] is None else f"{each[k]:.0f}%").rjust(len(k)) for k in _SHARES)
+        lines.append(f"{name:{width}}  {each['true_values']:11,}  {'  '.join(cells)}".rstrip())
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Learn fields from a corrected sheet."""
