@@ -10,7 +10,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from readspan.datasets.examples import Example
 from readspan.models.manifest import Model
-from readspan.reading.backends.words import WordBackend
+from readspan.reading.backends.words import FromArrays, WordBackend
 from readspan.text.blocks import Context
 from readspan.text.lexicon import Lexicon
 from readspan.training.architectures import build_network
@@ -31,7 +31,7 @@ def operations_a_question(name: str, examples: Sequence[Example]) -> float:
     assert stored.weights
     load_weights(network, model.read(stored.weights))
     live = TorchNetwork(network.eval().requires_grad_(False))
-    backend = WordBackend(lexicon, model.windowing, live, version)
+    backend = WordBackend(lexicon, model.windowing, FromArrays(live, version), version)
     with FlopCounterMode(display=False) as counter:
         for example in examples:
             for window in backend.windows(example.question, Context(example.context)):

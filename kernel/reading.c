@@ -49,7 +49,9 @@ static const char *read_with(Memory *memory, const Network *network, Forward *fo
         !copy_checked(memory, &request->context, network->table.rows))
         return "a token's row or affix is out of range";
     reading->no_answer = forward(memory, network, request->question, request->context, edges);
-    if (!isfinite(reading->no_answer)) return "the network's numbers overflow";
+    bool is_sound = isfinite(reading->no_answer);
+    for (int at = 0; at < 2 * request->context.count; at++) is_sound &= edges[at] < INFINITY;
+    if (!is_sound) return "the network's numbers overflow";
     find_best_span(*request, edges, reading);
     return NULL;
 }

@@ -11,8 +11,6 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from readspan import Reader
-from readspan.models.manifest import Model
-from readspan.text.lexicon import Lexicon
 
 # Tests share the cores, and their tiny networks gain nothing from threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -45,6 +43,46 @@ def _towns(seed, articles):
         ]
         data.append({"title": str(article), "paragraphs": [{"context": context, "qas": qas}]})
     return json.dumps({"data": data})
+
+
+def _tiny_transformer(kind, folder, head="ForQuestionAnswering", **settings):
+    import tokenizers
+    import torch
+    import transformers
+
+    texts = ["The Forth Bridge, west of Edinburgh, opened in 1890.", "When did the bridge open?"]
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sizes |= {"intermediate_size": 16, "initializer_range": 0.5} | settings
+    if kind == "Roberta":
+        core, specials = tokenizers.ByteLevelBPETokenizer(), ["<s>", "<pad>", "</s>"]
+        core.train_from_iterator(texts * 2, 280, special_tokens=specials)
+        core.post_processor = tokenizers.processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    else:
+        core, specials = tokenizers.BertWordPieceTokenizer(), ["[CLS]", "[PAD]", "[SEP]", "[UNK]"]
+        core.train_from_iterator(texts * 2, 70, special_tokens=specials)
+        core.post_processor = tokenizers.processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizers.Tokenizer.from_str(core.to_str()),
+        cls_token=specials[0],
+        model_max_length=126,
+        model_input_names=["input_ids", "attention_mask"] + ["token_type_ids"] * (kind == "Bert"),
+    ).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = getattr(transformers, f"{kind}Config")(
+        vocab_size=300, max_position_embeddings=128, **sizes
+    )
+    getattr(transformers, kind + head)(config).save_pretrained(folder)
+    return folder
+
+
+def write_towns(folder):
+    rng = random.Random(0)
+    (folder / "train.json").write_text(_towns(1, 60))
+    (folder / "dev.json").write_text(_towns(2, 15))
+    words = [".", "in", "does", "where", "live", "lives", *NAMES, *TOWNS]
+    lines = (" ".join([w, *(f"{rng.gauss(0, 1):.4f}" for _ in range(16))]) for w in words)
+    (folder / "glove.txt").write_text("\n".join(lines))
+    return folder
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -87,19 +125,15 @@ def reader():
 
 @pytest.fixture(scope="session")
 def lexicon():
-    return Lexicon(Model.open("fast").table())
+    from readspan.models.opening import bundled_lexicon  # A release's fixtures are made without.
+
+    return bundled_lexicon()
 
 
 @pytest.fixture(scope="session")
 def towns(tmp_path_factory):
     """A folder with train.json, dev.json and glove.txt."""
-    folder, rng = tmp_path_factory.mktemp("towns"), random.Random(0)
-    (folder / "train.json").write_text(_towns(1, 60))
-    (folder / "dev.json").write_text(_towns(2, 15))
-    words = [".", "in", "does", "where", "live", "lives", *NAMES, *TOWNS]
-    lines = (" ".join([w, *(f"{rng.gauss(0, 1):.4f}" for _ in range(16))]) for w in words)
-    (folder / "glove.txt").write_text("\n".join(lines))
-    return folder
+    return write_towns(tmp_path_factory.mktemp("towns"))
 
 
 @pytest.fixture(scope="session")
@@ -121,13 +155,29 @@ def trained(cli, train_arguments, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def tiny_transformer():
+    """Save a Bert or a Roberta with random weights in a folder, so that nothing is downloaded."""
+    return _tiny_transformer
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find a program by any of its names. Without it a test is skipped, or in CI fails."""
+
+    def find(*names):
+        places = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+        found = next(filter(None, (shutil.which(name, path=places) for name in names)), None)
+        return found or (pytest.fail if os.environ.get("CI") else pytest.skip)(f"No {names[0]}")
+
+    return find
+
+
 @pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program and not os.environ.get("CI"):
-        pytest.skip("Chromium is not installed")
+def browser(program):
+    found = program("chromium", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=found)
 
 
 @pytest.fixture

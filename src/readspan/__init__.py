@@ -4,7 +4,7 @@ import readspan.offline  # noqa: F401  First, before any dependency is imported.
 from readspan.documents.collection import Documents
 from readspan.documents.search import DocumentAnswer
 from readspan.errors import ReadspanError
-from readspan.integrations.pipeline import pipeline
+from readspan.integrations.pipeline import QuestionAnsweringPipeline, pipeline
 from readspan.reader import Reader
 from readspan.reading.answer import Answer
 
@@ -12,6 +12,7 @@ __all__ = [
     "Answer",
     "DocumentAnswer",
     "Documents",
+    "QuestionAnsweringPipeline",
     "Reader",
     "ReadspanError",
     "__version__",

@@ -38,7 +38,7 @@ def by_the_report(start, end):
 
 
 def by_the_reader(lexicon, given):
-    backend = WordBackend(lexicon, Windowing(400, 64, 15), lambda _: given)
+    backend = WordBackend(lexicon, Windowing(400, 64, 15), lambda *_: given)
     # A calibration that would always answer, if it had a say.
     reader = Reader(WindowedFinder(backend), Calibration(answerable=(9, 0, 0, 0), threshold=None))
     return reader.answer("Which?", " ".join(map(str, range(1, 1 + LENGTH)))).text

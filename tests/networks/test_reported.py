@@ -16,7 +16,7 @@ from readspan.networks.qanet import Sublayer, sinusoids
 from readspan.networks.qanet_conv import ConvolutionalAttention
 from readspan.text.windows import Windowing
 from readspan.training.architectures import build_network
-from readspan.training.batches import collate
+from readspan.training.collation import Collator
 from readspan.training.items import ItemMaker
 from readspan.training.plan import dropouts_of
 from readspan.training.recipe import load_recipe
@@ -73,7 +73,7 @@ def test_the_model_encoder_runs_three_times_and_feeds_the_two_pointers(lexicon):
     for pointer in (network.start, network.end):
         pointer.register_forward_hook(lambda _, given, out: read.append(given[0]))
     items = ItemMaker(lexicon, Windowing()).items([Example("a", "Who won?", "Ada won.", ())])
-    network(collate(items, lexicon.table, 1.0, torch.device("cpu")).inputs)
+    network(Collator(lexicon.table, torch.device("cpu"))(items).inputs)
     (_, first), (into_second, second), (into_third, third) = passes
     assert into_second is first
     assert into_third is second

@@ -18,7 +18,7 @@ def member(lexicon, word, confidence):
     chances[WORDS.index(word or "Cairo")] = 0.997
     log_odds = np.log(confidence / (1 - confidence)) * (-1 if word else 1)
     said = Probabilities(np.log(chances), np.log(chances), log_odds)
-    return WindowedFinder(WordBackend(lexicon, Windowing(), lambda _: said)), Calibration()
+    return WindowedFinder(WordBackend(lexicon, Windowing(), lambda *_: said)), Calibration()
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -29,18 +30,18 @@ def test_mistakes_are_filtered_and_highlighted_and_text_stays_text(cli, tab, fil
     assert tab.locator("article:visible").count() == 4
     assert tab.locator("tr", has_text="has an answer").locator("td").all_inner_texts() == ["4", "1"]
 
-    tab.get_by_label("wrong sentence (1)").check()
+    tab.get_by_role("link", name="wrong sentence (1)").click()
     shown = tab.locator("article:visible")
     assert shown.locator("mark.gold").all_text_contents() == ["New York"]
     assert shown.locator("mark.predicted").all_text_contents() == ["Lima"]
     assert ATTACK in shown.locator("blockquote").text_content()
     assert "[…]" in shown.locator("blockquote").text_content()
-    tab.get_by_label("wrong edges (1)").check()
+    tab.get_by_role("link", name="wrong edges (1)").click()
     assert shown.locator("mark.gold.predicted").all_text_contents() == ["York"]
 
 
 def test_a_model_s_report_has_charts_and_its_comparison(cli, tab, towns, tmp_path):
-    dev, report, guesses = towns / "dev.json", tmp_path / "report.html", tmp_path / "always.csv"
+    dev, report, guesses = towns / "train.json", tmp_path / "report.html", tmp_path / "always.csv"
     cli("predict", dev, "-o", guesses, "--min-score", 0)
     scores = json.loads(
         cli("evaluate", dev, "--against", guesses, "--report", report, "--json").stdout
@@ -55,3 +56,52 @@ def test_a_model_s_report_has_charts_and_its_comparison(cli, tab, towns, tmp_pat
 def test_a_report_never_overwrites_its_inputs(refusal, files):
     data, guesses, _ = files
     assert "named twice" in refusal("evaluate", data, "--against", guesses, "--report", guesses)
+
+
+def test_on_a_phone_numbers_stay_whole_and_a_kind_opens_at_its_top(cli, tab, towns, tmp_path):
+    report = tmp_path / "report.html"
+    cli("evaluate", towns / "train.json", "--min-score", 0, "--report", report)
+    tab.set_viewport_size({"width": 390, "height": 720})
+    tab.goto(report.as_uri())
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 390
+    lines = """(cells) => cells.map((cell) => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        return range.getClientRects().length;
+    })"""
+    assert set(tab.locator("td").evaluate_all(lines)) == {1}
+    assert "Made with --min-score 0," in tab.inner_text("body")
+    tab.locator("article").nth(40).scroll_into_view_if_needed()
+    tab.get_by_role("link", name="false answer").click()
+    assert 0 < tab.locator("article:visible").first.bounding_box()["y"] < 100
+
+
+def test_the_table_of_minimum_scores_is_what_that_flag_gives(cli, tab, towns, tmp_path, reader):
+    cli("evaluate", towns / "train.json", "--report", tmp_path / "report.html")
+    tab.goto((tmp_path / "report.html").as_uri())
+    paragraphs = [
+        a["paragraphs"][0] for a in json.loads((towns / "train.json").read_text())["data"]
+    ]
+    guesses = [
+        (reader.answers(asked["question"], each["context"], 1)[0], asked["answers"])
+        for each in paragraphs
+        for asked in each["qas"]
+    ]
+    given = [[g.text] == [a["text"] for a in truths] for g, truths in guesses if g.score >= 0.5]
+    row = tab.locator("tr", has=tab.get_by_role("rowheader", name="0.5", exact=True)).inner_text()
+    assert re.findall(r"(\d+) of", row) == [str(len(given)), str(sum(given))]
+
+
+def test_few_labels_get_a_caution_and_a_missed_answer_its_guess(cli, tab, tmp_path, reader):
+    asked = {"question": "When did it open?", "context": "Bridges\n\nIt opened in 1890."}
+    rows = [{**asked, "id": text, "answer": text} for text in ("1890", "last May")]
+    (tmp_path / "few.json").write_text(json.dumps(rows))
+    cli("evaluate", "few.json", "--min-score", 1, "--report", "report.html", cwd=tmp_path)
+    tab.goto((tmp_path / "report.html").as_uri())
+    text, missed = tab.inner_text("body"), tab.locator("article.MISSED_ANSWER")
+    assert "Caution: with 2 questions" in text
+    assert "For 1 question, the label is not in its context" in text
+    assert tab.get_by_role("img").count() == 0
+    assert missed.locator("mark.guess").all_text_contents() == ["1890"]
+    assert f"1890 (score {reader.answer(**asked).score:.2f})" in missed.inner_text()
+    assert missed.locator("blockquote").inner_text() == asked["context"]

@@ -32,5 +32,6 @@ def serving():
 def url(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     (folder / "<b>bridge.txt").write_text(f"👍👍 {BRIDGE}", "utf-8")
+    (folder / "scan.png").write_bytes(b"\x89PNG")
     with _serving("--documents", folder) as server:
         yield server.url

@@ -59,6 +59,7 @@ def test_the_served_folder_answers_with_its_file_and_sentence(url):
 def test_health_and_the_openapi_description(url):
     assert call(url, "/health")[1]["status"] == "ok"
     routes = {"/", "/answer", "/answer/many", "/documents/answer", "/health"}
+    routes |= {"/documents/files", "/files/answer"}
     assert set(call(url, "/openapi.json")[1]["paths"]) == routes
 
 
@@ -108,7 +109,14 @@ def test_on_loopback_only_loopback_hosts_are_served(url, host, status):
 
 def test_a_token_guards_every_route_that_reads(serving):
     with serving("--token", "sesame") as server:
-        for route in ("/", "/answer", "/answer/many", "/documents/answer"):
+        for route in (
+            "/",
+            "/answer",
+            "/answer/many",
+            "/documents/answer",
+            "/documents/files",
+            "/files/answer",
+        ):
             for header in ("", "Bearer sesamé", "Basic sesame"):
                 assert call(server.url, route, ASKED, {"Authorization": header})[0] == 401
         assert InferenceClient(server.url, token="sesame").question_answering(**ASKED).answer

@@ -12,7 +12,7 @@ from readspan.models.manifest import Model
 from readspan.text.glove import build_table
 from readspan.text.lexicon import Lexicon
 from readspan.training.architectures import build_network
-from readspan.training.batches import collate
+from readspan.training.collation import Collator
 from readspan.training.distributed import join_process_group
 from readspan.training.hardware import Hardware
 from readspan.training.items import ItemMaker
@@ -30,19 +30,17 @@ def torchrun(*arguments):
     return done
 
 
-def gradients(towns, team=None):
+def gradients(towns, group=None):
     """Those of a batch of five, which two processes share unevenly."""
     lexicon, found = Lexicon(build_table(towns / "glove.txt")), {}
     for name in ("compact", "bidaf-char", "qanet-conv"):
         recipe = load_recipe(name, ["batch_size=5", "clip_norm=1e9"], quick=True)
         torch.manual_seed(0)
         network, _ = build_network(recipe.architecture, recipe.network, 16)
-        learner = Learner(network, recipe, CPU, team)
+        learner = Learner(network, recipe, CPU, group)
         items = ItemMaker(lexicon, recipe.windowing).items(read_examples(towns / "dev.json")[:5])
         for step in range(2):  # A parameter without a gradient would fail the second.
-            learner.step(
-                collate(learner.team.part_of(items), lexicon.table, 1, CPU.device), 0, step
-            )
+            learner.step(Collator(lexicon.table, CPU.device)(learner.group.part_of(items)), 0, step)
         found |= {f"{name}/{key}": p.grad.contiguous() for key, p in network.named_parameters()}
     return found
 

@@ -13,11 +13,11 @@ from readspan.datasets.examples import Example
 from readspan.models.manifest import Model
 from readspan.models.opening import Opener
 from readspan.networks.interface import Inputs
-from readspan.reading.backends.words import WordBackend
+from readspan.reading.backends.words import FromArrays, WordBackend
 from readspan.text.blocks import Context
 from readspan.text.lexicon import Lexicon
 from readspan.training.architectures import build_network
-from readspan.training.batches import collate
+from readspan.training.collation import Collator, Padding
 from readspan.training.export import load_weights
 from readspan.training.items import ItemMaker
 from readspan.training.job import Job
@@ -45,7 +45,7 @@ def padded_and_alone(lexicon, name, quick):
         recipe.architecture, recipe.network, 300, dropouts, text_version=version
     )
     items = ItemMaker(lexicon, recipe.windowing, version).items([SHORT, LONG])
-    padded = collate(items, lexicon.table, 1.0, torch.device("cpu"), version).inputs
+    padded = Collator(lexicon.table, torch.device("cpu"), Padding(version))(items).inputs
     masks = {"question": padded.question_mask[0], "context": padded.context_mask[0]}
     bare = {
         key: array[:1, masks[key.split("_")[0]]]
@@ -117,7 +117,9 @@ def test_its_graph_agrees_with_its_stored_weights(overfitted):
     )
     load_weights(network, model.read(stored.weights))
     backends = (
-        WordBackend(lexicon, model.windowing, TorchNetwork(network.eval()), version),
+        WordBackend(
+            lexicon, model.windowing, FromArrays(TorchNetwork(network.eval()), version), version
+        ),
         Opener().open(model).backend,
     )
     words, gaps = ["Ada", "lives", "in", "Oslo", ".", "Ångström", "1890"], []

@@ -5,7 +5,7 @@ import pytest
 
 from readspan.models.manifest import Model
 from readspan.reading.backends.runtime import OnnxNetwork
-from readspan.reading.backends.words import WordBackend
+from readspan.reading.backends.words import FromArrays, WordBackend
 from readspan.text.blocks import Context
 from readspan.training.architectures import build_network
 from readspan.training.export import export_graph, load_weights
@@ -27,7 +27,9 @@ def paired_readings(lexicon, model, stored, graph_of):
     network, _ = build_network(stored.architecture, stored.settings, 300, text_version=version)
     load_weights(network, model.read(stored.weights))
     calls = TorchNetwork(network.eval()), OnnxNetwork(graph_of(network, version))
-    backends = [WordBackend(lexicon, model.windowing, call, version) for call in calls]
+    backends = [
+        WordBackend(lexicon, model.windowing, FromArrays(call, version), version) for call in calls
+    ]
     rng = random.Random(0)
     for count in (0, 1, 2, 5, 12, 30, 70):
         context = Context(" ".join(rng.choices(SENTENCES, k=count)) or "one")

@@ -4,7 +4,7 @@ import torch
 from readspan.datasets.loading import read_examples
 from readspan.text.windows import Windowing
 from readspan.training.architectures import build_network
-from readspan.training.batches import collate
+from readspan.training.collation import Collator
 from readspan.training.hardware import Hardware
 from readspan.training.items import ItemMaker
 from readspan.training.learner import Learner
@@ -23,7 +23,7 @@ def test_a_network_overfits_a_batch_in_every_precision(lexicon, towns, device, d
     network, _ = build_network("compact", {"width": 64, "heads": 2, "blocks": 1, "skim": 0.1}, 300)
     learner = Learner(network, Recipe(batch_size=4), hardware)
     items = ItemMaker(lexicon, Windowing()).items(read_examples(towns / "dev.json")[:4])
-    batch = collate(items, lexicon.table, 1.0, hardware.device)
+    batch = Collator(lexicon.table, hardware.device)(items)
     first, *_, last = (learner.step(batch, 0.003, step)["total"] for step in range(40))
     assert last < first / 20
 

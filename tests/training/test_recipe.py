@@ -17,14 +17,14 @@ def test_overrides_change_a_recipe_file(tmp_path):
     [
         ("speed=1", "no setting 'speed'"),
         ("seed", "KEY=VALUE"),
-        ("batch_size=0", "batch_size must be 1 or more"),
-        ("batch_size=many", "must be of type int"),
+        ("batch_size=0", "batch_size must be int >= 1"),
+        ("batch_size=many", "batch_size must be int"),
         ("learning_rate=nan", "learning_rate must be"),
         ("overlap=400", "overlap < size"),
         ("network.depth=2", "no setting 'depth'"),
         ("network.heads=5", "heads divide width"),
-        ("network.blocks=true", "blocks must be of type int"),
-        ("optimiser=sgd", "one of muon, adam, adadelta"),
+        ("network.blocks=true", "blocks must be int"),
+        ("optimiser=sgd", "optimiser.*sgd"),
         ("architecture=bert", "no architecture 'bert'"),
     ],
 )
@@ -46,3 +46,9 @@ def test_a_recipe_file_builds_on_a_shipped_one_and_quick_on_both(tmp_path):
     (tmp_path / "mine.toml").write_text('based_on = "bert"')
     with pytest.raises(ReadspanError, match="based_on must name a shipped recipe"):
         load_recipe(str(tmp_path / "mine.toml"))
+
+
+def test_quick_leaves_what_a_user_s_own_recipe_says(tmp_path):
+    (tmp_path / "mine.toml").write_text('based_on = "qanet"\nlearning_rate = 0.02\ndropout = 0.3')
+    recipe = load_recipe(str(tmp_path / "mine.toml"), quick=True)
+    assert (recipe.learning_rate, recipe.dropout, recipe.optimiser) == (0.02, 0.3, "muon")

@@ -10,9 +10,10 @@ import torch
 from rich.console import Console
 
 from readspan.datasets.loading import read_examples
-from readspan.training import run
+from readspan.training import loop, run
 from readspan.training.architectures import build_network
-from readspan.training.batches import BatchStream, collate
+from readspan.training.batches import BatchStream
+from readspan.training.collation import Collator
 from readspan.training.hardware import Hardware
 from readspan.training.items import ItemMaker
 from readspan.training.job import Job
@@ -68,7 +69,7 @@ def test_the_average_follows_the_live_weights_at_a_capped_decay(lexicon, towns, 
     network, _ = build_network(recipe.architecture, recipe.network, 300)
     before, learner = copy.deepcopy(network), Learner(network, recipe, CPU)
     items = ItemMaker(lexicon, recipe.windowing).items(read_examples(towns / "dev.json")[:4])
-    learner.step(collate(items, lexicon.table, 1.0, CPU.device), 0.1, step)
+    learner.step(Collator(lexicon.table, CPU.device)(items), 0.1, step)
     first, live, averaged = (
         each.start.weight.detach() for each in (before, network, learner.averaged)
     )
@@ -83,7 +84,7 @@ def test_a_stopped_run_resumes_exactly_and_ships_its_average(towns, tmp_path, mo
     job = Job(
         recipe, [towns / "dev.json"], tmp_path / "whole", None, towns / "glove.txt", Budget(6)
     )
-    save, saved = run.save_checkpoint, []
+    save, saved = loop.save_checkpoint, []
 
     def save_and_stop_once(path, *rest):
         save(path, *rest)
@@ -91,7 +92,7 @@ def test_a_stopped_run_resumes_exactly_and_ships_its_average(towns, tmp_path, mo
         if len(saved) == 6 + 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(run, "save_checkpoint", save_and_stop_once)
+    monkeypatch.setattr(loop, "save_checkpoint", save_and_stop_once)
     whole = run.train(job, Console(quiet=True)).model
     with pytest.raises(KeyboardInterrupt):
         run.train(replace(job, out=tmp_path / "stopped"), Console(quiet=True))

@@ -90,6 +90,11 @@ def evaluate(
             from readspan.scoring.report.page import render_report
 
             title = f"{Path(names[0]).name} on {data.name}"
+            if min_score is not None:
+                remarks = [
+                    f"Made with --min-score {min_score:g}, not the model's own rule.",
+                    *remarks,
+                ]
             write_atomically(report, render_report(title, ours.examples, ours.predictions, remarks))
             warn(f"The report is in {report}.")
 

@@ -14,6 +14,7 @@ from readspan.cli.data import data
 from readspan.cli.ensemble import ensemble
 from readspan.cli.evaluate import evaluate
 from readspan.cli.extract import extract
+from readspan.cli.mcp import mcp
 from readspan.cli.models import models
 from readspan.cli.predict import predict
 from readspan.cli.reproduce import reproduce
@@ -25,7 +26,7 @@ from readspan.reading.backends.kernel import chosen_path
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-_ANSWERING = ask, extract, serve, models, predict
+_ANSWERING = ask, extract, serve, mcp, models, predict
 for command in (*_ANSWERING, evaluate, train, calibrate, ensemble, reproduce):
     app.command()(command)
 app.add_typer(data, name="data")

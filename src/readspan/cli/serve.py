@@ -9,8 +9,6 @@ from readspan.cli.console import warn
 from readspan.cli.options import MinScoreOption, ModelOption
 from readspan.cli.readers import open_documents, warn_if_uncalibrated
 from readspan.errors import ReadspanError, require_extra
-from readspan.integrations.pipeline import Parameters, QuestionAnsweringPipeline
-from readspan.models.opening import open_model
 from readspan.reader import Reader
 
 
@@ -35,14 +33,13 @@ def serve(
 
     if token is not None and not (token.isascii() and token.split() == [token]):
         raise ReadspanError("The token must be ASCII without spaces, and not empty.")
-    loaded = open_model(model)
-    reader = warn_if_uncalibrated(Reader.of(loaded, min_score))
+    reader = warn_if_uncalibrated(Reader.load(model, min_score=min_score))
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         rules = Rules(token, only_loopback=is_loopback(address))
         if not rules.only_loopback and not token:
             warn(f"Warning: anyone who can reach {address} can use this server. Set --token.")
         folder = open_documents(documents, reader) if documents else None
-        app = build_app(reader, QuestionAnsweringPipeline(loaded, Parameters()), folder, rules)
+        app = build_app(reader, folder, rules)
         warn(f"Serving on http://{f'[{address}]' if ':' in address else address}:{port}")
         serve_until_stopped(app, listener, rules.stopping)

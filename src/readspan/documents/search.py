@@ -35,6 +35,8 @@ class DocumentAnswer(Answer):
     heading: str = ""  # The nearest above it.
     label: str = ""  # Of its value: a label, or a column's heading.
     source: str | int | None = None  # Its file, or its text's name or place in `from_texts`.
+    passage: str = ""  # The text around it that was read.
+    passage_highlight: tuple[int, int] = (0, 0)
 
     @property
     def best_guess(self) -> "DocumentAnswer | None":
@@ -48,9 +50,11 @@ class DocumentAnswer(Answer):
         return [name for name in names if name not in self.sentence]
 
     def as_record(self) -> dict[str, Any]:
-        place = {"file": self.file, "page": self.page, "sentence": self.sentence}
+        place: dict[str, Any] = {"file": self.file, "page": self.page, "sentence": self.sentence}
         above = {"title": self.title, "heading": self.heading, "label": self.label}
-        return {**super().as_record(), **place, "highlight": list(self.highlight), **above}
+        place["highlight"] = list(self.highlight)
+        around = {"passage": self.passage, "passage_highlight": list(self.passage_highlight)}
+        return super().as_record() | place | above | around
 
 
 def weigh_candidates(
@@ -129,6 +133,8 @@ def as_answer(scored: Scored, no_answer: float) -> DocumentAnswer:
         heading="".join(candidate.headings[-1:]),
         label=candidate.label,
         source=candidate.hit.path,
+        passage=passage.text,
+        passage_highlight=(candidate.start, candidate.end),
     )
     return carrying(answer, beats_null=scored.beats_null)
 

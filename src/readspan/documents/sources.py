@@ -96,25 +96,32 @@ def _walk(root: str, seen: set[str]) -> Iterator[Source]:
 
 
 def _source(name: str, path: str, status: os.stat_result, root: str) -> Source:
-    suffix, is_named = Path(name).suffix.lower(), name == root
-    inner_name = printable(Path(name).name if is_named else os.path.relpath(name, root))
-    may_be_text = is_named and suffix not in _NEVER_TEXT | _PICTURES
-    kind = _KINDS.get(suffix, "plain" if may_be_text else "")
+    inner_name = printable(Path(name).name if name == root else os.path.relpath(name, root))
+    kind = kind_of(name, is_named=name == root)
     # The time of change catches a copy that kept its time of modification.
     stamp = f"{kind} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return Source(name, path, stamp, kind, _problem(kind, suffix, status), inner_name)
-
-
-def _problem(kind: str, suffix: str, status: os.stat_result) -> str:
+    problem = problem_of(name, kind, status.st_size)
     if not stat.S_ISREG(status.st_mode):
-        return "unsupported: a pipe or a device, not a file"
+        problem = "unsupported: a pipe or a device, not a file"
+    return Source(name, path, stamp, kind, problem, inner_name)
+
+
+def kind_of(name: str, *, is_named: bool) -> str:
+    """A file of an unknown kind is taken for text if the user named it, and not only its folder."""
+    suffix = Path(name).suffix.lower()
+    may_be_text = is_named and suffix not in _NEVER_TEXT | _PICTURES
+    return _KINDS.get(suffix, "plain" if may_be_text else "")
+
+
+def problem_of(name: str, kind: str, size: int) -> str:
+    suffix = Path(name).suffix.lower()
     if suffix in _PICTURES:
         return "unsupported: a picture. For a scan, make a PDF with text using OCRmyPDF"
     if not kind:
         return f"unsupported: {suffix} is not PDF, DOCX, PPTX, XLSX, CSV, HTML, mail or text"
-    if kind in ("plain", "markdown", "delimited") and status.st_size > MOST_TEXT_BYTES:
+    if kind in ("plain", "markdown", "delimited") and size > MOST_TEXT_BYTES:
         return TOO_LONG
-    if status.st_size > (most := MOST_HTML_BYTES if kind == "html" else MOST_BYTES):
+    if size > (most := MOST_HTML_BYTES if kind == "html" else MOST_BYTES):
         return f"too large: the limit is {most // 10**6} MB. Split it"
     return ""
 

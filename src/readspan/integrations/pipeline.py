@@ -2,150 +2,155 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from readspan.errors import ReadspanError
-from readspan.models.hub import is_hugging_face
-from readspan.models.opening import OpenModel, open_model, open_transformer
+from readspan.integrations.call_forms import Pair, Parameters, take_pairs
+from readspan.integrations.stand_ins import ReaderAsModel, WordTokenizer
+from readspan.models.hub import answers_questions, has_torch, is_hugging_face
+from readspan.models.opening import open_transformer
+from readspan.models.storing import check_no_model
 from readspan.parallel.threads import map_in_order
 from readspan.reader import Reader
 from readspan.reading.answer import Answer
-from readspan.text.limits import check_top_k
-from readspan.text.windows import LARGEST_WINDOW, Windowing
 
 TASK = "question-answering"
-# The original's arguments that are passed on to `from_pretrained`, and those that change nothing.
-_LOADING = ("revision", "token", "cache_dir", "local_files_only")
-_IGNORED = ("batch_size", "num_workers", "padding", "max_question_len")
-_IGNORED_ON_LOADING = ("framework", "use_fast", "torch_dtype", "dtype", "device_map", "config")
-
-
-@dataclass(frozen=True)
-class Parameters:
-    top_k: int = 1
-    handle_impossible_answer: bool = False
-    align_to_words: bool = True
-    # In the model's tokens. None leaves the model's own.
-    max_answer_len: int | None = None
-    doc_stride: int | None = None
-    max_seq_len: int | None = None
-
-    def updated(self, given: Mapping[str, Any]) -> "Parameters":
-        changes = {"top_k" if key == "topk" else key: value for key, value in given.items()}
-        known = [field.name for field in fields(self)]
-        if unknown := changes.keys() - {*known, *_IGNORED}:
-            raise TypeError(f"The pipeline has no argument {min(unknown)!r}.")
-        updated = replace(self, **{k: changes[k] for k in known if changes.get(k) is not None})
-        check_top_k(updated.top_k)
-        for name, least in (("max_answer_len", 1), ("doc_stride", 0), ("max_seq_len", 2)):
-            if (value := getattr(updated, name)) is not None and value < least:
-                raise ReadspanError(f"{name} must be at least {least}, not {value}.")
-        return updated
-
-    def windowing(self, own: Windowing) -> Windowing:
-        """Windows always overlap by the longest answer, and move on by a quarter at least."""
-        size = min(self.max_seq_len or own.size, LARGEST_WINDOW)
-        if self.doc_stride is not None and self.doc_stride > (self.max_seq_len or max(size, 384)):
-            raise ReadspanError(
-                f"doc_stride ({self.doc_stride}) is larger than max_seq_len ({size})."
-            )
-        overlap = min(own.overlap, size // 2) if self.doc_stride is None else self.doc_stride
-        longest = min(self.max_answer_len or own.longest_span, size * 3 // 4)
-        return Windowing.moving_on(size, overlap, longest)
+# The original's arguments after `task` and `model`, in their order.
+_POSITIONAL = (
+    *("config", "tokenizer", "feature_extractor", "image_processor", "processor", "framework"),
+    *("revision", "use_fast", "token", "device", "device_map", "dtype", "trust_remote_code"),
+    *("model_kwargs", "pipeline_class"),
+)
+# Those that are passed on to `from_pretrained`, and those that change nothing.
+_LOADING = ("revision", "token", "cache_dir", "local_files_only", "config", "dtype", "device")
+_OLD_NAMES = {"torch_dtype": "dtype", "use_auth_token": "token"}
+_WITHOUT_EFFECT = ("framework", "use_fast", "device_map", "modelcard", "task", "binary_output")
 
 
 class QuestionAnsweringPipeline:
-    """Call it with a question and a context, a dict of the two, or many such dicts."""
+    """Call it with a question and a context, a dict of the two, or many such dicts.
 
-    task = TASK
+    `model` is whatever `Reader.load` takes, a `Reader`, or a transformers model. Arguments that
+    are not about loading become the defaults of each call.
+    """
 
-    def __init__(self, loaded: OpenModel, parameters: Parameters) -> None:
-        self._loaded, self._parameters = loaded, parameters
+    task, framework = TASK, "pt"
+
+    def __init__(self, model: Any = None, tokenizer: Any = None, **arguments: Any) -> None:
+        given = (arguments.pop("model_kwargs", None) or {}) | arguments
+        given = {_OLD_NAMES.get(k, k): value for k, value in given.items() if value is not None}
+        if given.pop("trust_remote_code", False):
+            warnings.warn("readspan never runs a model's own code.", stacklevel=2)
+        kept = {k: value for k, value in given.items() if k not in _WITHOUT_EFFECT}
+        options = {k: kept.pop(k) for k in list(kept) if k in _LOADING or _is_extra(k, arguments)}
+        self._parameters = Parameters().updated(kept)
+        self._reader = _open("fast" if model is None else model, tokenizer, options)
+
+    @property
+    def model(self) -> Any:
+        in_torch = self._reader.opened and self._reader.opened.in_torch
+        return in_torch.network if in_torch else ReaderAsModel(self._reader)
+
+    @model.setter
+    def model(self, model: Any) -> None:
+        self._reader = _open(model, self.tokenizer, {})
+
+    @property
+    def tokenizer(self) -> Any:
+        in_torch = self._reader.opened and self._reader.opened.in_torch
+        return in_torch.tokenizer if in_torch else WordTokenizer(self._reader.finder.windowing.size)
+
+    @property
+    def device(self) -> Any:
+        return self.model.device
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], **options: Any) -> None:
+        """Write a folder that `pipeline` and `Reader.load` take as a model."""
+        if self._reader.is_calibrated:
+            ReaderAsModel(self._reader).save_pretrained(save_directory)
+            return
+        check_no_model(Path(save_directory))
+        self.model.save_pretrained(save_directory, **options)
+        self.tokenizer.save_pretrained(save_directory)
+
+    @staticmethod
+    def create_sample(question: Any, context: Any) -> Any:
+        pairs = take_pairs([question, context], {})
+        samples = [{"question": asked, "context": text} for asked, text in pairs]
+        return samples[0] if isinstance(question, str) else samples
 
     def __call__(self, *inputs: Any, **arguments: Any) -> Any:
         """Give a dict, or a list of `top_k`; for many inputs a list of those, or an iterator."""
-        named = [arguments.pop(key) for key in ("question", "context") if key in arguments]
-        given = (*inputs, *named)
-        parameters, finder = self._parameters.updated(arguments), self._loaded.finder
-        windowing = parameters.windowing(finder.windowing)
-        adjusted = finder.adjusted(windowing, whole_words=parameters.align_to_words)
-        reader = Reader(adjusted, self._loaded.calibration)
+        pairs = take_pairs(inputs, arguments)
+        parameters, own = self._parameters.updated(arguments), self._reader
+        windowing = parameters.windowing(own.finder.windowing)
+        finder = own.finder.adjusted(windowing, whole_words=parameters.align_to_words)
+        reader = Reader(finder, own.calibration, own.abstention.min_score)
 
-        def reply(pair: tuple[str, str]) -> Any:
-            spans = reader.answers(*pair, top_k=parameters.top_k)
-            if parameters.handle_impossible_answer or not spans:
-                chance = spans[0].no_answer_probability if spans else 1.0
-                spans = sorted([*spans, Answer("", 0, 0, chance, chance)], key=lambda s: -s.score)
-            return _collapsed([span.as_record() for span in spans[: parameters.top_k]])
+        def reply(pair: Pair) -> Any:
+            records = [span.as_record() for span in _ranked(reader, pair, parameters)]
+            return records[0] if parameters.top_k == 1 else records
 
-        def replies(pairs: Iterable[tuple[str, str]]) -> Iterator[Any]:
-            return map_in_order(reply, pairs, lambda pair: len(pair[1]))
+        if isinstance(pairs, list) and len(pairs) == 1:
+            return reply(pairs[0])
+        replies = map_in_order(reply, pairs, lambda pair: len(pair[1]))
+        return list(replies) if isinstance(pairs, list) else replies
 
-        # A generator or a data set is answered lazily.
-        if len(given) == 1 and not isinstance(given[0], str | list | tuple | Mapping):
-            return replies(pair for item in given[0] for pair in _of_dict(item))
-        pairs = _pairs(given)
-        return reply(pairs[0]) if len(pairs) == 1 else list(replies(pairs))
+    predict = transform = __call__
 
 
-def pipeline(
-    task: str | None = TASK,
-    model: Any = None,
-    *,
-    tokenizer: Any = None,
-    device: Any = None,
-    **arguments: Any,
-) -> QuestionAnsweringPipeline:
-    """Stand in for `transformers.pipeline("question-answering")`.
+def pipeline(task: str | None = None, model: Any = None, *inputs: Any, **arguments: Any) -> Any:
+    """Stand in for `transformers.pipeline`. `docs/migration.md` lists the differences.
 
-    `model` is whatever `Reader.load` takes, or a transformers model that is loaded already. Other
-    arguments become the defaults of each call. `docs/migration.md` lists the differences.
+    Question answering gives a `QuestionAnsweringPipeline`. Any other task goes to transformers.
     """
-    if task not in (TASK, None):
-        raise ReadspanError(f"readspan does only {TASK!r}, not {task!r}.")
-    if arguments.pop("trust_remote_code", False):
-        warnings.warn("readspan never runs a model's own code.", stacklevel=2)
-    options = {key: arguments.pop(key) for key in _LOADING if key in arguments}
-    options |= arguments.pop("model_kwargs", None) or {}
-    kept = {key: value for key, value in arguments.items() if key not in _IGNORED_ON_LOADING}
-    parameters = Parameters().updated(kept)
-    model = "fast" if model is None else model
-    if not isinstance(model, str | os.PathLike) or is_hugging_face(model):
-        loaded = open_transformer(model, tokenizer, device, **options)
-        return QuestionAnsweringPipeline(loaded, parameters)
-    if tokenizer not in (None, model) or str(device) not in ("None", "-1", "cpu"):
-        warnings.warn(f"{model} has its own tokenizer, and runs on the CPU.", stacklevel=2)
-    return QuestionAnsweringPipeline(open_model(model), parameters)
+    arguments |= dict(zip(_POSITIONAL, inputs, strict=False))
+    if task == TASK or (task is None and not _does_another_task(model, arguments)):
+        return QuestionAnsweringPipeline(model, **arguments)
+    if not has_torch():
+        raise ReadspanError(
+            f"readspan does only {TASK!r}. For {task!r}, install transformers and torch."
+        )
+    import transformers
+
+    return transformers.pipeline(task, model, **arguments)
 
 
-def _pairs(given: tuple[Any, ...]) -> list[tuple[str, str]]:
-    items = given[0] if len(given) == 1 and isinstance(given[0], list | tuple) else given
-    if len(given) == 2 and not isinstance(given[0], Mapping):
-        return _paired(*given)
-    if not given:
-        raise ReadspanError("Give a question and a context.")
-    return [pair for item in items for pair in _of_dict(item)]
+def _is_extra(key: str, arguments: Mapping[str, Any]) -> bool:
+    """Tell whether it came in `model_kwargs`."""
+    return key not in arguments and key not in _OLD_NAMES.values()
 
 
-def _of_dict(item: Any) -> list[tuple[str, str]]:
-    if not isinstance(item, Mapping):
-        raise ReadspanError("Give a question and a context, or dicts with those two keys.")
-    return _paired(item["question"], item["context"])
+def _is_transformers(model: Any) -> bool:
+    if isinstance(model, str | os.PathLike):
+        return is_hugging_face(model)
+    return not isinstance(model, Reader | ReaderAsModel | None)
 
 
-def _paired(question: Any, context: Any) -> list[tuple[str, str]]:
-    if question is None or context is None:
-        raise ReadspanError("Neither the question nor the context can be None.")
-    if isinstance(question, str) and isinstance(context, str):
-        return [(question, context)]
-    questions = [question] * len(context) if isinstance(question, str) else list(question)
-    contexts = [context] * len(questions) if isinstance(context, str) else list(context)
-    if len(questions) != len(contexts):
-        raise ReadspanError(f"There are {len(questions)} questions, but {len(contexts)} contexts.")
-    return list(zip(questions, contexts, strict=True))
+def _does_another_task(model: Any, arguments: Mapping[str, Any]) -> bool:
+    options = {key: arguments[key] for key in _LOADING[:4] if key in arguments}
+    return _is_transformers(model) and has_torch() and not answers_questions(model, **options)
 
 
-def _collapsed(results: list[dict[str, Any]]) -> Any:
-    return results[0] if len(results) == 1 else results
+def _open(model: Any, tokenizer: Any, options: Mapping[str, Any]) -> Reader:
+    tokenizer = None if isinstance(tokenizer, WordTokenizer) else tokenizer
+    if _is_transformers(model):
+        name_or_object = tokenizer[0] if isinstance(tokenizer, tuple) else tokenizer
+        return Reader.of(open_transformer(model, name_or_object, **options))
+    if tokenizer not in (None, model) or str(options.get("device", -1)) not in ("-1", "cpu"):
+        warnings.warn("This model has its own tokenizer, and runs on the CPU.", stacklevel=3)
+    model = model.reader if isinstance(model, ReaderAsModel) else model
+    return model if isinstance(model, Reader) else Reader.load(model)
+
+
+def _ranked(reader: Reader, pair: Pair, parameters: Parameters) -> list[Answer]:
+    """With `handle_impossible_answer` the reader's own reply is first, and the rest by score."""
+    spans = reader.answers(*pair, top_k=parameters.top_k)
+    if spans and not parameters.handle_impossible_answer:
+        return spans
+    first = reader.decide(spans)
+    empty = Answer("", 0, 0, first.no_answer_probability, first.no_answer_probability)
+    rest = sorted([*spans[1:], empty], key=lambda span: -span.score) if first else spans
+    return [first, *rest][: parameters.top_k]

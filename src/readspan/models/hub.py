@@ -86,6 +86,8 @@ def load_transformer(
                 model, report = loader.from_pretrained(name, **weights, **options)
                 if report["missing_keys"]:
                     raise ValueError("it was not trained for extractive question answering")
+            if not getattr(tokenizer, "is_fast", True) and tokenizer.name_or_path:
+                tokenizer = tokenizer.name_or_path  # Only its fast twin gives offsets.
             if tokenizer is None or isinstance(tokenizer, str | os.PathLike):
                 options.pop("config", None)
                 tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer or name, **options)
@@ -98,7 +100,20 @@ def load_transformer(
             if is_local
             else f"There is no model folder {name}, nor a usable Hugging Face model: {cause}."
         ) from error
-    return TorchTransformer(model, tokenizer).on(device)
+    return TorchTransformer(model, tokenizer).on(device, dtype)
+
+
+def answers_questions(model: Any, **options: Any) -> bool:
+    """False only where a model's settings name another task. Loading tells of any other fault."""
+    import transformers
+
+    try:
+        named = isinstance(model, str | os.PathLike)
+        reader = transformers.PretrainedConfig.get_config_dict
+        names = reader(model, **options)[0]["architectures"] if named else [type(model).__name__]
+        return any("QuestionAnswering" in name for name in names)
+    except Exception:  # The hub, and each file's parser, raise classes of their own.
+        return True
 
 
 def pretrained_of(network: Any) -> Pretrained:

@@ -26,6 +26,7 @@ class Mistake(StrEnum):
     WRONG_EDGES = "wrong edges"
     RIGHT_SENTENCE = "wrong span in the right sentence"
     WRONG_SENTENCE = "wrong sentence"
+    UNPLACED_LABEL = "label not in its context"
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,11 @@ def judge(example: Example, prediction: Prediction) -> Judged:
     exact, overlap = exact_match(text, example), f1(text, example)
     if exact:
         mistake = None
+    elif example.references and not example.spans:
+        mistake = Mistake.UNPLACED_LABEL
     elif not (text and example.references):
         mistake = Mistake.FALSE_ANSWER if text else Mistake.MISSED_ANSWER
-    elif not (span and example.spans):
+    elif not span:
         mistake = Mistake.WRONG_EDGES if overlap else Mistake.WRONG_SENTENCE
     elif any(_meet(span, gold) for gold in example.spans):
         mistake = Mistake.WRONG_EDGES
@@ -134,6 +137,12 @@ def coverage(replies: Sequence[tuple[float, bool]]) -> list[tuple[float, float]]
         if count == len(ranked) or ranked[count][0] < score:
             points.append((count / len(ranked), right / count))
     return points
+
+
+def kept_at(replies: Sequence[tuple[float, bool]], min_score: float) -> tuple[int, int]:
+    """Count the replies that score at least this, and those of them that are right."""
+    kept = [is_true for score, is_true in replies if score >= min_score]
+    return len(kept), sum(kept)
 
 
 def _span(example: Example, prediction: Prediction) -> Stretch | None:

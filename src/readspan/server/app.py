@@ -1,8 +1,8 @@
 """The routes."""
 
 import json
-import time
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +12,8 @@ from starlette.exceptions import HTTPException
 
 from readspan import __version__
 from readspan.documents.collection import Documents
+from readspan.documents.search import decide, find_answers
+from readspan.documents.watching import Watched
 from readspan.errors import ReadspanError
 from readspan.integrations.pipeline import QuestionAnsweringPipeline
 from readspan.reader import Reader
@@ -19,20 +21,20 @@ from readspan.reading.answer import reply_record
 from readspan.server import schemas
 from readspan.server.guards import Guards, Rules
 from readspan.server.scheduling import Scheduler
+from readspan.server.uploads import Uploads
+from readspan.text.limits import check_pair
 
 _PAGE = Path(__file__).parent / "page"
+_SCRIPTS = ("page", "elements", "requests", "result")
 _PAGE_FILES = {
     "/": ("index.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
+    **{f"/{name}.js": (f"{name}.js", "text/javascript") for name in _SCRIPTS},
     "/page.css": ("page.css", "text/css"),
 }
 _PAGE_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'"
-_SECONDS_BETWEEN_LOOKS = 5
 
 
-def build_app(
-    reader: Reader, pipeline: QuestionAnsweringPipeline, documents: Documents | None, rules: Rules
-) -> FastAPI:
+def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> FastAPI:
     problems: Any = {"4XX": {"model": schemas.Problem}, 503: {"model": schemas.Problem}}
     app = FastAPI(title="readspan", version=__version__, responses=problems, redoc_url=None)
     app.add_middleware(Guards, rules=rules)
@@ -40,8 +42,9 @@ def build_app(
         app.add_exception_handler(kind, _explain)
     for route, (name, media_type) in _PAGE_FILES.items():
         app.get(route, include_in_schema=False)(_serving(name, media_type))
-    scheduler = Scheduler(rules.most_requests)
-    looked_at = time.monotonic()
+    scheduler, uploads = Scheduler(rules.most_requests), Uploads()
+    pipeline = QuestionAnsweringPipeline(reader)
+    watched = Watched(lambda: documents) if documents else None
 
     async def reply_with(work: Callable[[], Any]) -> Response:
         return _json(await scheduler.run(work))
@@ -77,24 +80,44 @@ def build_app(
         """Answer a list of questions, in order."""
         return await reply_with(lambda: answer_each(body))
 
+    def served() -> Documents:
+        if watched is None:
+            raise HTTPException(404, "No documents are served. Start with --documents PATH.")
+        try:
+            return watched.current()
+        except OSError as error:
+            raise HTTPException(503, f"Cannot read the documents: {error.strerror}.") from error
+
     @app.post("/documents/answer", response_model=schemas.DocumentsReply)
     async def answer_from_documents(body: schemas.DocumentsQuestion) -> Response:
         """Answer a question from the files given with `--documents`."""
 
         def work() -> dict[str, Any]:
-            nonlocal looked_at
-            if documents is None:
-                raise HTTPException(404, "No documents are served. Start with --documents PATH.")
-            if time.monotonic() - looked_at > _SECONDS_BETWEEN_LOOKS:
-                try:
-                    documents.refresh()
-                except OSError as error:
-                    raise HTTPException(
-                        503, f"Cannot read the documents: {error.strerror}."
-                    ) from error
-                looked_at = time.monotonic()
-            spans = documents.answers(body.question, body.top_k or 1)
-            return reply_record(documents.decide(spans), spans if body.top_k else None)
+            spans = served().answers(body.question, body.top_k or 1)
+            return reply_record(decide(reader, spans), spans if body.top_k else None)
+
+        return await reply_with(work)
+
+    @app.post("/documents/files", response_model=schemas.Files)
+    async def list_documents() -> Response:
+        """List the files given with `--documents`. It is a POST so that it needs the token."""
+        current = await scheduler.run(served)
+        return _json({"files": current.files, "problems": current.problems})
+
+    @app.post("/files/answer", response_model=schemas.FilesReply)
+    async def answer_from_files(body: schemas.FilesQuestion) -> Response:
+        """Answer a question from files sent with it, in base64. They are kept nowhere."""
+        check_pair(body.question, "")
+        index = await uploads.index(body.files)
+
+        def work() -> dict[str, Any]:
+            with closing(index):
+                spans = find_answers(reader, index, body.question, body.top_k or 1)
+                stored = index.files().items()
+            return reply_record(decide(reader, spans), spans if body.top_k else None) | {
+                "files": [name for name, (_, _, passages) in stored if passages],
+                "problems": {name: problem for name, (_, problem, _) in stored if problem},
+            }
 
         return await reply_with(work)
 
@@ -105,6 +128,7 @@ def build_app(
             version=__version__,
             calibrated=reader.is_calibrated,
             documents=documents is not None,
+            most_bytes=rules.most_bytes,
         )
 
     return app

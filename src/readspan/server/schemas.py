@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 MOST_QUESTIONS = 1_000
 MOST_CANDIDATES = 100
+MOST_FILES = 200
 
 TopK = Annotated[int, Field(ge=1, le=MOST_CANDIDATES)]
 
@@ -44,6 +45,15 @@ class Question(DocumentsQuestion):
     context: str
 
 
+class Upload(_Strict):
+    name: Annotated[str, Field(min_length=1, max_length=500)]
+    content: Base64Bytes
+
+
+class FilesQuestion(DocumentsQuestion):
+    files: Annotated[list[Upload], Field(min_length=1, max_length=MOST_FILES)]
+
+
 class AnswerSpan(BaseModel):
     answer: str = Field(description='"" for no answer.')
     score: float
@@ -65,6 +75,8 @@ class DocumentSpan(AnswerSpan):
     title: str = Field(description="The document's, or a message's subject.")
     heading: str = Field(description="The nearest above the answer.")
     label: str = Field(description="The value's label, or its column's heading.")
+    passage: str
+    passage_highlight: tuple[int, int]
 
 
 class DocumentsReply(DocumentSpan):
@@ -73,11 +85,21 @@ class DocumentsReply(DocumentSpan):
     candidates: list[DocumentSpan] = Field([], description="With top_k.")
 
 
+class Files(BaseModel):
+    files: list[str] = Field(description="Those that were read.")
+    problems: dict[str, str] = Field(description="Why each was not read, or not wholly.")
+
+
+class FilesReply(DocumentsReply, Files):
+    pass
+
+
 class Health(BaseModel):
     status: str
     version: str
     calibrated: bool = Field(description="Whether scores are probabilities of being right.")
     documents: bool = Field(description="Whether a folder is served.")
+    most_bytes: int = Field(description="Of a request's body.")
 
 
 class Problem(BaseModel):

@@ -23,8 +23,10 @@ class TorchTransformer:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.network, self.tokenizer)
 
-    def on(self, device: Any) -> Self:
+    def on(self, device: Any, dtype: Any = None) -> Self:
         """Move the network, unless the device is None or a GPU that is not there."""
+        if dtype not in (None, "auto"):
+            self.network.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
         name = "cpu" if device == -1 else f"cuda:{device}" if isinstance(device, int) else device
         is_there = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
         if name is not None and not is_there.get(torch.device(name).type, True):

@@ -22,4 +22,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Element:
     body = (
         tag("tr", tag("th", row[0], scope="row"), *(tag("td", c) for c in row[1:])) for row in rows
     )
-    return tag("table", tag("tr", *(tag("th", name, scope="col") for name in header)), *body)
+    head = tag("tr", *(tag("th", name, scope="col") for name in header))
+    return tag("div", tag("table", head, *body), class_="table")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -10,11 +10,25 @@ from readspan.datasets.examples import Example
 from readspan.scoring import analysis
 from readspan.scoring.analysis import Judged
 from readspan.scoring.predictions import Prediction
-from readspan.scoring.report.charts import Line, chart
-from readspan.scoring.report.markup import table, tag
+from readspan.scoring.report.markup import counted, table, tag
 from readspan.scoring.report.mistakes import filter_rules, list_mistakes
+from readspan.scoring.report.trust import FEW, describe_trust
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_TERMS = {
+    "EM": "Exact match: the share of replies that equal a label, but for case, punctuation and "
+    "articles.",
+    "F1": "How far a reply's words overlap with the label's: 100 for the same, 0 for none. "
+    "Where there is no answer, it is 100 for saying so and otherwise 0.",
+    "F1, answerable": "The same, over only the questions that have an answer.",
+    "right": "A span with an F1 of at least 50, or no answer where there is none.",
+    "score": "The reader's own probability that its reply is right.",
+    "best guess": "The best span, where the reader said no answer.",
+    "gold": "The label: the true answer.",
+    "false answer": "An answer to a question that has none.",
+    "missed answer": "No answer to a question that has one.",
+    "wrong edges": "A span that overlaps the label, but starts or ends elsewhere.",
+}
 
 
 def render_report(
@@ -42,11 +56,13 @@ def render_report(
         "body",
         tag("h1", title),
         *(tag("p", remark) for remark in remarks),
+        *_cautions(judged),
+        _terms(),
         tag("section", _scores("Questions", kinds), _confusion(judged)),
         tag("h2", "Scores by group"),
         tag("section", *groups),
         tag("h2", "Can the scores be trusted?"),
-        *_trust(judged),
+        *describe_trust(judged),
         tag("h2", "Mistakes"),
         *list_mistakes(judged),
     )
@@ -54,18 +70,47 @@ def render_report(
     return f"<!doctype html>\n{page}\n".encode(errors="replace")
 
 
+def _cautions(judged: Sequence[Judged]) -> Iterator[Element]:
+    if len(judged) < FEW:
+        yield tag(
+            "p",
+            f"Caution: with {counted(len(judged), 'question')}, these figures are rough. "
+            f"One question moves a share by {100 / len(judged):.0f} points. Label at least {FEW} "
+            "before you choose a minimum score.",
+            class_="caution",
+        )
+    if unplaced := sum(bool(j.example.references and not j.example.spans) for j in judged):
+        yield tag(
+            "p",
+            f"For {counted(unplaced, 'question')}, the label is not in its context, so no reader "
+            "can match it exactly. readspan data check names them.",
+            class_="caution",
+        )
+
+
+def _terms() -> Element:
+    terms = (
+        part for term, meaning in _TERMS.items() for part in (tag("dt", term), tag("dd", meaning))
+    )
+    return tag("details", tag("summary", "What the terms mean"), tag("dl", *terms))
+
+
 def _scores(title: str, groups: Mapping[str, Sequence[Judged]]) -> Element:
+    def mean(values: Sequence[float]) -> str:
+        return f"{100 * fmean(values):.1f}" if values else "–"
+
     rows = (
         [
             name,
             f"{len(group):,}",
-            f"{100 * fmean(each.exact for each in group):.1f}",
-            f"{100 * fmean(each.f1 for each in group):.1f}",
+            mean([each.exact for each in group]),
+            mean([each.f1 for each in group]),
+            mean([each.f1 for each in group if each.example.references]),
         ]
         for name, group in groups.items()
         if group
     )
-    return table([title, "count", "EM", "F1"], rows)
+    return table([title, "count", "EM", "F1", "F1, answerable"], rows)
 
 
 def _confusion(judged: Sequence[Judged]) -> Element:
@@ -75,33 +120,3 @@ def _confusion(judged: Sequence[Judged]) -> Element:
         for name, truth in (("has an answer", True), ("has none", False))
     )
     return table(["Answering or not", "answered", "said no answer"], rows)
-
-
-def _trust(judged: Sequence[Judged]) -> Iterator[Element]:
-    spans, nones = (analysis.scored_replies(judged, spans=kind) for kind in (True, False))
-    if not spans and not nones:
-        yield tag("p", "A predictions file has no scores. Evaluate a model to see these charts.")
-        return
-    yield tag(
-        "p",
-        "A span is right when its F1 is at least 0.5. A score that can be trusted lies on the "
-        "diagonal, and its error is the mean distance from there.",
-    )
-    reliability = [
-        Line(
-            f"{name}, error {analysis.calibration_error(replies):.3f}" if replies else name,
-            [(each.score, each.right) for each in analysis.reliability(replies)],
-        )
-        for name, replies in (("spans", spans), ("no answer", nones))
-    ]
-    coverage = [
-        Line(
-            "best spans, as --min-score falls", analysis.coverage(analysis.scored_guesses(judged))
-        ),
-        Line("all replies", analysis.coverage(spans + nones)),
-    ]
-    yield tag(
-        "section",
-        chart("Reliability", "score", "right", reliability, diagonal=True),
-        chart("Accuracy against coverage", "questions kept", "right", coverage, diagonal=False),
-    )

@@ -1,4 +1,8 @@
-// Users' text reaches the page only as text nodes, never as markup.
+// The form: what to read from, and the question.
+
+import { button, byId, element } from "./elements.js";
+import { encoded, post } from "./requests.js";
+import { showReply, showStatus } from "./result.js";
 
 const BRIDGE =
   "The Forth Bridge is a railway bridge west of Edinburgh. It was designed by John Fowler and " +
@@ -12,128 +16,152 @@ const EXAMPLES = [
   ["Who is the mayor of Glasgow?", BRIDGE],
 ];
 const CANDIDATES = 4;
+const SECONDS_FOR_TEXT = 30;
+const SECONDS_FOR_FILES = 75;
+const MOST_LISTED = 2000;
 
-const byId = (id) => document.getElementById(id);
 const form = byId("form");
-let isCalibrated = true;
+const ownFiles = new Map();
+let health = { calibrated: true, documents: false, most_bytes: Infinity };
 let latestRequest = 0;
+let setAside = null; // The text and question that an example took the place of.
 
-function element(tag, ...children) {
-  const node = document.createElement(tag);
-  node.append(...children);
-  return node;
+function fileItem(name, problem, ...controls) {
+  return element("li", element("span", name, element("small", problem ?? "")), ...controls);
 }
 
-function button(onClick, ...children) {
-  const node = element("button", ...children);
-  node.type = "button";
-  node.addEventListener("click", onClick);
-  return node;
-}
-
-const percent = (score) => `${Math.round(100 * score)}%`;
-const place = (span) => (span.page ? `${span.file}, page ${span.page}` : (span.file ?? ""));
-
-// The server counts code points, and JavaScript UTF-16 units, of which an emoji has two.
-function units(text, codePoints) {
-  let at = 0;
-  for (let left = codePoints; left > 0; left--) at += text.codePointAt(at) > 0xffff ? 2 : 1;
-  return at;
-}
-
-function highlight(span, context, isAnswer) {
-  const text = span.sentence ?? context;
-  const [start, end] = (span.highlight ?? [span.start, span.end]).map((at) => units(text, at));
-  const mark = element("mark", text.slice(start, end));
-  mark.className = isAnswer ? "" : "guess";
-  const passage = byId("passage");
-  passage.replaceChildren(text.slice(0, start), mark, text.slice(end));
-  passage.scrollTop = mark.offsetTop - passage.clientHeight / 2;
-  byId("place").textContent = place(span);
-}
-
-function confidence({ answer, score, best_guess: guess }) {
-  const sure = isCalibrated
-    ? `${percent(score)} likely to be right.`
-    : `Score ${percent(score)}. This model's scores are not calibrated.`;
-  return answer || !guess ? sure : `${sure} The best guess is underlined.`;
-}
-
-function show(reply, context) {
-  byId("answer").textContent = reply.answer || "No answer";
-  byId("answer").className = reply.answer ? "" : "none";
-  byId("confidence").textContent = confidence(reply);
-  byId("evidence").hidden = !reply.candidates.length;
-  // Spans never overlap, so a runner-up can be just the comma beside the answer.
-  const shown = reply.candidates.filter((span, rank) => !rank || /[^\p{P}\s]/u.test(span.answer));
-  const choices = shown.map((span, rank) => {
-    const choose = () => {
-      choices.forEach((other, at) => other.setAttribute("aria-pressed", at === rank));
-      highlight(span, context, rank === 0 && reply.answer !== "");
-    };
-    const label = element("span", span.answer, " ", element("small", place(span)));
-    return button(choose, label, element("b", percent(span.score)));
+function listOwnFiles(problems = {}) {
+  const causes = new Map(Object.entries(problems));
+  const items = [...ownFiles.keys()].map((name) => {
+    const remove = button(() => ownFiles.delete(name) && listOwnFiles(problems), "Remove");
+    remove.setAttribute("aria-label", `Remove ${name}`);
+    return fileItem(name, causes.get(name), remove);
   });
-  byId("candidates").replaceChildren(...choices.map((choice) => element("li", choice)));
-  choices[0]?.click();
+  byId("own-files").replaceChildren(...items);
 }
 
-async function post(route, body) {
-  const headers = { "Content-Type": "application/json" };
-  if (byId("token").value) headers.Authorization = `Bearer ${byId("token").value.trim()}`;
-  const response = await fetch(route, { method: "POST", headers, body: JSON.stringify(body) }).catch(
-    () => Promise.reject(new Error("The server cannot be reached.")),
-  );
-  if (response.status === 401) {
-    byId("token-field").hidden = false;
-    byId("token").focus();
-    throw new Error("Enter this server's token, and ask again.");
+function addFiles(files) {
+  for (const file of files) ownFiles.set(file.name, file);
+  listOwnFiles();
+  showSource("files");
+}
+
+async function listServed() {
+  const { files, problems } = await post("documents/files", {}, SECONDS_FOR_FILES);
+  const causes = new Map(Object.entries(problems));
+  const names = [...new Set([...causes.keys(), ...files])];
+  const items = names.slice(0, MOST_LISTED).map((name) => fileItem(name, causes.get(name)));
+  if (names.length > MOST_LISTED) items.push(fileItem(`and ${names.length - MOST_LISTED} more`));
+  byId("served-files").replaceChildren(...items);
+  const unread = names.length - files.length;
+  byId("served-count").textContent =
+    `${files.length} file${files.length === 1 ? "" : "s"}` +
+    (unread ? `, and ${unread} that could not be read` : "");
+}
+
+async function askOwnFiles(body) {
+  const files = [...ownFiles.values()];
+  if (!files.length) throw new Error("Add a file first.");
+  // Base64 takes four bytes for three.
+  const [size, most] = [files.reduce((sum, file) => sum + file.size, 0), 0.74 * health.most_bytes];
+  const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
+  if (size > most) {
+    throw new Error(
+      `These files are ${megabytes(size)}, and the limit is ${megabytes(most)}. ` +
+        "Remove some, or use readspan ask.",
+    );
   }
-  const reply = await response.json();
-  if (!response.ok) throw new Error(reply.error);
+  body.files = await Promise.all(files.map(encoded));
+  const reply = await post("files/answer", body, SECONDS_FOR_FILES);
+  listOwnFiles(reply.problems);
+  if (reply.files.length) return reply;
+  const causes = Object.entries(reply.problems).map((pair) => `${pair.join(": ")}.`);
+  throw new Error(causes.length === 1 ? causes[0] : "None of the files could be read.");
+}
+
+async function askServed(body) {
+  const reply = await post("documents/answer", body, SECONDS_FOR_FILES);
+  listServed().catch(() => {}); // The list keeps what it had.
   return reply;
+}
+
+async function askText(body, context) {
+  if (!context.trim()) throw new Error("Paste a text first.");
+  return post("answer", { ...body, context }, SECONDS_FOR_TEXT);
 }
 
 async function ask() {
   const request = ++latestRequest;
-  const context = byId("context").value;
-  const body = { question: byId("question").value, top_k: CANDIDATES };
-  byId("error").textContent = byId("answer").textContent = "";
-  byId("confidence").textContent = "Reading…";
-  byId("evidence").hidden = true;
+  const source = form.elements.source.value;
+  const context = source === "text" ? byId("context").value : null;
+  const asking = { text: askText, files: askOwnFiles, documents: askServed }[source];
+  showStatus("Reading…");
+  byId("result").scrollIntoView({ block: "nearest" });
   try {
-    const reply = await (form.elements.source.value === "documents"
-      ? post("documents/answer", body)
-      : post("answer", { ...body, context }));
-    if (request === latestRequest) show(reply, context);
+    const reply = await asking({ question: byId("question").value, top_k: CANDIDATES }, context);
+    if (request === latestRequest) showReply(reply, context, health.calibrated);
   } catch (error) {
-    if (request !== latestRequest) return;
-    byId("confidence").textContent = "";
-    byId("error").textContent = error.message;
+    if (request === latestRequest) showStatus("", error.message);
+  }
+  byId("result").scrollIntoView({ block: "nearest" });
+}
+
+function showSource(source = form.elements.source.value) {
+  form.elements.source.value = source;
+  for (const part of form.querySelectorAll("[data-source]")) {
+    part.hidden = part.dataset.source !== source;
   }
 }
 
-function showSource() {
-  byId("text-field").hidden = form.elements.source.value === "documents";
+function fill(question, context) {
+  byId("question").value = question;
+  byId("context").value = context;
+  byId("restore").hidden = !setAside;
+  showSource("text");
 }
 
-form.addEventListener("change", showSource);
+function tryExample(question, context) {
+  const typed = byId("context").value;
+  if (typed.trim() && !EXAMPLES.some(([, text]) => text === typed)) {
+    setAside = [byId("question").value, typed];
+  }
+  fill(question, context);
+  ask();
+}
+
+for (const example of EXAMPLES) {
+  byId("examples").append(button(() => tryExample(...example), example[0]));
+}
+byId("restore").addEventListener("click", () => {
+  const typed = setAside;
+  setAside = null;
+  latestRequest++;
+  fill(...typed);
+  showStatus("The answer will appear here.");
+});
+byId("chooser").addEventListener("change", ({ target }) => {
+  addFiles([...target.files]);
+  target.value = "";
+});
+for (const name of ["dragover", "drop"]) {
+  document.addEventListener(name, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    if (name === "drop") addFiles(event.dataTransfer.files);
+  });
+}
+form.addEventListener("change", ({ target }) => {
+  if (target.name !== "source") return;
+  showSource();
+  if (target.value === "documents") listServed().catch((error) => showStatus("", error.message));
+});
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   ask();
 });
-for (const [question, context] of EXAMPLES) {
-  const tryIt = () => {
-    form.elements.source.value = "text";
-    byId("question").value = question;
-    byId("context").value = context;
-    showSource();
-    ask();
-  };
-  byId("examples").append(button(tryIt, question));
-}
 
-const health = await (await fetch("health")).json();
-isCalibrated = health.calibrated;
-byId("sources").hidden = !health.documents;
 showSource();
+health = await fetch("health")
+  .then((response) => response.json())
+  .catch(() => health); // The first question will name the cause.
+byId("served-choice").hidden = !health.documents;

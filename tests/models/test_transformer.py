@@ -4,22 +4,15 @@ import json
 from itertools import combinations
 
 import pytest
-import tokenizers
-import torch
 import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from readspan import Reader, ReadspanError, pipeline
+from readspan.models.hub import is_hugging_face
 
 QUESTION = "When did the bridge open?"
 BRIDGE = "The Forth Bridge, west of Edinburgh, opened in 1890."
-SIZES = {
-    "hidden_size": 16,
-    "num_hidden_layers": 1,
-    "num_attention_heads": 2,
-    "intermediate_size": 16,
-}
 PIECES = [
     BRIDGE,
     "👨‍👩‍👧",
@@ -34,32 +27,9 @@ PIECES = [
 ]
 
 
-def save(kind, folder, head="ForQuestionAnswering"):
-    if kind == "Roberta":
-        core, specials = tokenizers.ByteLevelBPETokenizer(), ["<s>", "<pad>", "</s>"]
-        core.train_from_iterator([BRIDGE, QUESTION] * 2, 280, special_tokens=specials)
-        core.post_processor = tokenizers.processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
-    else:
-        core, specials = tokenizers.BertWordPieceTokenizer(), ["[CLS]", "[PAD]", "[SEP]", "[UNK]"]
-        core.train_from_iterator([BRIDGE, QUESTION] * 2, 70, special_tokens=specials)
-        core.post_processor = tokenizers.processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
-    transformers.PreTrainedTokenizerFast(
-        tokenizer_object=tokenizers.Tokenizer.from_str(core.to_str()),
-        cls_token=specials[0],
-        model_max_length=126,
-        model_input_names=["input_ids", "attention_mask"] + ["token_type_ids"] * (kind == "Bert"),
-    ).save_pretrained(folder)
-    torch.manual_seed(0)
-    config = getattr(transformers, f"{kind}Config")(
-        vocab_size=300, max_position_embeddings=128, initializer_range=0.5, **SIZES
-    )
-    getattr(transformers, kind + head)(config).save_pretrained(folder)
-    return folder
-
-
 @pytest.fixture(scope="module", params=["Bert", "Roberta"])
-def folder(request, tmp_path_factory):
-    return save(request.param, tmp_path_factory.mktemp("transformer"))
+def folder(tiny_transformer, request, tmp_path_factory):
+    return tiny_transformer(request.param, tmp_path_factory.mktemp("transformer"))
 
 
 @pytest.fixture(scope="module")
@@ -113,8 +83,10 @@ def test_a_question_that_fills_the_window_is_refused_not_cut(large):
         large.answer("why " * 200, BRIDGE)
 
 
-def test_extract_takes_such_a_model_and_says_that_it_is_not_calibrated(cli, tmp_path):
-    model = save("Bert", tmp_path / "model")
+def test_extract_takes_such_a_model_and_says_that_it_is_not_calibrated(
+    tiny_transformer, cli, tmp_path
+):
+    model = tiny_transformer("Bert", tmp_path / "model")
     (tmp_path / "a.txt").write_text(BRIDGE)
     (tmp_path / "f.toml").write_text(f'opened = "{QUESTION}"')
     arguments = "a.txt", "--fields", "f.toml", "-o", "t.jsonl", "--model", "model", "--min-score", 0
@@ -123,9 +95,9 @@ def test_extract_takes_such_a_model_and_says_that_it_is_not_calibrated(cli, tmp_
     assert json.loads((tmp_path / "t.jsonl").read_text())["opened"] == expected.text
 
 
-def test_a_model_without_an_answering_head_is_refused(tmp_path):
+def test_a_model_without_an_answering_head_is_refused(tiny_transformer, tmp_path):
     with pytest.raises(ReadspanError, match="not trained for extractive"):
-        Reader.load(save("Bert", tmp_path, head="Model"))
+        Reader.load(tiny_transformer("Bert", tmp_path, head="Model"))
 
 
 def test_a_model_s_own_code_is_never_run(tmp_path):
@@ -143,3 +115,22 @@ def test_a_mistyped_path_is_not_looked_up_on_the_hub(name, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     with pytest.raises(ReadspanError, match=r"There is no model folder .*Give a folder"):
         Reader.load(name)
+
+
+def test_a_folder_without_tokenizer_files_is_refused(tiny_transformer, tmp_path):
+    for file in list(tiny_transformer("Bert", tmp_path).glob("*token*")):
+        file.unlink()
+    with pytest.raises(ReadspanError, match="Cannot load the model"):
+        Reader.load(tmp_path)
+
+
+def test_a_local_folder_hides_no_owner_s_name(tmp_path, monkeypatch):
+    (tmp_path / "distilbert").mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert is_hugging_face("distilbert/distilbert-base-cased-distilled-squad")
+
+
+def test_roberta_s_first_two_positions_hold_no_token(tiny_transformer, tmp_path):
+    folder = tiny_transformer("Roberta", tmp_path)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, model_max_length=10**9)
+    assert pipeline(model=folder, tokenizer=tokenizer)(QUESTION, BRIDGE * 40, max_seq_len=512)

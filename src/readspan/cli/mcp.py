@@ -1,0 +1,30 @@
+"""`readspan mcp`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from readspan.cli.options import MinScoreOption, ModelOption
+from readspan.cli.readers import warn_if_uncalibrated
+from readspan.documents.collection import Documents
+from readspan.documents.watching import Watched
+from readspan.errors import require_extra
+from readspan.reader import Reader
+
+
+def mcp(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="The files and folders to answer from.")
+    ],
+    model: ModelOption = "fast",
+    min_score: MinScoreOption = None,
+) -> None:
+    """Let an assistant ask your documents: an MCP server on standard input and output."""
+    require_extra("mcp", "The MCP server", "mcp")
+    from readspan.integrations.assistants import serve_on_stdio
+
+    for path in paths:
+        path.expanduser().stat()
+    reader = warn_if_uncalibrated(Reader.load(model, min_score=min_score))
+    serve_on_stdio(Watched(lambda: Documents(paths, reader)))

@@ -1,0 +1,65 @@
+// Ask the server. Every failure becomes an Error whose message names the cause.
+
+import { byId } from "./elements.js";
+
+function tokenHeader() {
+  const token = byId("token").value.trim();
+  if (/[^!-~]/.test(token)) throw new Error("A token has only ASCII characters, and no spaces.");
+  return token ? { Authorization: `Bearer ${token}` } : {};
+}
+
+async function send(route, options, seconds) {
+  const waiting = new AbortController();
+  const timer = setTimeout(() => waiting.abort(), 1000 * seconds);
+  try {
+    const response = await fetch(route, { ...options, signal: waiting.signal });
+    return [response, await response.text()];
+  } catch {
+    throw new Error(
+      waiting.signal.aborted
+        ? `The server did not answer in ${seconds} seconds. Try again, or ask of less text.`
+        : "The server cannot be reached.",
+    );
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+export async function post(route, body, seconds) {
+  const token = tokenHeader();
+  const headers = { "Content-Type": "application/json", ...token };
+  const options = { method: "POST", headers, body: JSON.stringify(body) };
+  const [response, text] = await send(route, options, seconds);
+  const reply = parsed(text);
+  if (response.ok && reply) return reply;
+  if (response.status === 401 && reply) {
+    byId("token-field").hidden = false;
+    byId("token").focus();
+    throw new Error(
+      token.Authorization
+        ? "That token is wrong. Check it, and ask again."
+        : "Enter this server's token, and ask again.",
+    );
+  }
+  const status = `${response.status} ${response.statusText}`.trim();
+  const cause = response.status === 413 ? "It takes less text at once." : "Is readspan running?";
+  throw new Error(reply?.error ?? `A proxy before the server replied ${status}. ${cause}`);
+}
+
+export function encoded(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve({ name: file.name, content: reader.result.split(",")[1] ?? "" });
+    reader.onerror = () =>
+      reject(new Error(`${file.name} cannot be read. It is a folder, or has changed: remove it.`));
+    reader.readAsDataURL(file);
+  });
+}

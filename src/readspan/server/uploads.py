@@ -1,0 +1,53 @@
+"""Read the files that come with a request, in other processes and into memory alone."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import closing
+
+from readspan.documents.index.store import Entry, Index
+from readspan.documents.index.updating import passages_in_isolation
+from readspan.documents.sources import kind_of, problem_of
+from readspan.errors import UnreadableError
+from readspan.files import printable
+from readspan.parallel.processes import Processes
+from readspan.parallel.threads import count_cores
+from readspan.server.schemas import Upload
+from readspan.text.limits import LONGEST_CONTEXT
+
+_MOST_SECONDS = 30
+
+
+class Uploads:
+    def __init__(self) -> None:
+        self._places = asyncio.Semaphore(count_cores())
+
+    async def index(self, files: Sequence[Upload]) -> Index:
+        """If this is cancelled, the parser is ended."""
+        async with self._places:
+            with closing(Processes(_MOST_SECONDS)) as processes:
+                return await asyncio.to_thread(_index, files, processes)
+
+
+def _index(files: Sequence[Upload], processes: Processes) -> Index:
+    entries: dict[str, Entry] = {}
+    room, deadline = LONGEST_CONTEXT, time.monotonic() + _MOST_SECONDS
+    for number, file in enumerate(files, 1):
+        own = printable(file.name)
+        name = f"{own} ({number})" if own in entries else own
+        try:
+            if problem := problem_of(own, kind := kind_of(own, is_named=True), len(file.content)):
+                raise UnreadableError(problem)
+            if time.monotonic() > deadline:
+                raise UnreadableError(f"not read: the files before it took {_MOST_SECONDS} s")
+            warning, passages = processes.call(passages_in_isolation, file.content, kind, own)
+            if (length := sum(len(passage.text) for passage in passages)) > room:
+                raise UnreadableError(
+                    f"too long: the limit is {LONGEST_CONTEXT:,} characters in all"
+                )
+            entries[name], room = Entry(name, "", warning, passages), room - length
+        except UnreadableError as error:
+            entries[name] = Entry(name, "", str(error), [])
+    index = Index()
+    index.change(list(entries.values()))
+    return index
