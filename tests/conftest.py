@@ -52,7 +52,7 @@ def _tiny_transformer(kind, folder, head="ForQuestionAnswering", **settings):
 
     texts = ["The Forth Bridge, west of Edinburgh, opened in 1890.", "When did the bridge open?"]
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-    sizes |= {"intermediate_size": 16, "initializer_range": 0.5} | settings
+    sizes |= {"intermediate_size": 16, "initializer_range": 0.5, "max_position_embeddings": 128}
     if kind == "Roberta":
         core, specials = tokenizers.ByteLevelBPETokenizer(), ["<s>", "<pad>", "</s>"]
         core.train_from_iterator(texts * 2, 280, special_tokens=specials)
@@ -68,9 +68,7 @@ def _tiny_transformer(kind, folder, head="ForQuestionAnswering", **settings):
         model_input_names=["input_ids", "attention_mask"] + ["token_type_ids"] * (kind == "Bert"),
     ).save_pretrained(folder)
     torch.manual_seed(0)
-    config = getattr(transformers, f"{kind}Config")(
-        vocab_size=300, max_position_embeddings=128, **sizes
-    )
+    config = getattr(transformers, f"{kind}Config")(vocab_size=300, **sizes | settings)
     getattr(transformers, kind + head)(config).save_pretrained(folder)
     return folder
 

@@ -169,3 +169,29 @@ def test_few_or_uneven_contexts_leave_most_for_training(sizes, held):
         Example("", str(q), str(c), ()) for c, size in enumerate(sizes) for q in range(size)
     ]
     assert len(hold_out(examples, 0.1, seed=0)[1]) == held
+
+
+TWO_LINES = "It isn't sharp. Send it to 12 Mill\nLane, Leeds."
+
+
+@pytest.mark.parametrize(
+    ("record", "answer"),
+    [
+        ({"completions": [marked(start=27, end=39, text="12 Mill\\nLane")]}, "12 Mill\nLane"),
+        ({"annotations": [marked(text="12 Mill\\nLane")]}, "12 Mill\nLane"),
+        ({"label": [[41, 46, "ANSWER"]]}, "Leeds"),
+        ({"entities": [{"start_offset": 41, "end_offset": 46, "label": "ANSWER"}]}, "Leeds"),
+        ({"answer": "is n't sharp"}, "isn't sharp"),
+        ({"answer": "Lane , Leeds"}, "Lane, Leeds"),
+    ],
+)
+def test_each_tool_s_way_of_writing_a_span_gives_its_words(load, record, answer):
+    asked = {"question": "What?", "text": TWO_LINES}
+    is_task = "completions" in record or "annotations" in record
+    rows, _ = load("labels.jsonl", lines(({"data": asked} if is_task else asked) | record))
+    assert rows == [("What?", [(answer, TWO_LINES.index(answer))])]
+
+
+def test_two_bare_numbers_are_refused_by_name(load):
+    with pytest.raises(ReadspanError, match="two numbers or two offsets"):
+        load("labels.jsonl", lines({"question": "What?", "text": TWO_LINES, "label": [[12, 46]]}))

@@ -13,8 +13,8 @@ from python_calamine import CalamineWorkbook
 
 from readspan import ReadspanError
 from readspan.documents.extraction.extractor import Extraction, extract
-from readspan.documents.extraction.fields import read_fields
-from readspan.documents.extraction.output import write_table
+from readspan.documents.extraction.fields import Field, read_fields
+from readspan.documents.extraction.output import Table, write_table
 from readspan.documents.extraction.progress import progress_file
 from readspan.reader_choice import ReaderChoice
 
@@ -121,7 +121,7 @@ CELLS = ["=1+1", "007", "+44 20", "@SUM(A1)", "1e5", "http://example.org", "<r>&
 def test_cells_stay_text(tmp_path):
     rows = [{"answer": cell, "score": 0.5} for cell in CELLS]
     for name in ("t.xlsx", "t.csv"):
-        write_table(tmp_path / name, ["answer", "score"], rows)
+        write_table(Table(tmp_path / name, ["answer", "score"]), rows)
     sheet = CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_index(0).to_python()
     assert sheet[1:] == [[cell, 0.5] for cell in CELLS]
     with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -132,7 +132,7 @@ def test_cells_stay_text(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_fields_file_reads_however_it_was_saved(tmp_path, encoding):
     (tmp_path / "f.toml").write_bytes('a = "Café?"\r\nb = ["X?", "Y?"]\r\n'.encode(encoding))
-    assert read_fields(tmp_path / "f.toml") == {"a": ("Café?",), "b": ("X?", "Y?")}
+    assert read_fields(tmp_path / "f.toml") == {"a": Field(("Café?",)), "b": Field(("X?", "Y?"))}
 
 
 @pytest.mark.parametrize(
@@ -144,6 +144,9 @@ def test_a_fields_file_reads_however_it_was_saved(tmp_path, encoding):
         ("a = []", "field 'a' must be a question"),
         ('a = " "', "question is empty"),
         ('[fields]\na = "Who?"', "is a table"),
+        ('[a]\nask = "Who?"\ntype = "name"', "type is one of text, date"),
+        ('[a]\nask = "Who?"\nmany = "yes"', "true or false"),
+        ('[a]\nask = "Who?"\nb = "Where?"', "above the first"),
         ('status = "What?"', "column 'status' already"),
         ('a = "Who?"\na_page = "Where?"', "column 'a_page' already"),
     ],

@@ -25,11 +25,6 @@ PARAGRAPH = (
 )
 
 
-def blocks(data, kind):
-    document = parse(data.encode() if isinstance(data, str) else data, kind)
-    return [" ".join(document.text[b.start : b.end].split()) for b in document.blocks]
-
-
 def with_scanned_page(*sources):
     pdf = pypdfium2.PdfDocument.new()
     for source in sources:
@@ -44,7 +39,7 @@ def with_scanned_page(*sources):
     return file.getvalue()
 
 
-def test_a_pdf_s_paragraph_is_whole_across_lines_hyphens_and_pages():
+def test_a_pdf_s_paragraph_is_whole_across_lines_hyphens_and_pages(blocks):
     data = (FILES / "handbook.pdf").read_bytes()
     found = blocks(data, "pdf")
     assert found[found.index(PARAGRAPH) - 1] == "The Lighthouse and the Old Harbour Wall"
@@ -54,7 +49,7 @@ def test_a_pdf_s_paragraph_is_whole_across_lines_hyphens_and_pages():
 
 
 @pytest.mark.skipif(not POLICY.exists(), reason="Debian's package debian-policy is not installed")
-def test_a_pdf_from_tex_has_its_headings_apart_and_its_lines_joined():
+def test_a_pdf_from_tex_has_its_headings_apart_and_its_lines_joined(blocks):
     found = blocks(gzip.decompress(POLICY.read_bytes()), "pdf")
     assert found[found.index("3.1 The package name") + 1].startswith("Every package must have")
     assert any("all packages in the Debian distribution must be provided in" in b for b in found)
@@ -79,13 +74,13 @@ def test_a_hyphen_at_a_line_s_end_goes_unless_it_belongs_to_the_word(first, seco
     assert document_of(reflow([lines])).text == joined
 
 
-def test_a_docx_gives_tables_notes_and_headers_and_follows_tracked_changes():
+def test_a_docx_gives_tables_notes_and_headers_and_follows_tracked_changes(blocks):
     found = blocks((FILES / "handbook.docx").read_bytes(), "word")
     assert found[1:5] == [PARAGRAPH, "Fees", "Mooring fee: £45 a night", "The door is red."]
     assert {"Harbour handbook", "It is painted each May."} < set(found)
 
 
-def test_a_table_s_values_stand_with_their_headings_in_every_format():
+def test_a_table_s_values_stand_with_their_headings_in_every_format(blocks):
     rows = [["Part", "Maker", "Price"], ["Bolt", "Acme", "£2"], ["Nut", "", "£1"]]
     word, file = docx.Document(), io.BytesIO()
     for row, values in zip(word.add_table(3, 3).rows, rows, strict=True):
@@ -99,7 +94,7 @@ def test_a_table_s_values_stand_with_their_headings_in_every_format():
     assert blocks(html, "html") == blocks(markdown, "markdown") == expected
 
 
-def test_html_gives_what_a_browser_shows():
+def test_html_gives_what_a_browser_shows(blocks):
     page = (
         "<style>p {}</style><h1>Title</h1>It is <b>bo</b>ld &amp;\n Brief.<script>x</script>"
         "<!-- no --><p hidden>No</p><ul><li>One<li>Two</ul>Name: Ada<br>Town: Lima"
@@ -109,14 +104,14 @@ def test_html_gives_what_a_browser_shows():
     assert blocks("<div>" * 3000 + "Deep", "html") == ["Deep"]
 
 
-def test_markdown_loses_its_markup():
+def test_markdown_loses_its_markup(blocks):
     source = "# Title\nSee **the** [map](http://example.org) of\nLima.\n\n- One\n- Two"
     assert blocks(source, "markdown") == ["Title", "See the map of Lima.", "One", "Two"]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_plain_text_keeps_its_offsets_and_joins_only_wrapped_lines(encoding, line_end):
+def test_plain_text_keeps_its_offsets_and_joins_only_wrapped_lines(blocks, encoding, line_end):
     wrapped = ["Zoë’s café was opened in the spring of 1890 by her aunt Ada", "Lovelace, for £5."]
     text = line_end.join(["History", *wrapped, "", "Owner: Zoë", "Town: Lima", ""])
     data = text.encode(encoding)

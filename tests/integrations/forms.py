@@ -4,6 +4,7 @@ import copy
 import pickle
 from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,12 @@ class Items(torch.utils.data.Dataset):
 
     def __getitem__(self, at):
         return ITEM
+
+
+def _squad_example():
+    if hasattr(transformers, "SquadExample"):  # Version 5 has dropped it.
+        return transformers.SquadExample(None, WHEN, BRIDGE, None, None, None)
+    return SimpleNamespace(question_text=WHEN, context_text=BRIDGE)
 
 
 def shape_of(result):
@@ -56,7 +63,7 @@ CALLS = {
     "a sample": (lambda ask: ask(ask.create_sample(WHEN, BRIDGE)), ONE),
     "samples": (lambda ask: ask(ask.create_sample([WHEN] * 2, [BRIDGE] * 2)), TWO),
     "a SquadExample": (
-        lambda ask: ask(transformers.SquadExample(0, WHEN, BRIDGE, *[None] * 3)),
+        lambda ask: ask(_squad_example()),
         ONE,
     ),
     "top_k": (lambda ask: ask(**ITEM, top_k=2), TWO),

@@ -23,7 +23,7 @@ def test_the_sdk_s_client_asks_the_documents_and_lists_them(tmp_path):
     assert files.structured_content["files"] == [str(tmp_path / "bridge.md")]
     assert "a picture" in files.structured_content["problems"][str(tmp_path / "scan.png")]
     reply = found.structured_content
-    assert (reply["answer"], reply["title"], len(reply["candidates"])) == ("1890", "Forth", 2)
+    assert (reply["answer"], reply["title"], len(reply["candidates"])) == ("1890", "Forth", 3)
     assert reply["evidence"].endswith("opened in 1890.")
     assert (none.structured_content["answer"], none.structured_content["file"]) == ("", None)
     assert none.structured_content["candidates"][0]["file"] == reply["file"]

@@ -1,6 +1,10 @@
+import asyncio
 import json
 import select
+import signal
+import threading
 import time
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
@@ -8,6 +12,8 @@ import pytest
 from huggingface_hub import InferenceClient
 
 from readspan import pipeline
+from readspan.parallel.turns import checkpoint
+from readspan.server.scheduling import Scheduler
 
 QUESTION = "When did the bridge open?"
 BRIDGE = "The Forth Bridge, west of Edinburgh, opened in 1890."
@@ -157,3 +163,58 @@ def test_sigterm_finishes_the_requests_in_hand(serving):
 
 def test_a_port_in_use_gives_one_line(refusal, url):
     assert "Cannot listen" in refusal("serve", "--port", url.rpartition(":")[2])
+
+
+def stalled_upload(url, sent):
+    connection = HTTPConnection(url.removeprefix("http://"))
+    connection.request("POST", "/answer", b" " * sent, {"Content-Length": "10000000"})
+    return connection
+
+
+def test_stalled_uploads_block_no_small_request_and_are_dropped(serving):
+    with serving() as server:
+        stalled = [stalled_upload(server.url, 9_999_999) for _ in range(5)]
+        assert call(server.url, "/answer", ASKED)[0] == 200
+        assert [receive(connection)[0] for connection in stalled] == [408] * 5
+        last = stalled_upload(server.url, 10)
+        call(server.url, "/health")
+        server.terminate()
+        assert receive(last) == (503, {"error": "The server is stopping."})
+        assert server.wait() == 0
+
+
+def test_a_short_request_passes_long_ones_and_ctrl_c_does_not_wait_for_them(serving):
+    with serving() as server:
+        long = [send(server.url, "/answer/many", [SLOW] * 30) for _ in range(5)]
+        assert call(server.url, "/answer", ASKED)[1]["answer"] == "1890"
+        assert not select.select([connection.sock for connection in long], [], [], 0)[0]
+        server.send_signal(signal.SIGINT)
+        assert [receive(connection)[0] for connection in long] == [503] * 5
+        assert server.wait() == 0
+
+
+def test_work_stops_when_its_client_has_left():
+    stopped = threading.Event()
+
+    def endless():
+        try:
+            while True:
+                checkpoint()
+        finally:
+            stopped.set()
+
+    with pytest.raises(TimeoutError):
+        asyncio.run(asyncio.wait_for(Scheduler(1).run(endless), 0.2))
+    assert stopped.wait(60)
+
+
+def test_sent_files_are_answered_and_leave_nothing_behind(serving, tmp_path, monkeypatch):
+    for variable in ("XDG_CACHE_HOME", "TMPDIR"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    texts = [("../a.html", f"<p>{BRIDGE}"), ("../a.html", "Bees fly."), ("b.doc", "x")]
+    files = [{"name": name, "content": b64encode(text.encode()).decode()} for name, text in texts]
+    with serving() as server:
+        _, reply = call(server.url, "/files/answer", {"question": QUESTION, "files": files})
+    assert reply["passage"][slice(*reply["passage_highlight"])] == reply["answer"] == "1890"
+    assert (reply["files"], list(reply["problems"])) == (["../a.html", "../a.html (2)"], ["b.doc"])
+    assert list(tmp_path.iterdir()) == []

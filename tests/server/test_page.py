@@ -56,8 +56,11 @@ def test_the_answer_or_the_error_comes_into_view_on_a_phone(phone):
 
 def test_stray_words_are_no_candidates_and_the_headline_follows_the_one_picked(phone, reader):
     ask(phone, QUESTION, TWO_YEARS)
-    first, second, *_ = reader.answers(QUESTION, TWO_YEARS)
-    expect(phone.locator("#candidates span")).to_have_text([first.text, second.text])
+    _, second, *_, last = spans = reader.answers(QUESTION, TWO_YEARS, 4)
+    assert last.score < 0.03 < second.score
+    expect(phone.locator("#candidates span")).to_have_text(
+        [s.text for s in spans if s.score >= 0.03]
+    )
     phone.locator("#candidates button").nth(1).press("Enter")
     expect(phone.locator("#answer")).to_have_text(second.text)
     expect(phone.locator("mark.guess")).to_have_text(second.text)

@@ -1,12 +1,17 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
+from rich.console import Console
 
 from readspan.datasets.loading import read_examples
 from readspan.text.windows import Windowing
+from readspan.training import loop
 from readspan.training.architectures import build_network
-from readspan.training.collation import Collator
+from readspan.training.collation import Collator, decoded, table_on
 from readspan.training.hardware import Hardware
 from readspan.training.items import ItemMaker
+from readspan.training.job import Job
 from readspan.training.learner import Learner
 from readspan.training.muon import orthogonalise
 from readspan.training.recipe import Recipe
@@ -42,3 +47,30 @@ def test_the_schedule_follows_either_budget():
     for budget in (Budget(steps=100), Budget(minutes=1)):
         rates = [learning_rate(recipe, at.step, budget.progress(at)) for at in positions]
         assert rates == pytest.approx([0.1, 1, 1, 0.5, 0])
+
+
+def test_a_device_looks_up_the_vectors_that_the_table_gives(lexicon):
+    rows = torch.tensor([[0, 1, 77], [9000, 3, 3]])
+    found = decoded(rows, *table_on(lexicon.table, torch.device("cpu")))
+    torch.testing.assert_close(found, torch.from_numpy(lexicon.table.lookup(rows.numpy())))
+
+
+def test_evaluation_takes_at_most_a_tenth_of_the_minutes(tmp_path, monkeypatch):
+    clock = SimpleNamespace(now=0.0, evaluating=0.0, perf_counter=lambda: clock.now)
+    monkeypatch.setattr(loop, "time", clock)
+
+    def step(*_):
+        clock.now += 1
+        return {"total": torch.tensor(1.0)}
+
+    def evaluate(allowed):
+        clock.now, clock.evaluating = (t + min(allowed, 20) for t in (clock.now, clock.evaluating))
+        return {"f1": 1.0}
+
+    recipe = Recipe(evaluations=18)
+    learner = Learner(torch.nn.Linear(2, 2), recipe, Hardware(torch.device("cpu"), torch.float32))
+    learner.step = step
+    course = loop.Course({}, Budget(minutes=5), 1, lambda _: None, evaluate)
+    loop.learn(Job(recipe, [], tmp_path), course, learner, Console(quiet=True))
+    assert 15 < clock.evaluating <= 30
+    assert clock.now == pytest.approx(300, abs=3)

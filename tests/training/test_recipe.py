@@ -24,7 +24,7 @@ def test_overrides_change_a_recipe_file(tmp_path):
         ("network.depth=2", "no setting 'depth'"),
         ("network.heads=5", "heads divide width"),
         ("network.blocks=true", "blocks must be int"),
-        ("optimiser=sgd", "optimiser.*sgd"),
+        ("optimiser=sgd", "one of muon, adam, adadelta"),
         ("architecture=bert", "no architecture 'bert'"),
     ],
 )

@@ -8,7 +8,7 @@ from readspan.models.manifest import Model
 from readspan.reproduction.probes import PROBES
 
 SYSTEMS = ["bidaf", "bidaf-char", "qanet", "qanet-conv", "qanet-2h", "qanet-3h"]
-ENSEMBLES = ["ensemble", "ensemble-mean", "ensemble-vote"]
+ENSEMBLES = ["ensemble", "ensemble-mean", "ensemble-vote", "ensemble-reported"]
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +43,8 @@ def test_the_table_has_each_model_s_own_scores_beside_the_report_s(cli, towns, s
     crossed = dict(re.findall(r"^\| (weighted|\S+ alone) \| \S+ / (\S+)", results, re.MULTILINE))
     difference = float(crossed["weighted"]) - float(crossed[member])
     assert float(gap) == pytest.approx(difference, abs=0.02)
+    shares = [network.share for network in Model.open(study / "ensemble-reported").networks]
+    assert shares == pytest.approx([0.16, 0.2, 0.384, 0.256])
     assert "not a reproduction" in results
     assert (study / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert [

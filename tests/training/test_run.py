@@ -80,3 +80,14 @@ def test_a_run_continues_from_a_model_for_some_minutes_without_a_dev_file(cli, t
     assert runs[:-1] == earlier
     guess = Reader.load(tmp_path).answer("When did it open?", "The bridge opened in 1890.")
     assert guess.best_guess.text == "1890"
+
+
+def test_a_checkpoint_with_a_zeroed_block_is_named(refusal, train_arguments, killed, tmp_path):
+    data = (killed / "checkpoint.safetensors").read_bytes()
+    (tmp_path / "checkpoint.safetensors").write_bytes(data[:-9000] + bytes(4096) + data[-4904:])
+    assert "is damaged" in refusal(*train_arguments, "--steps", 150, "--out", tmp_path)
+
+
+def test_workers_make_the_batches_that_the_trainer_would(cli, train_arguments, trained, tmp_path):
+    cli(*train_arguments, "--steps", 150, "--out", tmp_path, "--set", "workers=2")
+    assert Model.open(tmp_path).networks[0].weights == Model.open(trained).networks[0].weights

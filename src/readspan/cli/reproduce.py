@@ -8,6 +8,7 @@ import typer
 from readspan.cli.console import progress_bar, warn
 from readspan.cli.options import MinutesOption, QuickOption, SetOption, StepsOption
 from readspan.errors import require_extra
+from readspan.outputs import claim_folder
 
 
 def reproduce(
@@ -32,7 +33,7 @@ def reproduce(
     overrides: SetOption = None,
     jobs: Annotated[int, typer.Option(min=1, help="Train this many systems at once.")] = 1,
 ) -> None:
-    """Train the report's six systems and three ensembles, and compare. It resumes if stopped."""
+    """Train the report's six systems and its ensembles, and compare. It resumes if stopped."""
     require_extra("train", "Reproducing", "torch", "onnx", "tensorboard", "matplotlib")
 
     from readspan.datasets.downloads import Downloads
@@ -41,5 +42,6 @@ def reproduce(
 
     budget = Budget.of(steps, minutes)
     asked = study.Study(out, quick, train, dev, test, vectors, budget, overrides or [], jobs)
-    print(study.reproduce(asked, Downloads(progress_bar), warn), end="")
+    with claim_folder(out):
+        print(study.reproduce(asked, Downloads(progress_bar), warn), end="")
     warn(f"The tables are in {out / results.RESULTS}, and the plots in {out / results.CURVES}.")

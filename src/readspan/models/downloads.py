@@ -45,16 +45,7 @@ def _checked(named: Pretrained, name: str, folder: Path) -> Path:
     for path in (folder / name, *([Path(cached)] if isinstance(cached, str) else [])):
         if _is_right(path, named):
             return path
-    try:
-        huggingface_hub.hf_hub_download(
-            named.name,
-            name,
-            revision=named.revision,
-            local_dir=folder,
-            force_download=(folder / name).exists(),
-        )
-    except Exception as error:  # The hub's client, and the one under it, raise many classes.
-        raise ReadspanError(_why_not(named, name, error)) from error
+    _download(named, name, folder)
     if not _is_right(folder / name, named):
         (folder / name).unlink()
         raise ReadspanError(
@@ -62,6 +53,24 @@ def _checked(named: Pretrained, name: str, folder: Path) -> Path:
             "If it has changed on Hugging Face, upgrade readspan."
         )
     return folder / name
+
+
+def _download(named: Pretrained, name: str, folder: Path) -> None:
+    import huggingface_hub as hub
+
+    verbosity = hub.logging.get_verbosity()
+    hub.logging.set_verbosity_error()  # It would tell of each try, and the error names the cause.
+    try:
+        # This fails at once without a network, where the download would go on trying.
+        hub.get_hf_file_metadata(hub.hf_hub_url(named.name, name, revision=named.revision))
+        is_spoiled = (folder / name).exists()
+        hub.hf_hub_download(
+            named.name, name, revision=named.revision, local_dir=folder, force_download=is_spoiled
+        )
+    except Exception as error:  # The hub's client, and the one under it, raise many classes.
+        raise ReadspanError(_why_not(named, name, error)) from error
+    finally:
+        hub.logging.set_verbosity(verbosity)
 
 
 def _is_right(path: Path, named: Pretrained) -> bool:

@@ -10,9 +10,9 @@ import torch
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from torch import Tensor
-from torch.utils.tensorboard import SummaryWriter
 
 from readspan.errors import ReadspanError
+from readspan.training.events import EventFile
 from readspan.training.schedule import Position
 
 _STEPS_A_POINT = 50
@@ -30,7 +30,7 @@ class Monitor:
     def __init__(self, logs: Path, console: Console, batch_size: int, start: Position) -> None:
         self._console, self._batch_size = console, batch_size
         # Points that a killed run wrote after its last checkpoint are dropped.
-        self._writer = SummaryWriter(str(logs), purge_step=start.step * batch_size + 1)
+        self._events = EventFile(logs, start.step * batch_size + 1)
         self._bar = Progress(
             BarColumn(),
             TaskProgressColumn(),
@@ -53,7 +53,6 @@ class Monitor:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self._bar.stop()
-        self._writer.close()
 
     def stepped(self, step: int, losses: dict[str, Tensor], rate: float) -> None:
         """Keep a step's losses where they are: reading one makes a GPU wait."""
@@ -86,17 +85,14 @@ class Monitor:
 
     def _write_point(self, step: int) -> None:
         if means := self.check_finite():
-            for name, mean in means.items():
-                self._writer.add_scalar(f"loss/{name}", mean, step * self._batch_size)
-            self._writer.add_scalar("learning_rate", self._rate, step * self._batch_size)
+            scalars = {f"loss/{name}": mean for name, mean in means.items()}
+            self._events.add(scalars | {"learning_rate": self._rate}, step * self._batch_size)
             self._loss, self._losses = means["total"], []
 
     def evaluated(self, position: Position, scores: dict[str, float]) -> dict[str, float]:
         """Show the scores, and give them as a point of the run's curve."""
         seen = position.step * self._batch_size
-        for name, score in scores.items():
-            self._writer.add_scalar(f"dev/{name}", score, seen)
-        self._writer.flush()
+        self._events.add({f"dev/{name}": score for name, score in scores.items()}, seen)
         listed = ", ".join(f"{name} {score:.1f}" for name, score in scores.items())
         if scores:
             self._console.print(f"Step {position.step:,} on a sample of dev: {listed}")

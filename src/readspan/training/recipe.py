@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 
@@ -149,6 +149,9 @@ def load_recipe(name: str, overrides: Sequence[str] = (), *, quick: bool = False
                 f"A recipe has no setting {key!r}. It has {', '.join(known)}; "
                 "the network's own are written like network.width."
             )
+    for each in (each for each in fields(Recipe) if get_origin(each.type) is Literal):
+        if settings.get(each.name, each.default) not in (choices := get_args(each.type)):
+            raise ReadspanError(f"Recipe {name}: {each.name} must be one of {', '.join(choices)}.")
     try:
         return msgspec.convert(settings, Recipe)
     except msgspec.ValidationError as error:

@@ -28,6 +28,7 @@ _ACCENTS = {
 }
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
 _THICKEST_RULE = 2.5
+_LONGEST_LINE = 150
 
 Box = tuple[float, float, float, float]  # Left, bottom, right and top, in points.
 
@@ -170,14 +171,17 @@ class PageText:
         characters = list(self._text)
         for accent in _ACCENT.finditer(self._text):
             at, (left, bottom, right, top) = accent.start(), self._box(accent.start())
-            for other in (at + step for step in (1, -1, 2, -2, 3, -3)):
+            # PDFium may list an accent that was drawn apart after the rest of its line.
+            is_apart = not accent[0].isascii() or self._text[at - 1 : at + 2].strip() == accent[0]
+            steps = range(1, _LONGEST_LINE if is_apart else 4)
+            for other in (at + sign * step for step in steps for sign in (1, -1)):
                 if not (0 <= other < len(characters) and characters[other].isalpha()):
                     continue
                 box = self._box(other)
                 if box[0] < (left + right) / 2 < box[2] and box[1] < top and bottom < box[3]:
                     letter = characters[other].replace("ı", "i") + _ACCENTS[accent[0]]
                     characters[other], characters[at] = unicodedata.normalize("NFC", letter), ""
-                    for beside in (at - 1, at + 1):
+                    for beside in (at - 1, at + 1) if abs(other - at) < 4 else ():
                         if raw.FPDFText_IsGenerated(self._handle, beside) == 1:
                             characters[beside] = ""
                     break
