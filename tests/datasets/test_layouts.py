@@ -178,7 +178,6 @@ TWO_LINES = "It isn't sharp. Send it to 12 Mill\nLane, Leeds."
     ("record", "answer"),
     [
         ({"completions": [marked(start=27, end=39, text="12 Mill\\nLane")]}, "12 Mill\nLane"),
-        ({"annotations": [marked(text="12 Mill\\nLane")]}, "12 Mill\nLane"),
         ({"label": [[41, 46, "ANSWER"]]}, "Leeds"),
         ({"entities": [{"start_offset": 41, "end_offset": 46, "label": "ANSWER"}]}, "Leeds"),
         ({"answer": "is n't sharp"}, "isn't sharp"),

@@ -7,7 +7,7 @@ import pytest
 import typer.main
 
 import readspan
-from readspan.cli.main import app
+from readspan.cli.main import build_app
 
 QUESTION = "When did the bridge open?"
 BRIDGE = "The Forth Bridge, west of Edinburgh, opened in 1890."
@@ -31,7 +31,7 @@ FLAGS = {
 
 @pytest.mark.parametrize("name", FLAGS)
 def test_every_flag_is_still_taken(name):
-    command = typer.main.get_command(app)
+    command = typer.main.get_command(build_app())
     for word in name.split():
         command = command.commands[word]
     assert set(FLAGS[name].split()) <= {flag for each in command.params for flag in each.opts}

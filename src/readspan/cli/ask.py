@@ -9,18 +9,18 @@ from typing import Annotated, BinaryIO
 import typer
 
 from readspan.cli.console import one_line
+from readspan.cli.evidence import evidence_of, show_other_places
 from readspan.cli.options import JsonOption, MinScoreOption, ModelOption
 from readspan.cli.readers import open_documents, warn_if_uncalibrated
-from readspan.documents.search import DocumentAnswer
-from readspan.documents.sources import MOST_TEXT_BYTES
+from readspan.documents.answer import DocumentAnswer
 from readspan.errors import ReadspanError
 from readspan.files import decode_text
 from readspan.reader import Reader
 from readspan.reading.answer import Answer, reply_record
-from readspan.text.limits import LONGEST_CONTEXT, MOST_ANSWERS, check_pair
+from readspan.text.limits import LONGEST_CONTEXT, MOST_ANSWERS, MOST_TEXT_BYTES, check_pair
 
-# Where it abstains, it shows up to this many more places, from among this many spans.
-_OTHER_PLACES, _SPANS_FOR_PLACES = 2, 6
+# Where it abstains, it shows other places from among this many spans.
+_SPANS_FOR_PLACES = 6
 
 
 def ask(
@@ -61,7 +61,7 @@ def ask(
     if not answer and answer.best_guess:
         _show("Best guess: ", answer.best_guess)
     if not answer and not top_k:
-        _show_other_places(found)
+        show_other_places(found)
     for rank, span in enumerate(candidates, 1):
         _show(f"{rank:3}. ", span, indent="     ")
 
@@ -95,21 +95,4 @@ def _read_stream(stream: BinaryIO, name: str) -> str:
 def _show(label: str, answer: Answer, indent: str = "") -> None:
     print(f"{label}{one_line(answer.text) or 'No answer'}  (score {answer.score:.2f})")
     if answer and isinstance(answer, DocumentAnswer):
-        print(f"{indent}{_evidence(answer)}")
-
-
-def _show_other_places(spans: Sequence[DocumentAnswer]) -> None:
-    first_in_place: dict[tuple[str | None, str], DocumentAnswer] = {}
-    for span in spans:
-        first_in_place.setdefault((span.file, span.sentence), span)
-    for span in list(first_in_place.values())[1 : 1 + _OTHER_PLACES]:
-        print(f"See also {_evidence(span)}")
-
-
-def _evidence(answer: DocumentAnswer) -> str:
-    sentence, (start, end) = one_line(answer.sentence), answer.highlight
-    span = sentence[start:end]
-    span = typer.style(span, bold=True, reverse=True) if sys.stdout.isatty() else f"[{span}]"
-    place = f"{answer.file}, page {answer.page}" if answer.page else str(answer.file)
-    above = one_line(" > ".join([place, *answer.above]))
-    return f"{above}: {sentence[:start]}{span}{sentence[end:]}"
+        print(f"{indent}{evidence_of(answer)}")

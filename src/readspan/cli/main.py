@@ -1,38 +1,39 @@
 """The `readspan` command."""
 
+import atexit
+import gc
 import io
 import sys
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from readspan import __version__
-from readspan.cli.ask import ask
-from readspan.cli.calibrate import calibrate
 from readspan.cli.console import warn
-from readspan.cli.data import data
-from readspan.cli.ensemble import ensemble
-from readspan.cli.evaluate import evaluate
-from readspan.cli.extract import extract
-from readspan.cli.mcp import mcp
-from readspan.cli.models import models
-from readspan.cli.predict import predict
-from readspan.cli.reproduce import reproduce
-from readspan.cli.serve import serve
-from readspan.cli.train import train
 from readspan.errors import ReadspanError
-from readspan.reading.backends.kernel import chosen_path
 
 BAD_INPUT = 2
+# Each is in the module of its name.
+COMMANDS = (
+    *("ask", "extract", "serve", "mcp", "models", "predict"),
+    *("evaluate", "train", "calibrate", "ensemble", "reproduce", "data"),
+)
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-_ANSWERING = ask, extract, serve, mcp, models, predict
-for command in (*_ANSWERING, evaluate, train, calibrate, ensemble, reproduce):
-    app.command()(command)
-app.add_typer(data, name="data")
+
+def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(_readspan)
+    for name in names:
+        command = getattr(import_module(f"readspan.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
+    return app
 
 
-@app.callback(invoke_without_command=True)
 def _readspan(
     context: typer.Context,
     version: Annotated[
@@ -41,6 +42,8 @@ def _readspan(
 ) -> None:
     """Ask a question of a text, and get the exact words that answer it, or "no answer"."""
     if version or context.invoked_subcommand is None:
+        from readspan.reading.backends.kernel import chosen_path
+
         print(
             f"readspan {__version__} (kernel: {chosen_path()})" if version else context.get_help()
         )
@@ -51,6 +54,11 @@ def main() -> None:
     """Run a command. Bad input of any kind exits with 2 and one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Starting up and ending leave no garbage, so looking for it would only take time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # Importing every command takes longer than answering a question.
+    app = build_app([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)
     try:
         sys.exit(app(prog_name="readspan", standalone_mode=False))
     except ReadspanError as error:

@@ -1,12 +1,14 @@
 """Open what commands read with, and tell the user what they should know of it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from readspan.cli.console import progress_bar, warn
-from readspan.documents.collection import Documents
-from readspan.documents.parsing import EMPTY
 from readspan.errors import ReadspanError
 from readspan.reader import Reader
+
+if TYPE_CHECKING:
+    from readspan.documents.collection import Documents
 
 
 def warn_if_uncalibrated(reader: Reader) -> Reader:
@@ -17,7 +19,11 @@ def warn_if_uncalibrated(reader: Reader) -> Reader:
     return reader
 
 
-def open_documents(paths: list[Path], reader: Reader) -> Documents:
+def open_documents(paths: list[Path], reader: Reader) -> "Documents":
+    # Imported here to keep them out of the start-up time of asking a text.
+    from readspan.documents.collection import Documents
+    from readspan.documents.parsing import EMPTY
+
     with progress_bar("Reading files") as progress:
         documents = Documents(paths, reader, progress=progress)
     problems = [f"{name}: {problem}." for name, problem in documents.problems.items()]

@@ -7,12 +7,12 @@ from typing import Any
 
 from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example, Reference
+from readspan.documents.answer import DocumentAnswer
 from readspan.documents.labelled import LabelledFolder
 from readspan.documents.locating import holds_answer
 from readspan.documents.ranking.candidates import Candidate
 from readspan.documents.search import (
     PASSAGES_READ,
-    DocumentAnswer,
     as_answer,
     decide,
     rank_candidates,

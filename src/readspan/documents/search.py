@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
+from readspan.documents.answer import DocumentAnswer
 from readspan.documents.index.store import Hit, Index
 from readspan.documents.ranking.candidates import Candidate, read_hit
 from readspan.documents.ranking.evidence import describe
@@ -13,7 +12,7 @@ from readspan.documents.ranking.scores import Scored, score_by_ranker
 from readspan.documents.ranking.screening import shortlist
 from readspan.reader import Reader
 from readspan.reading.abstention import Abstention
-from readspan.reading.answer import Answer, carrying, reply_to
+from readspan.reading.answer import carrying, reply_to
 from readspan.reading.finder import Finder
 from readspan.text.limits import check_pair, check_top_k
 
@@ -21,40 +20,6 @@ from readspan.text.limits import check_pair, check_top_k
 PASSAGES_READ = 12
 # A ranker weighs this many spans of each passage, whatever `top_k` is.
 SPANS_RANKED = 3
-
-
-@dataclass(frozen=True)
-class DocumentAnswer(Answer):
-    """An answer from a file. `start` and `end` count characters of that file's text."""
-
-    file: str | None = None  # None for "no answer".
-    page: int | None = None  # Of a PDF or a presentation, from 1: the one on which it starts.
-    sentence: str = ""
-    highlight: tuple[int, int] = (0, 0)  # The answer's characters in `sentence`.
-    title: str = ""  # Its document's, or its message's subject.
-    heading: str = ""  # The nearest above it.
-    label: str = ""  # Of its value: a label, or a column's heading.
-    source: str | int | None = None  # Its file, or its text's name or place in `from_texts`.
-    passage: str = ""  # The text around it that was read.
-    passage_highlight: tuple[int, int] = (0, 0)
-
-    @property
-    def best_guess(self) -> "DocumentAnswer | None":
-        guess = super().best_guess
-        return guess if isinstance(guess, DocumentAnswer) else None
-
-    @property
-    def above(self) -> list[str]:
-        """The title, heading and label, less any that the sentence or another of them has."""
-        names = dict.fromkeys(filter(None, (self.title, self.heading, self.label)))
-        return [name for name in names if name not in self.sentence]
-
-    def as_record(self) -> dict[str, Any]:
-        place: dict[str, Any] = {"file": self.file, "page": self.page, "sentence": self.sentence}
-        above = {"title": self.title, "heading": self.heading, "label": self.label}
-        place["highlight"] = list(self.highlight)
-        around = {"passage": self.passage, "passage_highlight": list(self.passage_highlight)}
-        return super().as_record() | place | above | around
 
 
 def weigh_candidates(

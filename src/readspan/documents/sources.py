@@ -9,12 +9,10 @@ from pathlib import Path
 from readspan.documents.formats.plain import TOO_LONG
 from readspan.errors import UnreadableError
 from readspan.files import printable
-from readspan.text.limits import LONGEST_CONTEXT
+from readspan.text.limits import MOST_TEXT_BYTES
 
 MOST_BYTES = 500_000_000
 MOST_HTML_BYTES = 100_000_000
-# No encoding takes more than four bytes for a character, or for its byte order mark.
-MOST_TEXT_BYTES = 4 * (LONGEST_CONTEXT + 1)
 
 # Each kind is the name of a module in `formats`.
 _KINDS = {

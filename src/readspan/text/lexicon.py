@@ -5,6 +5,7 @@ import re
 import struct
 import threading
 from functools import lru_cache
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import TypeAlias
 from zlib import crc32
 
@@ -54,6 +55,10 @@ _NEGATIONS = frozenset(
     re.findall(r"\S+", "not n't no never none nor neither without cannot nothing nobody")
 )
 _CACHED_WORDS = 65_536
+# Words of one shape become one, and so share its cached bucket.
+_ASCII_SHAPES = str.maketrans(
+    ascii_uppercase + ascii_lowercase + digits, "X" * 26 + "x" * 26 + "0" * 10
+)
 
 
 class Lexicon:
@@ -69,14 +74,14 @@ class Lexicon:
         """Describe one or more tokens. Of white space, only its presence counts."""
         words = np.frombuffer(bytearray().join(map(self._record, tokens.words)), WORD)
         joined = tokens.offsets[1:, 0] == tokens.offsets[:-1, 1]
-        ends = words["is_stop"].copy()
-        ends[1:] &= ~words["is_abbreviation"][:-1]
-        ends[1:] |= ends[:-1] & words["is_closer"][1:] & joined
         flags = words["flags"]
         flags[1:, JOINED] = joined
-        flags[1:, STARTS_SENTENCE] = ends[:-1] & ~joined
         flags[0, STARTS_SENTENCE] = 1
-        if tokens.marks.any():
+        if np.count_nonzero(ends := words["is_stop"].copy()):
+            ends[1:] &= ~words["is_abbreviation"][:-1]
+            ends[1:] |= ends[:-1] & words["is_closer"][1:] & joined
+            flags[1:, STARTS_SENTENCE] = ends[:-1] & ~joined
+        if np.count_nonzero(tokens.marks):
             _follow_layout(words, tokens)
         return words
 
@@ -87,11 +92,12 @@ class Lexicon:
         with self._stemmer_lock:
             stem = self._stemmer.stemWord(lower) if lower.isalpha() else lower.replace(",", "")
         beginning = lower[:4] if lower.isalpha() else stem
-        affixes = (f"shape {_shape(word)}", f"first {lower[:2]}", f"last {lower[-3:]}")
         return _PACKED_WORD.pack(
             row,
             *map(_hash, (word, lower, stem, beginning)),
-            *(_hash(affix) % AFFIX_BUCKETS for affix in affixes),
+            _shape_bucket(word[:5].translate(_ASCII_SHAPES)),
+            _hash(f"first {lower[:2]}") % AFFIX_BUCKETS,
+            _hash(f"last {lower[-3:]}") % AFFIX_BUCKETS,
             _rarity(lower, row),
             word[0].isupper(),
             len(word) > 1 and word.isupper(),
@@ -151,18 +157,20 @@ def part_numbers(words: Words) -> NDArray[np.intp]:
 
 
 def _hash(text: str) -> int:
-    return crc32(text.encode(errors="surrogatepass"))
+    return crc32(text.encode("utf-8", "surrogatepass"))
 
 
 def _character_codes(word: str) -> bytes:
     return word.encode() if word.isascii() else bytes(min(ord(c), 128 + ord(c) % 128) for c in word)
 
 
-def _shape(word: str) -> str:
-    """Give "Xxxx" for "Paris" and "d,ddd" for "1,200"."""
-    return "".join(
-        "d" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in word[:5]
+@lru_cache(4096)
+def _shape_bucket(letters: str) -> int:
+    """The shape of "Paris" is "Xxxxx", and that of "1,200" is "d,ddd"."""
+    shape = (
+        "d" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in letters
     )
+    return _hash(f"shape {''.join(shape)}") % AFFIX_BUCKETS
 
 
 def _rarity(word: str, row: int) -> float:

@@ -7,6 +7,8 @@ from readspan.text.tokens import find_tokens
 
 LONGEST_QUESTION = 1_000
 LONGEST_CONTEXT = 10_000_000
+# No encoding takes more than four bytes for a character, or for its byte order mark.
+MOST_TEXT_BYTES = 4 * (LONGEST_CONTEXT + 1)
 MOST_ANSWERS = 1_000
 
 

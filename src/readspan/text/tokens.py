@@ -66,10 +66,10 @@ def find_tokens(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[r
 
 def question_tokens(question: str) -> Tokens:
     """Tokenize a question without its closing mark, so that typing the mark changes nothing."""
-    matches = list(find_tokens(question))
-    while len(matches) > 1 and matches[-1][0] in "?.!":
-        matches.pop()
-    return Tokens.of([(match[0], *match.span(), 0) for match in matches])
+    tokens = [(match[0], match.start(), match.end(), 0) for match in find_tokens(question)]
+    while len(tokens) > 1 and tokens[-1][0] in "?.!":
+        tokens.pop()
+    return Tokens.of(tokens)
 
 
 def plain_spelling(word: str) -> str:

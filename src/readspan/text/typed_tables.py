@@ -21,6 +21,8 @@ def cells_of(line: Line) -> list[Cell]:
     text, (start, end) = line.string, line.span()
     if end - start > _LONGEST_ROW:
         return []
+    if not any(sign in line[0] for sign in ("|", "│", "\t", "  ", "....")):  # Most lines, quickly.
+        return []
     is_barred = bool(_IS_BARRED.search(line[0]))
     cells = []
     for gap in (_BAR if is_barred else _GAP).finditer(text, start, end):

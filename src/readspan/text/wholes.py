@@ -47,26 +47,27 @@ _ASKS_FOR_PART = re.compile(
 )
 _ASKS_HOW = re.compile(r"\bhow (?:do|can|to|should|would|is|are)\b|\bcommand\b", re.IGNORECASE)
 _COMMAND = re.compile(r"(?:\$ )?([a-z./][\w./-]* [^\s=:].*)")
+_IN_RUN, _DIGIT = re.compile(r"\S(?![.,;]\s)\S"), re.compile(r"\d")
 # No value is looked for further than this from a span's edge.
 _REACH = 300
 
 
 def widened(question: str, context: Context, start: int, end: int) -> tuple[int, int]:
     """Move a span's edges out of any value that they cut. A question may ask for a date's part."""
-    text, patterns = context.text, [EMAIL, URL, MONEY, _MEASURE, _JOINED]
-    patterns += [DATE] * (not _ASKS_FOR_PART.search(question))
-    values = [value for edge in (start, end) for value in _values(text, edge, patterns)]
+    text = context.text
+    values = [*_values(question, text, start), *_values(question, text, end)]
     if _ASKS_HOW.search(question):
         values += _commands(context, start, end)
     first = min((a for a, b in values if a < start < b), default=start)
     return first, max((b for a, b in values if a < end < b), default=end)
 
 
-def _values(text: str, edge: int, patterns: list[re.Pattern[str]]) -> Iterator[tuple[int, int]]:
+def _values(question: str, text: str, edge: int) -> Iterator[tuple[int, int]]:
     # Only an edge in a run of characters, or near a digit, can be inside a value.
-    around = text[max(edge - 1, 0) : edge + 1]
-    is_in_run = len(around) == 2 and not any(map(str.isspace, around))
-    if not is_in_run and not any(map(str.isdigit, text[max(edge - 12, 0) : edge + 12])):
+    patterns = [EMAIL, URL, _JOINED] if edge and _IN_RUN.match(text, edge - 1) else []
+    if _DIGIT.search(text, max(edge - 16, 0), edge + 16):
+        patterns += [MONEY, _MEASURE, *[DATE] * (not _ASKS_FOR_PART.search(question))]
+    if not patterns:
         return
     first, last = max(edge - 30, 0), edge + 30
     first = max(text.rfind(" ", max(edge - _REACH, 0), first), edge - _REACH, 0)

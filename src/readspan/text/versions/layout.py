@@ -67,6 +67,10 @@ def _above(context: Context) -> Iterator[Token]:
 
 
 def _tokens(context: Context) -> Iterator[Token]:
+    return chain.from_iterable(_lines(context))
+
+
+def _lines(context: Context) -> Iterator[Iterable[Token]]:
     text = context.text
     blocks = find_blocks(text) if context.blocks is None else context.blocks
     for block, following in pairwise(chain(blocks, [Block(Kind.PARAGRAPH, 0, 0)])):
@@ -75,31 +79,37 @@ def _tokens(context: Context) -> Iterator[Token]:
         mark = _OF_KIND.get(block.kind, 0)
         if block.kind is Kind.ITEM and block.level != 1:
             mark |= marks.IN_NESTED_LINE
-        yield from _edged(_line(text, block, mark), first, last)
+        yield _edged(chain.from_iterable(_parts(text, block, mark)), first, last)
 
 
-def _line(text: str, block: Block, mark: int) -> Iterator[Token]:
+def _parts(text: str, block: Block, mark: int) -> Iterator[Iterable[Token]]:
     start = block.start
     if block.kind in (Kind.TITLE, Kind.HEADING, Kind.ITEM):
         bullet = BULLET.match(text, start, block.end - 1)
         start = bullet.end() if bullet else start
     if not block.cells:
-        yield from _words(text, start, block.end, mark, block)
+        yield _words(text, start, block.end, mark, block)
     elif block.kind is not Kind.ROW:
-        yield from _words(text, start, block.cells[0].start, mark | marks.IN_LABEL, block)
+        yield _words(text, start, block.cells[0].start, mark | marks.IN_LABEL, block)
     for cell in block.cells:
-        yield from _lent(cell.heading, cell.start, mark | marks.IN_LABEL)
+        yield _lent(cell.heading, cell.start, mark | marks.IN_LABEL)
         value = _words(text, cell.start, cell.end, mark | marks.IN_VALUE, block)
-        yield from _edged(value, marks.STARTS_VALUE, marks.ENDS_LINE)
+        yield _edged(value, marks.STARTS_VALUE, marks.ENDS_LINE)
 
 
 def _words(text: str, start: int, end: int, mark: int, block: Block) -> Iterator[Token]:
+    if block.code:
+        return _words_with_code(text, start, end, mark, block)
+    return ((match[0], match.start(), match.end(), mark) for match in find_tokens(text, start, end))
+
+
+def _words_with_code(text: str, start: int, end: int, mark: int, block: Block) -> Iterator[Token]:
     code = iter(block.code)
     first, last = next(code, (end, end))
     for match in find_tokens(text, start, end):
         while last <= match.start():
             first, last = next(code, (end, end))
-        if not (block.code and match[0] == "`"):
+        if match[0] != "`":
             yield match[0], *match.span(), mark | marks.IN_CODE * (first <= match.start())
 
 
@@ -110,10 +120,11 @@ def _lent(name: str, place: int, mark: int) -> Iterator[Token]:
 
 def _edged(tokens: Iterable[Token], first: int, last: int) -> Iterator[Token]:
     """Add one mark to the first token, and another to the last."""
-    held = None
-    for token in tokens:
-        if held:
-            yield held
-        held = token if held else (*token[:3], token[3] | first)
-    if held:
-        yield *held[:3], held[3] | last
+    rest = iter(tokens)
+    if (held := next(rest, None)) is None:
+        return
+    held = *held[:3], held[3] | first
+    for token in rest:
+        yield held
+        held = token
+    yield *held[:3], held[3] | last
