@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test wheel models
+.PHONY: demo test test-lowest gpu-check wheel models
 
 # The demo's environment has no torch, like a user's.
 demo: .venv-demo/installed
@@ -10,40 +10,78 @@ demo: .venv-demo/installed
 test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/clang-format --dry-run --Werror kernel/* tests/kernel/*.c
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
+# Answers and reads documents with the lowest version of each dependency that is declared.
+test-lowest: .venv-lowest/installed
+	.venv-lowest/bin/pytest $(WITHOUT_TORCH)
+	READSPAN_KERNEL=onnxruntime .venv-lowest/bin/pytest tests/reading/test_reader.py
+
+WITHOUT_TORCH := tests/reading/test_reader.py tests/text tests/datasets/test_sheets.py \
+	$(addprefix tests/documents/test_,as_seen_*.py collection.py fields.py formats.py values.py) \
+	tests/server/test_api.py tests/integrations/test_assistants.py
+
+gpu-check: .venv/installed
+	$(BIN)/python tools/gpu_check.py
+
 wheel: .venv-demo/installed
 	.venv-demo/bin/pip wheel --quiet --no-deps --wheel-dir dist .
 
-# Rebuilds the bundled models: make -j2 models TRAIN=FILE DEV=FILE. A stopped run resumes.
-models: runs/fast/model.json runs/accurate/model.json
-	$(BIN)/python tools/bundle.py bundled fast=runs/fast accurate=runs/accurate
+# Rebuilds the bundled models, and resumes if stopped. docs/model-card.md has the arguments.
+models: runs/fast/model.json runs/accurate/model.json runs/best/model.json
+	$(BIN)/python tools/bundle.py bundled fast=runs/fast accurate=runs/accurate best=runs/best
 
+QUESTIONS = $(wildcard $(FOLDERS)/*/questions.jsonl)
 LEARN = $(BIN)/readspan train --train "$(TRAIN)" --dev "$(DEV)" --out $(@D) --set threads=1
+MIXED = $(LEARN) $(addprefix --train ,$(wildcard $(VARIED)/*.gz) $(QUESTIONS)) --skip-invalid
+REFIT = $(BIN)/python tools/refit.py --out $(@D)
 
 runs/fast-first/model.json: | .venv/installed
-	$(LEARN) compact --steps 14774
+	$(LEARN) compact --steps 14774 --set text_version=1
 
-runs/fast/model.json: runs/fast-first/model.json
+runs/fast-second/model.json: runs/fast-first/model.json
 	$(LEARN) tools/recipes/fast-continued.toml --from $(<D) --steps 17773
 
-runs/wide-first/model.json: | .venv/installed
-	$(LEARN) compact-wide --steps 8759
+runs/fast/model.json: runs/fast-second/model.json
+	$(MIXED) tools/recipes/documents.toml --from $(<D) --steps FAST_STEPS
 
-runs/wide/model.json: runs/wide-first/model.json
+runs/wide-first/model.json: | .venv/installed
+	$(LEARN) compact-wide --steps 8759 --set text_version=1
+
+runs/wide-second/model.json: runs/wide-first/model.json
 	$(LEARN) tools/recipes/wide-continued.toml --from $(<D) --steps 11026
 
-runs/accurate/model.json: runs/fast/model.json runs/wide/model.json
+runs/wide/model.json: runs/wide-second/model.json
+	$(MIXED) tools/recipes/documents.toml --from $(<D) --steps WIDE_STEPS --set seed=5 --set learning_rate=0.0013
+
+runs/both/model.json: runs/fast/model.json runs/wide/model.json
 	$(BIN)/readspan ensemble $(^D) --dev "$(DEV)" --out $(@D)
 
-.venv-demo/installed: pyproject.toml
+runs/accurate/model.json: runs/both/model.json
+	$(REFIT) $(<D) $(QUESTIONS)
+
+runs/adapter/model.json: | .venv/installed
+	$(MIXED) tools/recipes/best.toml --steps BEST_STEPS
+
+runs/best/model.json: runs/adapter/model.json runs/fast/model.json
+	$(REFIT) $(<D) "$(DEV)" $(QUESTIONS) --quick runs/fast
+
+.venv-demo/installed: pyproject.toml $(wildcard kernel/*)
 	$(PYTHON) -m venv .venv-demo
 	.venv-demo/bin/pip install --quiet --editable .
 	touch $@
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml $(wildcard kernel/*)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear .venv-lowest
+	.venv-lowest/bin/pip install --quiet --editable '.[best,mcp,serve]' \
+		$$($(PYTHON) tools/lowest_versions.py best mcp serve) \
+		hypothesis playwright pytest python-docx python-pptx reportlab
 	touch $@

@@ -8,10 +8,11 @@ import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 from torch.utils.flop_counter import FlopCounterMode
 
+from readspan import Reader
 from readspan.datasets.examples import Example
 from readspan.models.manifest import Model
 from readspan.reading.backends.words import FromArrays, WordBackend
-from readspan.text.blocks import Context
+from readspan.reading.windowed import WindowedFinder
 from readspan.text.lexicon import Lexicon
 from readspan.training.architectures import build_network
 from readspan.training.export import load_weights
@@ -20,8 +21,8 @@ from readspan.training.live import TorchNetwork
 SIDE = 1024
 
 
-def operations_a_question(name: str, examples: Sequence[Example]) -> float:
-    """Count the multiplications and additions of products and convolutions, after skimming."""
+def under_torch(name: str) -> Reader:
+    """Open a model of one network, to run its stored weights in float32."""
     model = Model.open(name)
     stored, lexicon = model.networks[0], Lexicon(model.table())
     version = model.text_version_of(stored)
@@ -30,12 +31,17 @@ def operations_a_question(name: str, examples: Sequence[Example]) -> float:
     )
     assert stored.weights
     load_weights(network, model.read(stored.weights))
-    live = TorchNetwork(network.eval().requires_grad_(False))
-    backend = WordBackend(lexicon, model.windowing, FromArrays(live, version), version)
+    live = FromArrays(TorchNetwork(network.eval().requires_grad_(False)), version)
+    backend = WordBackend(lexicon, model.windowing, live, version)
+    return Reader(WindowedFinder(backend, model.prior_weight, version > 1), model.calibration)
+
+
+def operations_a_question(name: str, examples: Sequence[Example]) -> float:
+    """Count the multiplications and additions of products and convolutions, after skimming."""
+    reader = under_torch(name)
     with FlopCounterMode(display=False) as counter:
         for example in examples:
-            for window in backend.windows(example.question, Context(example.context)):
-                window.read()
+            reader.answer(example.question, example.context)
     return int(counter.get_total_flops()) / len(examples)
 
 

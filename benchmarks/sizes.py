@@ -9,6 +9,8 @@ from packaging.utils import canonicalize_name
 from rivals import CACHE
 
 import readspan
+from readspan.models.graphs import graphs_of
+from readspan.models.manifest import Model
 
 _NEEDS = {
     "int8": ("int8.onnx", ["onnxruntime", "tokenizers"]),
@@ -23,6 +25,11 @@ def installed_megabytes(system: str) -> float:
         files = [CACHE / model / weights, CACHE / model / "tokenizer.json"]
     else:
         files, packages = list(Path(readspan.__file__).parent.rglob("*")), ["readspan"]
+    if system == "best":
+        files += [
+            file for graph in graphs_of(Model.open(system)) for file in graph.fetch().iterdir()
+        ]
+        packages += ["huggingface-hub", "onnx", "tokenizers"]
     for name in _with_dependencies(packages):
         files += [Path(file.locate()) for file in distribution(name).files or []]
     return sum(file.stat().st_size for file in set(files) if file.is_file()) / 1e6

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from arithmetic import matrix_speed, operations_a_question
+from arithmetic import matrix_speed, operations_a_question, under_torch
 from matplotlib.figure import Figure
 from matplotlib.ticker import ScalarFormatter
 from measure import print_table, process_cost, use_two_cores
@@ -17,8 +17,10 @@ from rivals import Layout, prepare
 from sizes import installed_megabytes
 from systems import RIVALS, SYSTEMS, System, open_system
 
+from readspan import Reader
 from readspan.datasets.examples import Example
 from readspan.datasets.loading import read_examples
+from readspan.reading.backends.kernel import chosen_path
 from readspan.scoring.metrics import official_scores
 
 BASELINE = "roberta-int8"
@@ -100,6 +102,27 @@ def print_arithmetic(rate: float, examples: Sequence[Example]) -> None:
         print(f"{name} products: {peak / 1e9:.0f} billion a second, of which fast has {share:.0%}")
 
 
+def print_scaling(examples: Sequence[Example]) -> None:
+    reader, pairs = Reader.load(), [(example.question, example.context) for example in examples]
+    alone, together = np.median(
+        [
+            (
+                timed(lambda _: [reader.answer(*pair).text for pair in pairs], [])[0],
+                timed(lambda _: [answer.text for answer in reader.answer_many(pairs)], [])[0],
+            )
+            for _ in range(TURNS)
+        ],
+        axis=0,
+    )
+    print(f"Two threads answer {alone / together:.2f} times as many questions as one")
+
+
+def print_rounding(examples: Sequence[Example]) -> None:
+    for name, reader in ((chosen_path(), Reader.load()), ("torch", under_torch("fast"))):
+        answers = {e.id: reader.answer(e.question, e.context).text for e in examples}
+        print(f"F1 on all of dev under {name}: {official_scores(examples, answers)['f1']:.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dev", type=Path, help="SQuAD 2.0's dev set")
@@ -108,6 +131,7 @@ def main() -> None:
         "--paragraphs", type=int, help="a seeded sample of this many (default: all)"
     )
     parser.add_argument("--plot", type=Path, help="draw F1 against speed into this image")
+    parser.add_argument("--torch", action="store_true", help="also score fast under torch")
     arguments = parser.parse_args()
     names = list(dict.fromkeys([*arguments.systems, BASELINE]))
     use_two_cores()
@@ -119,7 +143,7 @@ def main() -> None:
     ]
     random.Random(0).shuffle(paragraphs)
     examples = [example for group in paragraphs[: arguments.paragraphs] for example in group]
-    print(f"{len(examples):,} questions", flush=True)
+    print(f"{len(examples):,} questions; kernel: {chosen_path()}", flush=True)
     rates = throughput(names, examples)
     firsts = [group[0] for group in paragraphs[:SINGLE_CALLS]]
     single = latencies(names, firsts)
@@ -146,6 +170,9 @@ def main() -> None:
     print_table([*header, "installed"], rows)
     if "fast" in names:
         print_arithmetic(rates["fast"][1], firsts)
+        print_scaling(examples)
+    if arguments.torch:
+        print_rounding([example for group in paragraphs for example in group])
     if arguments.plot:
         plot(rates, len(examples), arguments.plot)
 

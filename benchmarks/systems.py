@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from rivals import MODELS, Layout, Rival
 
 RIVALS = [f"{model}-{runtime}" for model in MODELS for runtime in ("int8", "torch")]
-SYSTEMS = ["fast", "accurate", *RIVALS]
+SYSTEMS = ["fast", "accurate", "best", *RIVALS]
 
 System = Callable[[Sequence[tuple[str, str]]], list[str]]
 

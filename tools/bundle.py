@@ -1,6 +1,6 @@
 """Put model folders into the package, or into `reference/`, storing no file twice.
 
-python tools/bundle.py bundled fast=RUN accurate=RUN
+python tools/bundle.py bundled fast=RUN accurate=RUN best=RUN
 python tools/bundle.py reference qanet=RUN ensemble=RUN ...
 """
 
@@ -24,8 +24,8 @@ def bundle(model: Model, folder: Path, *, keeps_weights: bool) -> None:
         model = replace(model, networks=[replace(n, weights=None) for n in model.networks])
     shared = {vectors.sha256: BUNDLED / VECTORS}
     for manifest in folder.parent.glob(f"*/{MANIFEST}"):
-        first, *others = Model.open(manifest.parent).networks
-        if manifest.parent != folder and not others:
+        first, *others = (beside := Model.open(manifest.parent)).networks
+        if manifest.parent != folder and not (others or beside.cascade):
             shared |= {
                 f.sha256: manifest.parent / f.path for f in (first.graph, first.weights) if f
             }

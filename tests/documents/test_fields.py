@@ -141,3 +141,14 @@ def test_a_value_that_is_not_there_is_named_or_skipped(cli, refusal, reports, tm
     )
     assert "row 3, field 'due': '1999-01-01' is not in" in refusal(*learn, cwd=tmp_path)
     assert cli(*learn, "--skip-invalid", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("signed", "fee"),
+    [("1998-05-03", "1250.5"), ("35918", "1.2505E+03"), ("3 May 1998", "1 250,50")],
+)
+def test_a_truth_counts_however_a_spreadsheet_spelled_it(cli, agreements, signed, fee):
+    (agreements / "s.csv").write_text(f"file;signed;fee;parts\ndocs/a #1.txt;{signed};{fee};")
+    arguments = "s.csv", "--fields", "fields.toml", "--min-score", 0.1, "--json"
+    scores = json.loads(cli("evaluate", *arguments, cwd=agreements).stdout)["fields"]
+    assert (scores["signed"]["found"], scores["fee"]["found"]) == (100, 100)

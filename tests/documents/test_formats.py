@@ -43,6 +43,7 @@ def test_a_pdf_s_paragraph_is_whole_across_lines_hyphens_and_pages(blocks):
     data = (FILES / "handbook.pdf").read_bytes()
     found = blocks(data, "pdf")
     assert found[found.index(PARAGRAPH) - 1] == "The Lighthouse and the Old Harbour Wall"
+    assert "The door is red." in found
     document = parse(data, "pdf")
     words = ("Visitors", "1874", "Page 1", "Mooring")
     assert [document.pages.at(document.text.index(word)) for word in words] == [1, 2, 1, 3]

@@ -12,10 +12,10 @@ from readspan.documents.labelled import LabelledFolder
 from readspan.documents.locating import holds_answer
 from readspan.documents.ranking.candidates import Candidate
 from readspan.documents.search import (
-    PASSAGES_READ,
     as_answer,
     decide,
     rank_candidates,
+    retrieve,
 )
 from readspan.reader import Reader
 from readspan.scoring.metrics import RIGHT_F1, compared_words, words_f1
@@ -66,7 +66,8 @@ def ask_folder(
         ranked = rank_candidates(reader, folder.index_for(question), question.question)
         answer = decide(reader, [as_answer(best, best.no_answer) for best in ranked[:1]])
         path, guess = folder.path_of(question), ranked[0].candidate if ranked else None
-        hits = folder.index_for(question).search(question.question, PASSAGES_READ)
+        _, retrieved = retrieve(reader.ranker, folder.index_for(question), question.question)
+        hits = (each.hit for each in retrieved)
         is_read = any(path in (None, h.path) and holds_answer(question, h.passage) for h in hits)
         yield Reply(question, answer, guess, is_read, _example(folder, question, guess))
 

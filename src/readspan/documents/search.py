@@ -5,40 +5,61 @@ from collections.abc import Sequence
 
 from readspan.documents.answer import DocumentAnswer
 from readspan.documents.index.store import Hit, Index
+from readspan.documents.ranking.asked import Asked
 from readspan.documents.ranking.candidates import Candidate, read_hit
 from readspan.documents.ranking.evidence import describe
 from readspan.documents.ranking.relevance import score_by_relevance
+from readspan.documents.ranking.retrieved import Retrieved, choose_passages, describe_hits
 from readspan.documents.ranking.scores import Scored, score_by_ranker
 from readspan.documents.ranking.screening import shortlist
+from readspan.models.manifest import Ranker
 from readspan.reader import Reader
 from readspan.reading.abstention import Abstention
 from readspan.reading.answer import carrying, reply_to
 from readspan.reading.finder import Finder
 from readspan.text.limits import check_pair, check_top_k
 
-# A collection of no more passages than this is read whole.
-PASSAGES_READ = 12
+# A ranker chooses among this many of BM25's passages. A collection of a few is read whole.
+PASSAGES_WEIGHED, PASSAGES_READ = 32, 12
 # A ranker weighs this many spans of each passage, whatever `top_k` is.
 SPANS_RANKED = 3
 
 
+def retrieve(
+    ranker: Ranker | None, index: Index, question: str, top_k: int = 1, also: Sequence[Hit] = ()
+) -> tuple[Asked, list[Retrieved]]:
+    """Give the passages to read, the likeliest first."""
+    asked, weights = Asked(question, index), ranker.passages if ranker else {}
+    found = _search(index, question, max(PASSAGES_WEIGHED if weights else 0, top_k), also)
+    if not found:
+        return asked, []
+    described = describe_hits(asked, found)
+    return asked, choose_passages(weights, described, max(PASSAGES_READ, top_k), also)
+
+
 def weigh_candidates(
-    reader: Reader, index: Index, question: str, top_k: int = 1, also: Sequence[Hit] = ()
+    reader: Reader,
+    ranker: Ranker,
+    index: Index,
+    question: str,
+    top_k: int = 1,
+    also: Sequence[Hit] = (),
 ) -> tuple[list[Candidate], list[dict[str, float]]]:
     """Give the spans that a ranker chooses among, and its evidence on each."""
-    stages, size = reader.opened and reader.opened.stages, index.size()
-    hits = _retrieve(index, question, top_k, also)
+    stages = reader.opened and reader.opened.stages
+    asked, retrieved = retrieve(ranker, index, question, top_k, also)
+    hits = [each.hit for each in retrieved]
     candidates = _read(stages.quick if stages else reader.finder, question, hits, top_k)
-    evidence = describe(question, candidates, index, size)
+    evidence = describe(asked, candidates, retrieved)
     if not (stages and candidates):
         return candidates, evidence
     if stages.quick_ranker:
         quick = score_by_ranker(stages.quick_ranker, candidates, evidence)
     else:
-        quick = score_by_relevance(stages.quick_calibration, question, candidates, size)
+        quick = score_by_relevance(stages.quick_calibration, question, candidates, asked.size)
     chosen = shortlist(stages, question, quick, top_k)
     candidates = _read(stages.slow, question, chosen.hits, top_k)
-    evidence = describe(question, candidates, index, size, hits)
+    evidence = describe(asked, candidates, retrieved)
     return candidates, [e | chosen.describe(c) for c, e in zip(candidates, evidence, strict=True)]
 
 
@@ -48,11 +69,10 @@ def rank_candidates(
     """Give every span that was read, best first. The passages in `also` are read as well."""
     check_pair(question, "")
     check_top_k(top_k)
-    if reader.ranker:
-        return score_by_ranker(
-            reader.ranker, *weigh_candidates(reader, index, question, top_k, also)
-        )
-    candidates = _read(reader.finder, question, _retrieve(index, question, top_k, also), top_k)
+    if ranker := reader.ranker:
+        weighed = weigh_candidates(reader, ranker, index, question, top_k, also)
+        return score_by_ranker(ranker, *weighed)
+    candidates = _read(reader.finder, question, _search(index, question, top_k, also), top_k)
     return score_by_relevance(reader.calibration, question, candidates, index.size())
 
 
@@ -108,10 +128,10 @@ def _overlap(one: DocumentAnswer, other: DocumentAnswer) -> bool:
     return one.file == other.file and one.start < other.end and other.start < one.end
 
 
-def _retrieve(index: Index, question: str, top_k: int, also: Sequence[Hit]) -> list[Hit]:
+def _search(index: Index, question: str, top_k: int, also: Sequence[Hit]) -> list[Hit]:
     found = index.search(question, max(PASSAGES_READ, top_k))
-    hits = {(hit.path, hit.passage.start): hit for hit in (*also, *found)}.values()
-    return sorted(hits, key=lambda hit: (-hit.strength, hit.path, hit.passage.start))
+    hits = {hit.place: hit for hit in (*also, *found)}.values()
+    return sorted(hits, key=lambda hit: (-hit.strength, hit.place))
 
 
 def _read(finder: Finder, question: str, hits: Sequence[Hit], top_k: int) -> list[Candidate]:

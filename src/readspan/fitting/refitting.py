@@ -9,7 +9,7 @@ from readspan.datasets.labelled_data import LabelledData
 from readspan.errors import ReadspanError
 from readspan.fitting.calibrating import calibrate
 from readspan.fitting.judging import fit_judge
-from readspan.fitting.ranker import fit_ranker, try_questions
+from readspan.fitting.ranker import fit_on_folders
 from readspan.fitting.remembering import RememberingOpener
 from readspan.models.manifest import Model, Ranker
 from readspan.models.opening import Opener, OpenModel
@@ -25,11 +25,11 @@ def refitted(model: Model, dev: LabelledData, invalid: Callable[[str], None]) ->
         model = calibrated(_judged(opened, dev.examples), dev.examples)
     if not dev.sets:
         return model
-    if not (trials := list(try_questions(Reader.of(opened), dev.sets, invalid))):
-        raise ReadspanError(f"None of the questions of {dev.sets[0].source} can be asked.")
     # A few labels adjust a ranker. They could not make one from nothing.
     start = model.ranker or Model.open("fast").ranker or Ranker({}, {}, {}, 0.0)
-    return replace(model, ranker=fit_ranker(trials, start))
+    if not (ranker := fit_on_folders(Reader.of(opened), dev.sets, start, invalid)):
+        raise ReadspanError(f"None of the questions of {dev.sets[0].source} can be asked.")
+    return replace(model, ranker=ranker)
 
 
 def _judged(opened: OpenModel, dev: Sequence[Example]) -> OpenModel:

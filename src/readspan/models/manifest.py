@@ -78,6 +78,7 @@ class Ranker:
     right: dict[str, Finite]  # That a candidate is right.
     answerable: dict[str, Finite]  # That the documents answer at all.
     threshold: Finite  # As a calibration's.
+    passages: dict[str, Finite] = field(default_factory=dict)  # Choose those that are read.
 
 
 @dataclass(frozen=True)

@@ -37,10 +37,12 @@ _MEASURE = re.compile(
     r"|(?:\+\d{1,3}|\b0\d{2,4})(?:[ -]\d{2,6}){2,4}",
     re.IGNORECASE,
 )
-_JOINED = re.compile(r"(?<![\w-])(?:--?(?=[a-z])|~?/|[@#.](?=\w))?\w+(?:(?:[-./]|::)\w+)*")
+_JOINED = re.compile(
+    r"(?<![\w-])(?:--?(?=[a-z])|~?/|[@#.](?=\w))?\w+(?:(?:[-./]|::|(?<=[a-z]):(?=\d))\w+)*"
+)
 # What makes joined words an identifier rather than a compound, a range or a fraction.
 _IS_IDENTIFIER = re.compile(
-    r"^(?:--?|~?/|[@#])|_|::|[a-z]\.[a-z]{2}|[A-Z]{1}[-/.]?\d|\d[-/.]?[A-Z]{2}|[a-z]\d|\d[-/.]\d+[-/.]\d"
+    r"^(?:--?|~?/|[@#])|_|:|[a-z]\.[a-z]{2}|[A-Z]{1}[-/.]?\d|\d[-/.]?[A-Z]{2}|[a-z]\d|\d[-/.]\d+[-/.]\d"
 )
 _ASKS_FOR_PART = re.compile(
     r"\b(?:what|which)\s+(?:\w+\s+){0,2}?(?:year|month|day|decade)s?\b", re.I

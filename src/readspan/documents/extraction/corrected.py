@@ -1,9 +1,11 @@
 """A corrected sheet: for each of some documents, the true values of each field."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,8 @@ from readspan.scoring.metrics import words_f1
 
 _UNMARKED = ("", "no", "n", "false", "0")
 _NONE = ("no answer", "n/a", "none", "-", "–", "—")
+_DAY_ZERO = date(1899, 12, 30)  # Of a spreadsheet's serial numbers.
+_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A")
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,9 @@ def read_corrected(path: Path, fields: Fields, invalid: Callable[[str], None]) -
         file = next((f for f in (path.parent / name, Path(name)) if f.is_file()), None)
         if file is None:
             invalid(f"{place}: there is no file {texts['file']!r} beside the sheet.")
+            continue
+        if broken := [n for n in fields if _ERROR.fullmatch(texts.get(n.casefold(), ""))]:
+            invalid(f"{place}, field {broken[0]!r}: it holds a spreadsheet's error, not a value.")
             continue
         truths = {n: _truths(texts, n.casefold(), field) for n, field in fields.items()}
         rows.append(CheckedRow(place, find_sources([file])[0], truths))
@@ -76,7 +83,8 @@ def split_values(field: Field, cell: str) -> list[str]:
 
 def _truths(texts: Mapping[str, str], name: str, field: Field) -> list[str]:
     """NAME holds the truth, unless it is NAME_value that was corrected."""
-    words, parsed = (split_values(field, texts.get(name + end, "")) for end in ("", "_value"))
+    cells = (_respelled(field, texts.get(name + end, "")) for end in ("", "_value"))
+    words, parsed = (split_values(field, cell) for cell in cells)
     if field.type == "text" or not parsed:
         return words
     if not words:
@@ -85,6 +93,17 @@ def _truths(texts: Mapping[str, str], name: str, field: Field) -> list[str]:
     is_untouched = all(each in evidence for each in words)
     in_evidence = count_right(field, list(_values_of(evidence, field)), parsed)
     return parsed if is_untouched and in_evidence < len(parsed) else words
+
+
+def _respelled(field: Field, cell: str) -> str:
+    """Undo what a spreadsheet does to a number or a date that it saves as text."""
+    if field.type == "date" and re.fullmatch(r"[1-7]\d{4}", cell):
+        return (_DAY_ZERO + timedelta(int(cell))).isoformat()
+    if field.type not in ("number", "money"):
+        return cell
+    cell = re.sub(r"(?<=\d) (?=\d{3}\b)", "", unicodedata.normalize("NFKC", cell))
+    has_exponent = re.fullmatch(r"-?\d[.,]?\d*[eE][-+]?\d\d?", cell)
+    return f"{Decimal(cell.replace(',', '.')):f}" if has_exponent else cell
 
 
 def _values_of(text: str, field: Field) -> Iterator[str]:

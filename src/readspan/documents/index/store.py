@@ -60,6 +60,10 @@ class Hit:
     passage: Passage
     strength: float  # BM25: higher is better, and 0 shares no word with the question.
 
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.path, self.passage.start
+
 
 class Index:
     """Each change is one transaction, so other runs and a kill find every file whole or absent."""

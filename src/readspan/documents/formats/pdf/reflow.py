@@ -1,7 +1,7 @@
 """Join a PDF's lines into paragraphs again, tell its headings, and keep every word's page."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -149,12 +149,24 @@ def _running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
     top = max((line.baseline for line in pages[0]), default=0) if pages else 0
     letterhead = {line for line in patterns if line.page == 1 and top - line.baseline < 100}
     shared = Counter((line.page, round(line.baseline)) for line in patterns)
-    return {
+    return (_on_most_pages(pages) - letterhead) | {
         line
         for line, pattern in patterns.items()
         if (counts[pattern] > max(1, len(pages) // 20) and line not in letterhead)
         or (_PAGE_NUMBER.fullmatch(pattern[0]) and shared[line.page, round(line.baseline)] == 1)
     }
+
+
+def _on_most_pages(pages: Sequence[Sequence[Line]]) -> set[Line]:
+    """Find a header or footer that stands close to the text: alone, outermost, and the same."""
+    places: dict[tuple[str, int], list[Line]] = defaultdict(list)
+    for page in (page for page in pages if len(page) > 1):
+        lines = sorted(page, key=lambda line: line.baseline)
+        for line, inner in (lines[:2], lines[:-3:-1]):
+            if abs(line.baseline - inner.baseline) > line.size / 2:
+                places[re.sub(r"\d+", "#", line.text), round(line.baseline / 3)].append(line)
+    common = (lines for lines in places.values() if len(lines) > max(len(pages) / 2, 2))
+    return {line for lines in common for line in lines if len(line.text) < 80}
 
 
 def _outermost(heights: Sequence[int]) -> Sequence[int]:

@@ -31,6 +31,7 @@ _THICKEST_RULE = 2.5
 _LONGEST_LINE = 150
 
 Box = tuple[float, float, float, float]  # Left, bottom, right and top, in points.
+_Piece = tuple[int, int, Box]  # Its first character, its end, and its place.
 
 
 @dataclass(slots=True)
@@ -66,18 +67,20 @@ class PageText:
         characters, rules = self._with_accents(), self._rules()
         left, bottom, right, top = self.turned(self._page.get_bbox())
         before, word_end = None, 0
-        for match in _WORD.finditer(self._text):
-            for start, end, box in self._pieces(match, rules):
-                text = "".join(characters[start:end]).translate(_SPELLINGS)
-                # Halves of a character outside the basic plane come one at a time.
-                text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-                if text and box[0] < right and left < box[2] and box[1] < top and bottom < box[3]:
-                    is_near = before is not None and abs(box[0] - before[2]) < before[3] - before[1]
-                    is_spaced = " " in characters[word_end:start]
-                    is_touching = before is not None and box[0] - before[2] < 1
-                    is_joined = is_near and (start == word_end or (is_touching and not is_spaced))
-                    yield Word(text, *box, start, is_joined)
-                    before, word_end = box, end
+        pieces = (
+            piece for word in _WORD.finditer(self._text) for piece in self._pieces(word, rules)
+        )
+        for start, end, box in _closed_up(pieces):
+            text = "".join(characters[start:end]).translate(_SPELLINGS)
+            # Halves of a character outside the basic plane come one at a time.
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+            if text and box[0] < right and left < box[2] and box[1] < top and bottom < box[3]:
+                is_near = before is not None and abs(box[0] - before[2]) < before[3] - before[1]
+                is_spaced = " " in characters[word_end:start]
+                is_touching = before is not None and box[0] - before[2] < 1
+                is_joined = is_near and (start == word_end or (is_touching and not is_spaced))
+                yield Word(text, *box, start, is_joined)
+                before, word_end = box, end
 
     def font(self, index: int) -> tuple[float, float, str]:
         """Give a character's baseline, its size, and its font's name."""
@@ -107,10 +110,11 @@ class PageText:
         box = found.left, found.bottom, found.right, found.top
         return self.turned(box) if self._turns else box
 
-    def _pieces(
-        self, word: re.Match[str], rules: dict[int, list[Box]]
-    ) -> Iterator[tuple[int, int, Box]]:
-        """Look at each character only in a word that is uneven, or has a line through it."""
+    def _pieces(self, word: re.Match[str], rules: dict[int, list[Box]]) -> Iterator[_Piece]:
+        """Look at each character only in a word that is uneven, or has a line through it.
+
+        One that is struck out is a piece without characters.
+        """
         start, end = word.span()
         first = self._box(start)
         last = self._box(end - 1) if end - start > 1 else first
@@ -121,10 +125,12 @@ class PageText:
         if _is_level(first, last) and _is_level(first, inner) and not crossing:
             yield start, end, box
             return
-        held: tuple[int, int, Box] | None = None
+        held: _Piece | None = None
         for at in range(start, end):
             box = self._box(at)
             if any(self._strikes(rule, at, box) for rule in crossing):
+                yield from [*([held] if held else ()), (at, at, box)]
+                held = None
                 continue
             if held and held[1] == at and _is_level(held[2], box):
                 held = held[0], at + 1, (*held[2][:2], max(box[2], held[2][2]), held[2][3])
@@ -186,6 +192,17 @@ class PageText:
                             characters[beside] = ""
                     break
         return characters
+
+
+def _closed_up(pieces: Iterator[_Piece]) -> Iterator[_Piece]:
+    """Give the room of struck-out text to the word after it, or the gap would seem a column's."""
+    struck: Box | None = None
+    for start, end, box in pieces:
+        if struck and _is_level(struck, box) and -1 < box[0] - struck[2] < (box[3] - box[1]) / 2:
+            box = struck[0], *box[1:]
+        struck = box if start == end else None
+        if not struck:
+            yield start, end, box
 
 
 def _is_level(one: Box, other: Box) -> bool:
