@@ -1,5 +1,6 @@
 """Install as users do, into a clean environment, and ask from outside the checkout."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -7,20 +8,23 @@ from pathlib import Path
 
 import pytest
 
+from readspan.reading.backends.kernel import chosen_path
+
 PROJECT = Path(__file__).parents[1]
 ASK = ["ask", "When did the bridge open?", "--text", "The Forth Bridge opened in 1890."]
 
 
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+def run(*command, cwd, **variables):
+    environment = os.environ | variables
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, check=False)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout.decode()
 
 
 def wheel(folder):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", PROJECT, cwd=folder)
     (built,) = folder.glob("*.whl")
-    assert built.stat().st_size <= 30_000_000
+    assert built.stat().st_size <= 25_000_000
     return built
 
 
@@ -30,12 +34,15 @@ def git_url(_):
     return f"git+{PROJECT.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_readspan_answers_without_torch(source, tmp_path):
+@pytest.mark.parametrize(("source", "has_compiler"), [(wheel, True), (git_url, False)])
+def test_an_installed_readspan_answers_without_torch(source, has_compiler, tmp_path):
     run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
     pip = sys.executable, "-m", "pip", "--python", "env/bin/python"
-    run(*pip, "install", "--no-compile", source(tmp_path), cwd=tmp_path)
+    compiler = {} if has_compiler else {"CC": "no-such-compiler"}
+    run(*pip, "install", "--no-compile", source(tmp_path), cwd=tmp_path, **compiler)
     assert "torch" not in run(*pip, "list", cwd=tmp_path)
+    path = chosen_path() if has_compiler else "onnxruntime"
+    assert f"(kernel: {path})" in run("env/bin/readspan", "--version", cwd=tmp_path)
     for model in ("fast", "accurate"):
         assert run("env/bin/readspan", *ASK, "--model", model, cwd=tmp_path).startswith("1890")
     shutil.copy(PROJECT / "tests/documents/files/handbook.pdf", tmp_path)
