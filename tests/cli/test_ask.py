@@ -59,7 +59,7 @@ def test_a_folder_s_answer_shows_its_file_and_sentence_and_bad_files_are_named(c
     (tmp_path / "bridge.md").write_text(f"# Notes\n{BRIDGE}")
     (tmp_path / "cut.pdf").write_bytes(b"%PDF-1.4")
     done = cli("ask", QUESTION, ".", cwd=tmp_path)
-    assert done.stdout.splitlines()[1] == f"bridge.md: {BRIDGE.replace('1890', '[1890]')}"
+    assert done.stdout.splitlines()[1] == f"bridge.md > Notes: {BRIDGE.replace('1890', '[1890]')}"
     assert (done.returncode, done.stderr) == (0, "cut.pdf: damaged: not a whole PDF.\n")
 
 

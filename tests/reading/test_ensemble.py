@@ -80,6 +80,7 @@ def test_members_of_any_kind_make_a_self_contained_model(
 
 
 def test_each_network_reads_each_question_once_for_every_method(towns, trained, bidaf, monkeypatch):
+    monkeypatch.setenv("READSPAN_KERNEL", "onnxruntime")
     calls, run = [], OnnxNetwork.__call__
     monkeypatch.setattr(OnnxNetwork, "__call__", lambda *given: calls.append(1) or run(*given))
     # Of one article, so that there is no other text to pad a context with.

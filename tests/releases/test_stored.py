@@ -3,16 +3,26 @@
 import json
 import os
 import sqlite3
+import sys
 import tarfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import safetensors.numpy
+from rich.console import Console
 
 from readspan import Reader
+from readspan.models import manifest
+from readspan.models.manifest import Model
+from readspan.models.storing import store_model
 from readspan.reading.backends.kernel import ONNX_RUNTIME, PATHS
+from readspan.training.job import Job
+from readspan.training.recipe import load_recipe
+from readspan.training.run import train
+from readspan.training.schedule import Budget
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
@@ -81,3 +91,21 @@ def test_its_cut_extraction_resumes_and_says_that_the_model_has_changed(cli, sai
     for path, _, cells in saved:
         row = rows[int(Path(os.fsdecode(path)).stem)]
         assert json.loads(cells).items() <= row.items()
+
+
+def test_a_run_from_an_earlier_fast_resumes_and_says_so(towns, tmp_path, monkeypatch):
+    """The release's own `fast` is too large to keep, so a copy of today's plays it."""
+    bundled = tmp_path / "bundled"
+    store_model(Model.open("fast"), bundled / "fast")
+    monkeypatch.setattr(manifest, "BUNDLED", bundled)
+    recipe = load_recipe("fine-tune", ["checkpoint_seconds=0", "batch_size=2"])
+    job = Job(recipe, [towns / "dev.json"], tmp_path / "mine", budget=Budget(2))
+    upgrade = train(replace(job, out=tmp_path / "upgrade"), Console(quiet=True)).model
+    with monkeypatch.context() as cut:
+        cut.setattr("readspan.training.run.export_graph", lambda *_, **__: sys.exit())
+        with pytest.raises(SystemExit):
+            train(job, Console(quiet=True))
+    store_model(upgrade, bundled / "fast")
+    resumed = train(job, console := Console(record=True, width=300)).model
+    assert "fast has changed since this run began" in console.export_text()
+    assert resumed.networks[0].weights == upgrade.networks[0].weights

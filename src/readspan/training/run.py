@@ -101,7 +101,6 @@ def _learn(job: Job, plan: Plan, learner: Learner, console: Console) -> dict[str
         check_exports(plan.network, lexicon, recipe)
     maker = ItemMaker(lexicon, recipe.windowing, recipe.text_version)
     items = mixed_items(plan.train, maker, recipe, job.options.on_invalid(console.print))
-    console.print(f"Dev has {len(plan.dev):,} {'questions' if job.dev else 'held out'}.")
     budget = job.budget or Budget(math.ceil(recipe.epochs * len(items) / recipe.batch_size))
     stream = BatchStream(items, lexicon, recipe)
     has_features = reads_features(recipe.architecture, recipe.network)
@@ -122,7 +121,9 @@ def _learn(job: Job, plan: Plan, learner: Learner, console: Console) -> dict[str
             batch_at=lambda position: collator.batch(arrays_at(position)),
             evaluate=partial(interim.scores, learner.averaged),
         )
-        return learn(job, course, learner, console)
+        record = learn(job, course, learner, console)
+    console.print(f"Dev has {len(plan.dev):,} {'questions' if job.dev else 'held out'}.")
+    return record
 
 
 def finished_model(folder: Path, run: dict[str, Any]) -> Model:
