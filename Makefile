@@ -45,8 +45,14 @@ runs/fast-first/model.json: | .venv/installed
 runs/fast-second/model.json: runs/fast-first/model.json
 	$(LEARN) tools/recipes/fast-continued.toml --from $(<D) --steps 17773
 
-runs/fast/model.json: runs/fast-second/model.json
-	$(MIXED) tools/recipes/documents.toml --from $(<D) --steps FAST_STEPS
+runs/fast-third/model.json: runs/fast-second/model.json
+	$(MIXED) tools/recipes/documents.toml --from $(<D) --steps 8320
+
+runs/fast-mixed/model.json: runs/fast-third/model.json
+	$(BIN)/python tools/interpolate.py $(<D) runs/fast-second --share 0.18 --out $(@D)
+
+runs/fast/model.json: runs/fast-mixed/model.json
+	$(REFIT) $(<D) "$(DEV)" $(QUESTIONS)
 
 runs/wide-first/model.json: | .venv/installed
 	$(LEARN) compact-wide --steps 8759 --set text_version=1
@@ -54,17 +60,21 @@ runs/wide-first/model.json: | .venv/installed
 runs/wide-second/model.json: runs/wide-first/model.json
 	$(LEARN) tools/recipes/wide-continued.toml --from $(<D) --steps 11026
 
-runs/wide/model.json: runs/wide-second/model.json
-	$(MIXED) tools/recipes/documents.toml --from $(<D) --steps WIDE_STEPS --set seed=5 --set learning_rate=0.0013
+runs/wide-third/model.json: runs/wide-second/model.json
+	$(MIXED) tools/recipes/documents.toml --from $(<D) --steps 2400 \
+		--set seed=5 --set learning_rate=0.0013
+
+runs/wide/model.json: runs/wide-third/model.json
+	$(BIN)/python tools/interpolate.py $(<D) runs/wide-second --share 0.2 --out $(@D)
 
 runs/both/model.json: runs/fast/model.json runs/wide/model.json
-	$(BIN)/readspan ensemble $(^D) --dev "$(DEV)" --out $(@D)
+	$(BIN)/readspan ensemble $(^D) --method mean --dev "$(DEV)" --out $(@D)
 
 runs/accurate/model.json: runs/both/model.json
 	$(REFIT) $(<D) $(QUESTIONS)
 
 runs/adapter/model.json: | .venv/installed
-	$(MIXED) tools/recipes/best.toml --steps BEST_STEPS
+	$(MIXED) tools/recipes/best.toml --steps 844
 
 runs/best/model.json: runs/adapter/model.json runs/fast/model.json
 	$(REFIT) $(<D) "$(DEV)" $(QUESTIONS) --quick runs/fast

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from measure import print_table
 
-from readspan import Answer, Reader
+from readspan import Answer, Documents, Reader
 from readspan.datasets.examples import Example, split_articles
 from readspan.datasets.loading import read_examples
 from readspan.fitting.calibrating import calibrate
@@ -51,13 +51,6 @@ def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None
         parts.insert(rng.randint(0, 10), example.context)
         return replace(example, context="\n\n".join(parts))
 
-    def among_siblings(example: Example) -> Example:
-        own, article = example.context, example.article
-        others = [text for text, name in article_of.items() if name == article and text != own]
-        parts = rng.sample(others, min(len(others), 3))
-        parts.insert(rng.randint(0, len(parts)), own)
-        return replace(example, context="\n\n".join(parts))
-
     answerable = [example for example in dev if example.references]
     sets = {
         "dev": dev,
@@ -67,7 +60,6 @@ def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None
         "answerable dev": answerable,
         "answerable dev, the answer's sentence alone": list(map(sentence_only, answerable)),
         "answerable dev, among ten unrelated paragraphs": list(map(buried, answerable)),
-        "answerable dev, among four of its article": list(map(among_siblings, answerable)),
         **({Path(other[0].source).name: other} if other else {}),
     }
     rows = []
@@ -78,6 +70,25 @@ def robustness(reader: Reader, dev: list[Example], other: list[Example]) -> None
     print_table(["questions", "F1", "F1 on the answerable, always answering"], rows)
     strays = ask(reader, [replace(example, context=unrelated(example)) for example in dev])
     print(f"\nAnswered from another article's paragraph: {fmean(bool(a) for _, a in strays):.1%}")
+
+
+def among_siblings(reader: Reader, dev: list[Example]) -> None:
+    """Ask every fifth answerable question of its own paragraph and four others of its article."""
+    rng, scores = random.Random(0), []
+    article_of = {example.context: example.article for example in dev}
+    for asked in [example for example in dev if example.references][::5]:
+        others = [
+            t for t, name in article_of.items() if name == asked.article and t != asked.context
+        ]
+        texts = rng.sample(others, min(len(others), 4))
+        texts.insert(rng.randint(0, len(texts)), asked.context)
+        apart = Documents.from_texts(texts, reader).answer(asked.question)
+        joined = reader.answer(asked.question, "\n\n".join(texts))
+        scores.append([100 * f1(answer.text, asked) for answer in (apart, joined)])
+    apart_f1, joined_f1 = map(fmean, zip(*scores, strict=True))
+    print(
+        f"\nAmong four of its article: F1 {apart_f1:.1f} by from_texts, {joined_f1:.1f} as one text"
+    )
 
 
 def trust(model: Model, dev: list[Example]) -> None:
@@ -116,6 +127,7 @@ def main() -> None:
     dev = read_examples(arguments.dev)
     other = read_examples(arguments.other) if arguments.other else []
     robustness(Reader.load(arguments.model), dev, other)
+    among_siblings(Reader.load(arguments.model), dev)
     trust(Model.open(arguments.model), dev)
 
 
