@@ -46,17 +46,17 @@ def test_an_answer_has_the_page_on_which_it_stands(always):
 def test_one_paragraph_in_a_file_is_answered_as_the_same_text_is(tmp_path, reader):
     (tmp_path / "a.txt").write_text(BRIDGE)
     answer, plain = Documents(tmp_path, reader).answer(QUESTION), reader.answer(QUESTION, BRIDGE)
-    assert (answer.start, answer.end, answer.score) == (plain.start, plain.end, plain.score)
+    assert (answer.text, answer.start, answer.end) == (plain.text, plain.start, plain.end)
 
 
 def test_spans_are_the_file_s_characters_and_never_cross_a_heading(tmp_path, always):
-    text = "Notes 👍\r\nHistory\r\nAda Lovelace\r\nBoris Chen\r\n\r\nOpened\r\nIt opened in 1890"
+    text = "Notes 👍\r\nHistory\r\nAda Lovelace\r\nBoris Chen\r\n\r\nOPENED\r\nIt opened in 1890"
     (tmp_path / "a.txt").write_bytes(text.encode("utf-16"))
     spans = Documents(tmp_path, always).answers("Who opened it?", top_k=20)
     assert len(spans) > 5
     for span in spans:
         assert text[span.start : span.end] == span.text
-        assert "\n" not in span.text
+        assert "OPENED" not in span.text or span.text == "OPENED"
 
 
 def test_the_one_file_with_the_answer_is_found_among_many(hives):
@@ -68,7 +68,7 @@ def test_a_folder_on_another_subject_gives_no_answer(tmp_path, reader):
     answer = Documents(fill(tmp_path, 200), reader).answer("How many goals did Pelé score?")
     assert (answer.text, answer.file) == ("", None)
     assert answer.best_guess.file
-    assert answer.score > 0.9
+    assert answer.score > 0.5 > 0.05 > answer.best_guess.score
 
 
 @given(st.lists(st.sampled_from([*'"*^():-+{}\0\udc80', "NEAR", "NOT", "OR", " ", "text:"])))

@@ -78,7 +78,7 @@ def test_a_killed_run_resumes_without_repeating_or_losing_a_document(archive, ta
             time.sleep(0.002)
         first.kill()
     assert not out.exists()
-    job = Extraction([archive], archive / "fields.toml", out, ReaderChoice.of("fast", None), 0.7)
+    job = Extraction([archive], archive / "fields.toml", out, ReaderChoice.of("fast", None), None)
     steps, notes = [], []
     extract(job, lambda done, _: steps.append(done), notes.append)
     assert steps[0] > 5

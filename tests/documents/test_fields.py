@@ -45,9 +45,10 @@ def extracted(cli, folder, *more, out="out.jsonl"):
 def agreements(tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "fields.toml").write_text(FIELDS)
-    dates = "the 3rd day of May, 1998", "03/04/2024", "03/04/2024 (and ends on 25/12/2025)"
+    dates = "the 3rd day of May, 1998", "03/04/2024", "03/04/2024"
     for name, date in zip(("a #1", "b", "c"), dates, strict=True):
-        (tmp_path / f"docs/{name}.txt").write_text(AGREEMENT.format(date), "utf-8")
+        text = AGREEMENT.format(date) + "\nThe works close on 25/12/2025." * (name == "c")
+        (tmp_path / f"docs/{name}.txt").write_text(text, "utf-8")
     return tmp_path
 
 

@@ -70,6 +70,9 @@ def test_on_a_phone_numbers_stay_whole_and_a_kind_opens_at_its_top(cli, tab, tow
         return range.getClientRects().length;
     })"""
     assert set(tab.locator("td").evaluate_all(lines)) == {1}
+    assert tab.locator(".table").evaluate_all(
+        "(all) => all.every((t) => t.scrollWidth <= t.clientWidth)"
+    )
     assert "Made with --min-score 0," in tab.inner_text("body")
     tab.locator("article").nth(40).scroll_into_view_if_needed()
     tab.get_by_role("link", name="false answer").click()

@@ -37,7 +37,7 @@ def test_a_long_run_without_spaces_is_many_bounded_tokens():
 
 def test_a_question_reads_the_same_without_its_mark():
     assert question_tokens("  Who won ?!").words == ("Who", "won")
-    assert question_tokens("?").words == ["?"]
+    assert question_tokens("?").words == ("?",)
 
 
 def test_plain_spelling_undoes_typography():

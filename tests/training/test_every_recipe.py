@@ -40,7 +40,7 @@ LONG = Example("b", "When did the old bridge over the river open?", "It opened i
 def padded_and_alone(lexicon, name, quick):
     torch.manual_seed(0)
     recipe = load_recipe(name, quick=quick)
-    version, dropouts = recipe.text_version, dropouts_of(recipe)
+    version, dropouts = 2 if name == "compact" else 1, dropouts_of(recipe)
     network, _ = build_network(
         recipe.architecture, recipe.network, 300, dropouts, text_version=version
     )

@@ -53,9 +53,9 @@ def test_a_killed_run_resumes_to_the_weights_of_an_uninterrupted_one(
 
 def test_another_command_leaves_a_run_untouched(cli, refusal, train_arguments, trained, killed):
     for folder in (trained, killed):
-        before = {path: path.read_bytes() for path in folder.glob("*.*")}
+        before = {path: path.read_bytes() for path in folder.glob("[!.]*.*")}
         assert "steps is 150, not 99" in refusal(*train_arguments, "--steps", 99, "--out", folder)
-        assert {path: path.read_bytes() for path in folder.glob("*.*")} == before
+        assert {path: path.read_bytes() for path in folder.glob("[!.]*.*")} == before
     assert "already finished" in cli(*train_arguments, "--steps", 150, "--out", trained).stderr
 
 

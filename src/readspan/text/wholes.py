@@ -61,7 +61,13 @@ def widened(question: str, context: Context, start: int, end: int) -> tuple[int,
     if _ASKS_HOW.search(question):
         values += _commands(context, start, end)
     first = min((a for a, b in values if a < start < b), default=start)
-    return first, max((b for a, b in values if a < end < b), default=end)
+    last = max((b for a, b in values if a < end < b), default=end)
+    if text.count("`", first, last) % 2 == 0:
+        return first, last
+    # A backtick is no token, so a span can take in one of a pair and stop short of the other.
+    if text.startswith("`", last):
+        return first, last + 1
+    return first - text.endswith("`", 0, first), last
 
 
 def _values(question: str, text: str, edge: int) -> Iterator[tuple[int, int]]:
