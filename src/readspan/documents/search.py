@@ -1,7 +1,7 @@
 """Ask an index a question: retrieve passages, read them, and rank what they give."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from readspan.documents.answer import DocumentAnswer
 from readspan.documents.index.store import Hit, Index
@@ -13,6 +13,7 @@ from readspan.documents.ranking.retrieved import Retrieved, choose_passages, des
 from readspan.documents.ranking.scores import Scored, score_by_ranker
 from readspan.documents.ranking.screening import shortlist
 from readspan.models.manifest import Ranker
+from readspan.parallel.threads import map_at_once
 from readspan.reader import Reader
 from readspan.reading.abstention import Abstention
 from readspan.reading.answer import carrying, reply_to
@@ -58,7 +59,7 @@ def weigh_candidates(
     else:
         quick = score_by_relevance(stages.quick_calibration, question, candidates, asked.size)
     chosen = shortlist(stages, question, quick, top_k)
-    candidates = _read(stages.slow, question, chosen.hits, top_k)
+    candidates = _read(stages.slow, question, chosen.hits, top_k, map_at_once)
     evidence = describe(asked, candidates, retrieved)
     return candidates, [e | chosen.describe(c) for c, e in zip(candidates, evidence, strict=True)]
 
@@ -134,7 +135,14 @@ def _search(index: Index, question: str, top_k: int, also: Sequence[Hit]) -> lis
     return sorted(hits, key=lambda hit: (-hit.strength, hit.place))
 
 
-def _read(finder: Finder, question: str, hits: Sequence[Hit], top_k: int) -> list[Candidate]:
+def _read(
+    finder: Finder,
+    question: str,
+    hits: Sequence[Hit],
+    top_k: int,
+    each: Callable[..., Iterable[list[Candidate]]] = map,
+) -> list[Candidate]:
     # Only a long list needs more of a passage's spans, and they could change the order.
     spans = SPANS_RANKED if top_k <= SPANS_RANKED * len(hits) else top_k
-    return [candidate for hit in hits for candidate in read_hit(finder, question, hit, spans)]
+    read = each(lambda hit: list(read_hit(finder, question, hit, spans)), hits)
+    return [candidate for candidates in read for candidate in candidates]

@@ -38,6 +38,12 @@ def map_as_finished(work: Callable[[Item], Result], items: Iterable[Item]) -> It
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+def map_at_once(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """For a few items that each take long, and let go of the interpreter's lock."""
+    with ThreadPoolExecutor(min(count_cores(), _MOST_THREADS), "readspan") as pool:
+        return list(pool.map(work, items))
+
+
 def map_in_order(
     work: Callable[[Item], Result], items: Iterable[Item], characters: Callable[[Item], int]
 ) -> Iterator[Result]:

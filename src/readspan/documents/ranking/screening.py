@@ -9,6 +9,7 @@ from readspan.documents.index.store import Hit
 from readspan.documents.ranking.candidates import Candidate
 from readspan.documents.ranking.scores import Scored
 from readspan.models.opening import Stages
+from readspan.parallel.threads import map_at_once
 from readspan.scoring.metrics import RIGHT_F1, compared_words, words_f1
 from readspan.text.rendering import Rendering
 
@@ -54,8 +55,8 @@ def shortlist(stages: Stages, question: str, quick: Sequence[Scored], top_k: int
     # Only a long list needs more passages, and they could change the order.
     more = max(math.ceil(top_k / 3) - _READ, 0)
     hits = sorted(hits, key=lambda hit: hit is not strongest)[: _RERANKED + more]
-    relevance = {
-        id(hit): stages.relevance(question, Rendering.of(hit.passage.context).text) for hit in hits
-    }
+    texts = [Rendering.of(hit.passage.context).text for hit in hits]
+    logits = map_at_once(lambda text: stages.relevance(question, text), texts)
+    relevance = dict(zip(map(id, hits), logits, strict=True))
     hits.sort(key=lambda hit: -relevance[id(hit)] - _QUICK_WEIGHT * merit[id(hit)])
     return Shortlist(hits[: _READ + more], quick, relevance, merit)
