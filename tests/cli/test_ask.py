@@ -5,6 +5,9 @@ import sys
 
 import pytest
 
+from readspan.cli.ask import ask
+from readspan.reading.windowed import WindowedFinder
+
 QUESTION = "When did the bridge open?"
 BRIDGE = "The Forth Bridge, west of Edinburgh, opened in 1890."
 
@@ -90,3 +93,12 @@ def test_answering_needs_no_torch_and_training_names_its_extra():
     done = without_training_packages("train", "compact", "--train", "a.json", "--out", "b")
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
     assert "train extra" in done.stderr
+
+
+@pytest.mark.parametrize("is_file", [False, True])
+def test_top_k_reads_the_text_once(tmp_path, monkeypatch, is_file):
+    calls, find = [], WindowedFinder.find
+    monkeypatch.setattr(WindowedFinder, "find", lambda *given: calls.append(1) or find(*given))
+    (tmp_path / "a.txt").write_text(BRIDGE)
+    ask(QUESTION, **({"paths": [tmp_path]} if is_file else {"text": BRIDGE}), top_k=3)
+    assert len(calls) == 1
