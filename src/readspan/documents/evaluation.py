@@ -63,10 +63,11 @@ def ask_folder(
 ) -> Iterator[Reply]:
     folder = LabelledFolder(questions)
     for question in folder.usable(invalid, placed=False):
-        ranked = rank_candidates(reader, folder.index_for(question), question.question)
+        index = folder.index_for(question)
+        ranked = rank_candidates(reader, index, question.question)
         answer = decide(reader, [as_answer(best, best.no_answer) for best in ranked[:1]])
         path, guess = folder.path_of(question), ranked[0].candidate if ranked else None
-        _, retrieved = retrieve(reader.ranker, folder.index_for(question), question.question)
+        _, retrieved = retrieve(reader.ranker, index, question.question)
         hits = (each.hit for each in retrieved)
         is_read = any(path in (None, h.path) and holds_answer(question, h.passage) for h in hits)
         yield Reply(question, answer, guess, is_read, _example(folder, question, guess))

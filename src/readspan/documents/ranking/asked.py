@@ -40,9 +40,6 @@ class Asked:
     def share(self, *texts: str) -> float:
         return float(self.weights @ self.in_any(texts))
 
-    def soft_share(self, *texts: str) -> float:
-        return float(self.weights @ self.likeness(texts).max(axis=0))
-
     def in_any(self, texts: Sequence[str]) -> np.ndarray:
         return np.array(self.likeness(texts).max(axis=0) == 1)
 

@@ -15,8 +15,6 @@ from readspan.text.rendering import Rendering
 
 _RERANKED, _READ = 6, 3
 _LEAST_SCORE = 1e-3
-# The quick finder's log-score counts this much beside the reranker's logit.
-_QUICK_WEIGHT = 1.0
 
 
 @dataclass(frozen=True)
@@ -58,5 +56,6 @@ def shortlist(stages: Stages, question: str, quick: Sequence[Scored], top_k: int
     texts = [Rendering.of(hit.passage.context).text for hit in hits]
     logits = map_at_once(lambda text: stages.relevance(question, text), texts)
     relevance = dict(zip(map(id, hits), logits, strict=True))
-    hits.sort(key=lambda hit: -relevance[id(hit)] - _QUICK_WEIGHT * merit[id(hit)])
+    # The quick finder's log-score counts as much as the reranker's logit.
+    hits.sort(key=lambda hit: -relevance[id(hit)] - merit[id(hit)])
     return Shortlist(hits[: _READ + more], quick, relevance, merit)
