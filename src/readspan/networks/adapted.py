@@ -26,39 +26,49 @@ class SubwordInputs(NamedTuple):
     is_edge: Tensor  # True at the null token, and where a span may start or end.
 
 
-class _Int8Product(torch.autograd.Function):
-    """Multiplies by a frozen matrix in int8 both ways: with VNNI, three times as fast."""
+class _Int8Matrix:
+    """A frozen (outputs, inputs) matrix, for products at two to three times float32's speed."""
 
+    def __init__(self, matrix: Tensor) -> None:
+        # Without VNNI, products of eight-bit weights would saturate.
+        self._scales = matrix.abs().amax(1).clamp_min(1e-12) / 63
+        codes = (matrix / self._scales[:, None]).round().to(torch.int8).contiguous()
+        self._packed = torch.ops.onednn.qlinear_prepack(codes, None)
+        self._zeros = torch.zeros(len(matrix), dtype=torch.long)
+
+    def apply_to(self, rows: Tensor) -> Tensor:
+        scales = rows.abs().amax(-1, keepdim=True).clamp_min_(1e-20) / 127
+        codes = (rows / scales).add_(128.5).to(torch.uint8)
+        weights = self._packed, self._scales, self._zeros, None
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            codes, 1.0, 128, *weights, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return product.mul_(scales)
+
+
+class _Int8Product(torch.autograd.Function):
     @staticmethod
-    def forward(saved: Any, states: Tensor, codes: Tensor, scales: Tensor) -> Tensor:
-        saved.save_for_backward(codes, scales)
-        return _rounded_product(states, codes.t()).mul_(scales)
+    def forward(saved: Any, states: Tensor, matrix: _Int8Matrix, transposed: _Int8Matrix) -> Tensor:
+        saved.transposed = transposed
+        return matrix.apply_to(states)
 
     @staticmethod
     def backward(saved: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        codes, scales = saved.saved_tensors
-        return _rounded_product(gradient * scales, codes), None, None
-
-
-def _rounded_product(rows: Tensor, codes: Tensor) -> Tensor:
-    scales = rows.abs().amax(-1, keepdim=True).clamp_min_(1e-20) / 127
-    return torch._int_mm((rows / scales).round_().to(torch.int8), codes) * scales
+        return saved.transposed.apply_to(gradient), None, None
 
 
 class AdaptedLinear(nn.Module):
     """Maps (tokens, inputs) to (tokens, outputs). Only the adapter is saved."""
 
     matrix: Tensor
-    scales: Tensor
     bias: Tensor
 
     def __init__(self, load: Load, name: str, *, is_adapted: bool, dtype: torch.dtype) -> None:
         super().__init__()
         self.name, matrix = f"{name}.weight", load(f"{name}.weight")
-        scales = matrix.abs().amax(1).clamp_min(1e-12) / 127
-        frozen = ((matrix / scales[:, None]).round() if dtype == torch.int8 else matrix).to(dtype)
-        for key, value in (("matrix", frozen), ("scales", scales), ("bias", load(f"{name}.bias"))):
-            self.register_buffer(key, value, persistent=False)
+        self._int8 = (_Int8Matrix(matrix), _Int8Matrix(matrix.t())) if dtype == torch.int8 else None
+        self.register_buffer("matrix", None if self._int8 else matrix.to(dtype), persistent=False)
+        self.register_buffer("bias", load(f"{name}.bias"), persistent=False)
         outputs, inputs = matrix.shape
         self.down = (
             nn.Parameter(torch.randn(RANK, inputs) / (3 * inputs) ** 0.5) if is_adapted else None
@@ -66,14 +76,14 @@ class AdaptedLinear(nn.Module):
         self.up = nn.Parameter(torch.zeros(outputs, RANK)) if is_adapted else None
 
     def forward(self, states: Tensor) -> Tensor:
-        if self.matrix.dtype == torch.int8:
+        if self._int8:
             product: Callable[..., Tensor] = _Int8Product.apply
-            mapped = product(states, self.matrix, self.scales) + self.bias
+            mapped = product(states, *self._int8).add_(self.bias)
         else:
             mapped = functional.linear(states, self.matrix, self.bias)
         if self.down is None or self.up is None:
             return mapped
-        return mapped + (states @ self.down.t()) @ (_SCALE * self.up.t())
+        return mapped.addmm(states @ self.down.t(), self.up.t(), alpha=_SCALE)
 
 
 class _Norm(nn.Module):

@@ -2,12 +2,14 @@
 
 import math
 import random
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatch
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
 from readspan.documents.lessons import lessons_of
 from readspan.errors import ReadspanError
@@ -16,14 +18,15 @@ from readspan.training.items import Item, ItemMaker
 from readspan.training.job import with_stock
 from readspan.training.recipe import Recipe
 
+_PRONOUN = re.compile("its?|me|you|s?he|hi[ms]|her|we|the[ym]|their|this|I", re.IGNORECASE)
+
 
 def mixed_items(
     labels: LabelledData, maker: ItemMaker, recipe: Recipe, invalid: Callable[[str], None]
 ) -> list[Item]:
     items: list[Item] = []
-    examples = with_stock(labels.examples, recipe.stock_texts, len(labels))
-    for source, group in groupby(examples, lambda example: example.source):
-        items += repeated(maker.items(list(group)), Path(source), recipe)
+    for source, examples in examples_by_file(labels, recipe):
+        items += repeated(maker.items(examples), source, recipe)
     for each in labels.sets:
         items += repeated(
             list(document_items(lessons_of(each, invalid), maker, invalid)), each.source, recipe
@@ -31,6 +34,16 @@ def mixed_items(
     if not items:
         raise ReadspanError("There is nothing to train on: every context is empty.")
     return items
+
+
+def examples_by_file(labels: LabelledData, recipe: Recipe) -> Iterator[tuple[Path, list[Example]]]:
+    examples = with_stock(labels.examples, recipe.stock_texts, len(labels))
+    for source, group in groupby(examples, lambda example: example.source):
+        yield Path(source), [e for e in group if recipe.pronoun_answers or not _is_pronoun(e)]
+
+
+def _is_pronoun(example: Example) -> bool:
+    return any(_PRONOUN.fullmatch(each.text) for each in example.references)
 
 
 def repeated(items: Sequence[Any], source: Path, recipe: Recipe) -> list[Any]:

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import safetensors.torch
@@ -26,10 +24,10 @@ from readspan.text.blocks import Context
 from readspan.training.adapters.crops import CropStream, collate_crops
 from readspan.training.distributed import ProcessGroup
 from readspan.training.hardware import Hardware
-from readspan.training.job import Job, with_stock
+from readspan.training.job import Job
 from readspan.training.learner import Learner
 from readspan.training.loop import Course, learn
-from readspan.training.mixture import repeated
+from readspan.training.mixture import examples_by_file, repeated
 from readspan.training.plan import describe_run
 from readspan.training.recipe import Recipe
 from readspan.training.schedule import Budget
@@ -84,26 +82,25 @@ def write_adapted(job: Job, model: Model, dev: LabelledData, console: Console) -
 
 
 def _network(weights: Weights, recipe: Recipe, hardware: Hardware) -> AdaptedTransformer:
-    has_vnni = torch.cpu.get_capabilities().get("avx512_vnni", False)
+    has_int8 = torch.cpu.get_capabilities().get("avx2", False)
     is_float_cpu = hardware.device.type == "cpu" and hardware.dtype == torch.float32
     shape = weights.layers, weights.heads, weights.epsilon, weights.first_position
     return AdaptedTransformer(
         lambda name: torch.tensor(weights[name]),
         *shape,
-        torch.int8 if recipe.int8 and has_vnni and is_float_cpu else hardware.dtype,
+        torch.int8 if recipe.int8 and has_int8 and is_float_cpu else hardware.dtype,
     )
 
 
 def _mixed(labels: LabelledData, recipe: Recipe, invalid: Callable[[str], None]) -> list[Lesson]:
     lessons: list[Lesson] = []
-    examples = with_stock(labels.examples, recipe.stock_texts, len(labels))
-    for source, group in groupby(examples, lambda example: example.source):
+    for source, examples in examples_by_file(labels, recipe):
         own = [
             Lesson(e.question, Context(e.context), e.spans[0] if e.references else None, [])
-            for e in group
+            for e in examples
             if any(map(str.isalnum, e.context)) and not e.approximate
         ]
-        lessons += repeated(own, Path(source), recipe)
+        lessons += repeated(own, source, recipe)
     for each in labels.sets:
         lessons += repeated(list(lessons_of(each, invalid)), each.source, recipe)
     return lessons
