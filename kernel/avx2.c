@@ -14,7 +14,7 @@
 
 typedef __m256 Floats;
 typedef __m256i Ints;
-enum { LANES = 8, TILE_ROWS = 4, CODE_OFFSET = 128 };
+enum { LANES = 8, FLOAT_ROWS = 6, INT8_ROWS = 4, CODE_OFFSET = 128 };
 
 static inline Floats load(const float *from) { return _mm256_loadu_ps(from); }
 static inline void store(float *to, Floats values) { _mm256_storeu_ps(to, values); }
@@ -62,6 +62,8 @@ static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
 }
 
 #include "compact.h"
+
+void prepare_avx2(Memory *memory, Network *network) { prepare(memory, network); }
 
 float forward_avx2(Memory *memory, const Network *network, Words question, Words context,
                    float *edges) {

@@ -14,8 +14,8 @@
 
 typedef __m512 Floats;
 typedef __m512i Ints;
-// A product's tile is TILE_ROWS by two vectors. States are stored with CODE_OFFSET added.
-enum { LANES = 16, TILE_ROWS = 8, CODE_OFFSET = 128 };
+// A product's tile is so many rows by two vectors. States are stored with CODE_OFFSET added.
+enum { LANES = 16, FLOAT_ROWS = 8, INT8_ROWS = 8, CODE_OFFSET = 128 };
 
 static inline Floats load(const float *from) { return _mm512_loadu_ps(from); }
 static inline void store(float *to, Floats values) { _mm512_storeu_ps(to, values); }
@@ -47,6 +47,8 @@ static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
 }
 
 #include "compact.h"
+
+void prepare_avx512(Memory *memory, Network *network) { prepare(memory, network); }
 
 float forward_avx512(Memory *memory, const Network *network, Words question, Words context,
                      float *edges) {

@@ -21,11 +21,40 @@ static Matrix spelling_of(Memory *memory, const Network *network, Words words) {
     return affixes;
 }
 
+static void prepare(Memory *memory, Network *network) {
+    enum { AT_ONCE = 64 };
+    int count = smaller(COMMON_WORDS, network->table.rows), rows[AT_ONCE];
+    network->common_words = new_matrix(memory, count, network->settings.width);
+    for (int first = 0; first < count; first += AT_ONCE) {
+        void *mark = memory->latest;
+        Matrix to = some_rows(network->common_words, first, smaller(AT_ONCE, count - first));
+        for (int at = 0; at < to.rows; at++) rows[at] = first + at;
+        Matrix vectors = look_up_vectors(memory, &network->table, rows, to.rows);
+        apply_linear(memory, &network->from_vectors, vectors, to, SET);
+        release_since(memory, mark);
+    }
+}
+
+// states += from_vectors(vectors)
+static void add_vectors(Memory *memory, const Network *network, Side side, Matrix states) {
+    Matrix rare = some_rows(side.vectors, 0, side.distinct.rare);
+    rare = linear(memory, &network->from_vectors, rare, SET);
+    for (int token = 0; token < states.rows; token++) {
+        int place = side.distinct.places[token];
+        const float *word = place < rare.rows
+                                ? row_of(rare, place)
+                                : row_of(network->common_words, side.distinct.rows[place]);
+        float *own = row_of(states, token);
+        for (int at = 0; at < states.stride; at += LANES)
+            store(own + at, plus(load(own + at), load(word + at)));
+    }
+}
+
 static Matrix encode(Memory *memory, const Network *network, const SideWeights *own, Side side) {
     Matrix states = linear(memory, &own->from_features, side.features, SET);
     if (network->settings.sees_layout)
         apply_linear(memory, &own->from_layout, side.layout, states, ADD);
-    apply_linear(memory, &network->from_vectors, side.vectors, states, ADD);
+    add_vectors(memory, network, side, states);
     Matrix spelling = spelling_of(memory, network, side.words);
     apply_linear(memory, &network->from_affixes, spelling, states, ADD);
     for (int at = 0; at < ENCODER_CONVS; at++)

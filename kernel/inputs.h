@@ -17,8 +17,15 @@ enum {
 enum { LAYOUT_SHARES = MARKS, BEARING = LAYOUT_SHARES + 5, BEARING_BEHIND };
 
 typedef struct {
+    int *rows, *places;  // Rows of the table, and the place of each token's among them.
+    int count, rare;
+} Distinct;
+
+typedef struct {
     Words words;
-    Matrix vectors, features, layout;
+    Distinct distinct;
+    Matrix vectors;  // Of the distinct rows.
+    Matrix features, layout;
 } Side;
 
 typedef struct {
@@ -39,28 +46,49 @@ static float from_half(const uint8_t *bytes) {
     return (bits >> 15 ? -value : value) / (1 << 24);
 }
 
-static Matrix look_up_vectors(Memory *memory, const Table *table, Words words) {
-    Matrix vectors = new_matrix(memory, words.count, table->dimensions);
-    for (int at = 0; at < words.count; at++) {
-        size_t row = words.at[at].row, dimensions = table->dimensions;
-        float *vector = row_of(vectors, at);
-        if (table->scales) {
-            const uint8_t *codes = table->codes + row * dimensions / 2;
-            const float *pairs = table->level_pairs;
-            for (size_t pair = 0; pair < dimensions / 2; pair++)
-                memcpy(vector + 2 * pair, pairs + 2 * codes[pair], 2 * sizeof(float));
-        } else {
-            for (size_t value = 0; value < dimensions; value++)
-                vector[value] = from_half(table->codes + 2 * (row * dimensions + value));
-        }
+static void look_up(const Table *table, size_t row, float *vector) {
+    size_t dimensions = table->dimensions;
+    if (!table->scales) {
+        for (size_t value = 0; value < dimensions; value++)
+            vector[value] = from_half(table->codes + 2 * (row * dimensions + value));
+        return;
     }
-    for (int at = 0; table->scales && at < words.count; at++)
-        scale_row(row_of(vectors, at), vectors.stride, table->scales[words.at[at].row]);
+    const uint8_t *codes = table->codes + row * dimensions / 2;
+    const float *pairs = table->level_pairs;
+    for (size_t pair = 0; pair < dimensions / 2; pair++)
+        memcpy(vector + 2 * pair, pairs + 2 * codes[pair], 2 * sizeof(float));
+}
+
+static Matrix look_up_vectors(Memory *memory, const Table *table, const int *rows, int count) {
+    Matrix vectors = new_matrix(memory, count, table->dimensions);
+    for (int at = 0; at < count; at++) look_up(table, rows[at], row_of(vectors, at));
+    for (int at = 0; table->scales && at < count; at++)
+        scale_row(row_of(vectors, at), vectors.stride, table->scales[rows[at]]);
     return vectors;
 }
 
+// List the rows of the words, each once as far as a small hash table can tell, the rare ones first.
+static Distinct distinct_rows(Memory *memory, Words words) {
+    enum { SLOTS = 1024 };
+    Distinct found = {allocate(memory, sizeof(int) * words.count),
+                      allocate(memory, sizeof(int) * words.count), 0, 0};
+    int latest[SLOTS] = {0};
+    for (int is_common = 0; is_common < 2; is_common++) {
+        found.rare = found.count;
+        for (int at = 0; at < words.count; at++) {
+            int row = words.at[at].row, *place = &latest[row % SLOTS];
+            if ((row < COMMON_WORDS) != is_common) continue;
+            if (!found.count || found.rows[*place] != row)
+                found.rows[ *place = found.count++] = row;
+            found.places[at] = *place;
+        }
+    }
+    return found;
+}
+
 static Side side_of(Memory *memory, const Table *table, Words words) {
-    Side side = {words, look_up_vectors(memory, table, words),
+    Distinct distinct = distinct_rows(memory, words);
+    Side side = {words, distinct, look_up_vectors(memory, table, distinct.rows, distinct.count),
                  zeros(memory, words.count, FEATURES + 1),
                  zeros(memory, words.count, LAYOUT_FEATURES)};
     for (int at = 0; at < words.count; at++) {
@@ -195,17 +223,31 @@ static float length_of(Matrix vectors, int row) {
     return sqrtf(dot(row_of(vectors, row), row_of(vectors, row), vectors.columns));
 }
 
+// Give (context, question) for the context's distinct words and each of the question's tokens.
+static Matrix cosines_of(Memory *memory, Side question, Side context) {
+    Matrix asked = new_matrix(memory, question.vectors.columns, question.words.count);
+    float *lengths = zeros(memory, 1, asked.columns).values;
+    for (int q = 0; q < asked.columns; q++) {
+        const float *vector = row_of(question.vectors, question.distinct.places[q]);
+        for (int at = 0; at < asked.rows; at++) row_of(asked, at)[q] = vector[at];
+        lengths[q] = length_of(question.vectors, question.distinct.places[q]);
+    }
+    Matrix cosine = product(memory, context.vectors, asked);
+    for (int c = 0; c < cosine.rows; c++) {
+        float length = length_of(context.vectors, c), *own = row_of(cosine, c);
+        for (int q = 0; q < cosine.stride; q++) own[q] /= lengths[q] * length + 1e-6f;
+    }
+    return cosine;
+}
+
 // As compare_vectors in networks/matching.py.
 static Matrix compare_vectors(Memory *memory, Side question, Side context) {
-    Matrix cosine = product(memory, context.vectors, transposed(memory, question.vectors));
-    float *lengths = zeros(memory, 1, cosine.columns).values;
-    for (int q = 0; q < cosine.columns; q++) {
-        lengths[q] = length_of(question.vectors, q);
-        row_of(question.features, q)[COSINE] = HIDDEN;
-    }
+    Matrix distinct = cosines_of(memory, question, context);
+    Matrix cosine = new_matrix(memory, context.words.count, question.words.count);
+    for (int q = 0; q < cosine.columns; q++) row_of(question.features, q)[COSINE] = HIDDEN;
     for (int c = 0; c < cosine.rows; c++) {
-        float length = length_of(context.vectors, c), *own = row_of(cosine, c), most = HIDDEN;
-        for (int q = 0; q < cosine.stride; q++) own[q] /= lengths[q] * length + 1e-6f;
+        float *own = row_of(cosine, c), most = HIDDEN;
+        copy_floats(own, row_of(distinct, context.distinct.places[c]), cosine.stride);
         for (int q = 0; q < cosine.columns; q++) {
             float *in_context = &row_of(question.features, q)[COSINE];
             *in_context = own[q] > *in_context ? own[q] : *in_context;

@@ -33,6 +33,9 @@ enum {
 enum { AFFIX_WIDTH = 12, ENCODER_CONVS = 2, POOLED = 32, COVERAGES = 8, JUDGE_WIDTH = 48 };
 enum { DESCRIBED = 2 * POOLED + COVERAGES };
 
+// So many of the table's rows are about four words in five of English.
+enum { COMMON_WORDS = 2048 };
+
 // Rows are padded to whole panels of this many columns, and int8 sums take this many at a time.
 enum { PANEL = 16, GROUP = 4 };
 // Within these limits, every count of elements fits an int.
@@ -136,6 +139,7 @@ typedef struct {
     SideWeights question, context;
     const float *affixes;
     Linear from_vectors, from_affixes;
+    Matrix common_words;  // `from_vectors` of the table's first rows.
     Norm encoder_norms[ENCODER_CONVS + 1];
     Conv encoder_convs[ENCODER_CONVS];
     const float *question_weight, *context_weight, *product_weight;
@@ -148,12 +152,16 @@ typedef struct {
     Memory memory;
 } Network;
 
+// Works out `common_words`, as the path that is to read would.
+typedef void Prepare(Memory *memory, Network *network);
+Prepare prepare_avx512, prepare_avx2, prepare_neon;
+
 // loading.c. `find` gives the tensor of this name, or NULL unless it has `count` values.
 typedef const float *FindTensor(void *source, const char *name, size_t count);
 enum { LONGEST_MESSAGE = 160 };
 // On failure, gives NULL and writes the cause to `message`.
 Network *load_network(Settings settings, Table table, FindTensor *find, void *source,
-                      char message[LONGEST_MESSAGE]);
+                      Prepare *prepare, char message[LONGEST_MESSAGE]);
 void free_network(Network *network);
 
 // stretches.c: the runs of tokens that bear on each token of a window.
@@ -172,6 +180,7 @@ Forward forward_avx512, forward_avx2, forward_neon;
 // paths.c: those that this processor can run, the fastest first.
 typedef struct {
     const char *name;
+    Prepare *prepare;
     Forward *forward;
 } Path;
 enum { MOST_PATHS = 2 };

@@ -158,7 +158,7 @@ static void load_outputs(Loader *loader, Network *network, int width) {
     network->no_answer = biased(loader, "no_answer.2", width, 1);
 }
 
-static bool load_all(Loader *loader) {
+static bool load_all(Loader *loader, Prepare *prepare) {
     if (setjmp(loader->memory->exhausted)) return false;
     Network *network = loader->network;
     Settings settings = network->settings;
@@ -169,6 +169,7 @@ static bool load_all(Loader *loader) {
     for (int at = 0; at < settings.blocks; at++)
         load_block(loader, &network->blocks[at], at, settings.width);
     load_outputs(loader, network, settings.width);
+    prepare(loader->memory, network);
     return true;
 }
 
@@ -182,7 +183,7 @@ static bool is_possible(Settings settings, Table table) {
 }
 
 Network *load_network(Settings settings, Table table, FindTensor *find, void *source,
-                      char message[LONGEST_MESSAGE]) {
+                      Prepare *prepare, char message[LONGEST_MESSAGE]) {
     strcpy(message, "its settings are not those of a compact network");
     if (!is_possible(settings, table)) return NULL;
     strcpy(message, "there is not enough memory for it");
@@ -191,7 +192,7 @@ Network *load_network(Settings settings, Table table, FindTensor *find, void *so
     network->settings = settings;
     network->table = table;
     Loader loader = {network, &network->memory, find, source, message, ""};
-    if (load_all(&loader)) return network;
+    if (load_all(&loader, prepare)) return network;
     free_network(network);
     return NULL;
 }

@@ -11,7 +11,7 @@ static const char CAPSULE[] = "readspan._kernel.network";
 // A network, and the table's buffers, which it reads for as long as it lives.
 typedef struct {
     Network *network;
-    Forward *forward;
+    Path path;
     Py_buffer codes, scales, level_pairs;
 } Loaded;
 
@@ -39,11 +39,11 @@ static const float *find_tensor(void *tensors, const char *name, size_t count) {
     return (const float *)PyBytes_AsString(found);
 }
 
-static Forward *find_forward(const char *name) {
+static Path find_path(const char *name) {
     Path paths[MOST_PATHS];
     for (int at = 0, count = find_paths(paths); at < count; at++)
-        if (!strcmp(paths[at].name, name)) return paths[at].forward;
-    return NULL;
+        if (!strcmp(paths[at].name, name)) return paths[at];
+    return (Path){NULL};
 }
 
 // An exact table has no scales. Gives a table without rows if the buffers do not fit each other.
@@ -78,9 +78,10 @@ static PyObject *load(PyObject *module, PyObject *arguments) {
     settings.sees_layout = sees_layout;
     settings.in_int8 = in_int8;
     char message[LONGEST_MESSAGE] = "this processor has no such path";
-    if ((loaded->forward = find_forward(path)))
-        loaded->network =
-            load_network(settings, table_of(loaded, dimensions), find_tensor, tensors, message);
+    loaded->path = find_path(path);
+    if (loaded->path.name)
+        loaded->network = load_network(settings, table_of(loaded, dimensions), find_tensor, tensors,
+                                       loaded->path.prepare, message);
     PyObject *capsule =
         loaded->network ? PyCapsule_New(loaded, CAPSULE, free_capsule) : refuse(message);
     if (!capsule) free_loaded(loaded);
@@ -100,7 +101,8 @@ static PyObject *read_request(const Loaded *loaded, Request request) {
     float *written = (float *)PyByteArray_AsString(edges);
     Reading reading;
     PyThreadState *thread = PyEval_SaveThread();
-    const char *failure = read_window(loaded->network, loaded->forward, request, written, &reading);
+    const char *failure =
+        read_window(loaded->network, loaded->path.forward, request, written, &reading);
     PyEval_RestoreThread(thread);
     if (failure) {
         Py_DECREF(edges);

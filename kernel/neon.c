@@ -15,7 +15,7 @@
 typedef float32x4_t Floats;
 typedef int32x4_t Ints;
 // Its dot products take signed states, so these need no offset.
-enum { LANES = 4, TILE_ROWS = 8, CODE_OFFSET = 0 };
+enum { LANES = 4, FLOAT_ROWS = 8, INT8_ROWS = 8, CODE_OFFSET = 0 };
 
 static inline Floats load(const float *from) { return vld1q_f32(from); }
 static inline void store(float *to, Floats values) { vst1q_f32(to, values); }
@@ -50,6 +50,8 @@ static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
 }
 
 #include "compact.h"
+
+void prepare_neon(Memory *memory, Network *network) { prepare(memory, network); }
 
 float forward_neon(Memory *memory, const Network *network, Words question, Words context,
                    float *edges) {

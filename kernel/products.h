@@ -32,25 +32,25 @@ INLINED void finish(Output out, int row, int column, Floats product) {
 
 // In both kinds of tile, a row past the end repeats the last one, and is not stored.
 INLINED void float_tile(Matrix left, Matrix right, Output out, int row, int column, int vectors) {
-    Floats sums[TILE_ROWS][2];
-    const float *rows[TILE_ROWS];
-    for (int r = 0; r < TILE_ROWS; r++) {
+    Floats sums[FLOAT_ROWS][2];
+    const float *rows[FLOAT_ROWS];
+    for (int r = 0; r < FLOAT_ROWS; r++) {
         rows[r] = row_of(left, smaller(row + r, left.rows - 1));
         sums[r][0] = sums[r][1] = all(0);
     }
     const float *weights = right.values + column;
     for (size_t at = 0; at < (size_t)right.rows; at++, weights += right.stride)
-        for (int r = 0; r < TILE_ROWS; r++)
+        for (int r = 0; r < FLOAT_ROWS; r++)
             for (int v = 0; v < vectors; v++)
                 sums[r][v] = times_plus(all(rows[r][at]), load(weights + v * LANES), sums[r][v]);
-    for (int r = 0; r < TILE_ROWS; r++)
+    for (int r = 0; r < FLOAT_ROWS; r++)
         for (int v = 0; v < vectors; v++)
             if (row + r < left.rows) finish(out, row + r, column + v * LANES, sums[r][v]);
 }
 
 static void multiply(Matrix left, Matrix right, Output out) {
     for (int column = 0; column < right.stride; column += 2 * LANES)
-        for (int row = 0; row < left.rows; row += TILE_ROWS) {
+        for (int row = 0; row < left.rows; row += FLOAT_ROWS) {
             if (column + LANES < right.stride)
                 float_tile(left, right, out, row, column, 2);
             else
@@ -93,24 +93,24 @@ INLINED Ints group_in_every_lane(const uint8_t *codes) {
 INLINED void int8_tile(Quantised left, const Linear *layer, Output out, int row, int column,
                        int vectors) {
     size_t groups = (layer->inputs + GROUP - 1) / GROUP;
-    Ints sums[TILE_ROWS][2];
-    const uint8_t *rows[TILE_ROWS];
+    Ints sums[INT8_ROWS][2];
+    const uint8_t *rows[INT8_ROWS];
     const int8_t *weights[2];
-    for (int r = 0; r < TILE_ROWS; r++) {
+    for (int r = 0; r < INT8_ROWS; r++) {
         rows[r] = left.codes + (size_t)smaller(row + r, left.rows - 1) * left.stride;
         sums[r][0] = sums[r][1] = all_ints(0);
     }
     for (int v = 0, at = column; v < vectors; v++, at += LANES)
         weights[v] = layer->codes + (at / PANEL * groups * PANEL + at % PANEL) * GROUP;
     for (size_t at = 0; at < groups * GROUP; at += GROUP)
-        for (int r = 0; r < TILE_ROWS; r++)
+        for (int r = 0; r < INT8_ROWS; r++)
             for (int v = 0; v < vectors; v++)
                 sums[r][v] = plus_dots(sums[r][v], group_in_every_lane(rows[r] + at),
                                        load_ints(weights[v] + at * PANEL));
     for (int v = 0, at = column; v < vectors; v++, at += LANES) {
         Floats scales = load(layer->scales + at);
         Floats offsets = times(as_floats(load_ints(layer->sums + at)), all(CODE_OFFSET));
-        for (int r = 0; r < TILE_ROWS; r++) {
+        for (int r = 0; r < INT8_ROWS; r++) {
             if (row + r >= left.rows) continue;
             Floats whole = minus(as_floats(sums[r][v]), offsets);
             finish(out, row + r, at, times(whole, times(scales, all(left.scales[row + r]))));
@@ -120,7 +120,7 @@ INLINED void int8_tile(Quantised left, const Linear *layer, Output out, int row,
 
 static void multiply_int8(Quantised left, const Linear *layer, Output out) {
     for (int column = 0; column < out.matrix.stride; column += 2 * LANES)
-        for (int row = 0; row < left.rows; row += TILE_ROWS) {
+        for (int row = 0; row < left.rows; row += INT8_ROWS) {
             if (column + LANES < out.matrix.stride)
                 int8_tile(left, layer, out, row, column, 2);
             else

@@ -65,7 +65,7 @@ static void answer_call(const Network *network, Forward *forward) {
     free(edges), free(question.bytes), free(context.bytes), free(limits.bytes);
 }
 
-static void answer_calls(Forward *forward) {
+static void answer_calls(Path path) {
     Settings settings;
     settings.width = next_int(), settings.heads = next_int(), settings.blocks = next_int();
     settings.skim = next_int() / 1000.0f;
@@ -77,10 +77,10 @@ static void answer_calls(Forward *forward) {
     for (int at = 0; at < tensors.count; at++)
         tensors.names[at] = next_blob(), tensors.values[at] = next_blob();
     char message[LONGEST_MESSAGE];
-    Network *network = load_network(settings, table, find_tensor, &tensors, message);
+    Network *network = load_network(settings, table, find_tensor, &tensors, path.prepare, message);
     for (int at = 0; at < tensors.count; at++)
         free(tensors.names[at].bytes), free(tensors.values[at].bytes);
-    for (int calls = next_int(); calls > 0; calls--) answer_call(network, forward);
+    for (int calls = next_int(); calls > 0; calls--) answer_call(network, path.forward);
     if (network) free_network(network);
     free(codes.bytes), free(scales.bytes), free(level_pairs.bytes);
 }
@@ -88,6 +88,6 @@ static void answer_calls(Forward *forward) {
 int main(int count, char **arguments) {
     Path paths[MOST_PATHS];
     for (int at = find_paths(paths) - 1; at >= 0; at--)
-        while (count == 2 && !strcmp(paths[at].name, arguments[1])) answer_calls(paths[at].forward);
+        while (count == 2 && !strcmp(paths[at].name, arguments[1])) answer_calls(paths[at]);
     return 2;
 }

@@ -55,6 +55,7 @@ _NEGATIONS = frozenset(
     re.findall(r"\S+", "not n't no never none nor neither without cannot nothing nobody")
 )
 _CACHED_WORDS = 65_536
+_PAIR_WEIGHT = 0.4
 # Words of one shape become one, and so share its cached bucket.
 _ASCII_SHAPES = str.maketrans(
     ascii_uppercase + ascii_lowercase + digits, "X" * 26 + "x" * 26 + "0" * 10
@@ -118,17 +119,19 @@ class Lexicon:
 
 def _follow_layout(words: Words, tokens: Tokens) -> None:
     """Start a sentence with each line. Lent tokens have no place of their own to be joined at."""
-    marked = tokens.marks
-    is_apart = marked & (marks.LENT | marks.STARTS_VALUE | marks.STARTS_LINE) > 0
-    words["flags"][is_apart, JOINED] = 0
-    words["flags"][marked & marks.STARTS_LINE > 0, STARTS_SENTENCE] = 1
+    marked, flags = tokens.marks, words["flags"]
+    words["marks"] = marked
+    if marks.is_one_paragraph(marked):
+        return
+    is_line = marked & marks.STARTS_LINE > 0
+    flags[marked & (marks.LENT | marks.STARTS_VALUE | marks.STARTS_LINE) > 0, JOINED] = 0
+    flags[is_line, STARTS_SENTENCE] = 1
     # Only a paragraph's first line is skimmed sentence by sentence.
     opens = marked & marks.STARTS_BLOCK > 0
     for at in np.flatnonzero(opens & (marked & (marks.IN_ITEM | marks.IN_CODE) > 0)).tolist():
         opens[at] = not at or tokens.words[at - 1] != ":"  # A list is read with its lead.
-    is_line = marked & marks.STARTS_LINE > 0
     is_held = (marked & (marks.IN_ITEM | marks.IN_ROW) > 0) | is_line
-    words["marks"] = marked | (is_held & ~opens) * np.uint16(marks.HELD)
+    words["marks"] |= (is_held & ~opens) * np.uint16(marks.HELD)
 
 
 def is_abbreviation(word: str) -> bool:
@@ -147,6 +150,18 @@ def matched_rarity(question: Words, context: Words) -> float:
     """Add up the rarity of the question's words whose stems the context has."""
     is_found = (question["forms"][:, STEM, None] == context["forms"][:, STEM]).any(axis=1)
     return float(np.dot(is_found, question["rarity"]))
+
+
+def matched_closely(question: Words, context: Words) -> float:
+    """Count a word as `matched_rarity` does, again if it is in the sentence that has most of the
+    question, and again for standing beside its neighbour of the question.
+    """
+    same = question["forms"][:, STEM, None] == context["forms"][:, STEM].copy()
+    starts, rarity = context["flags"][:, STARTS_SENTENCE].nonzero()[0], question["rarity"]
+    in_sentences = np.logical_or.reduceat(same, starts, axis=1)
+    in_pairs = (same[1:, 1:] & same[:-1, :-1]).any(axis=1) @ (rarity[1:] + rarity[:-1])
+    total = rarity @ in_sentences.any(axis=1) + (rarity @ in_sentences).max()
+    return float(total + _PAIR_WEIGHT * in_pairs)
 
 
 def part_numbers(words: Words) -> NDArray[np.intp]:

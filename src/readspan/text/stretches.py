@@ -43,6 +43,10 @@ def span_limits(marked: Marks) -> Places:
     A span stays in its line, or from a line's or a value's start in its block.
     """
     places = np.arange(len(marked))
+    if marks.is_one_paragraph(marked):
+        limits = np.minimum(places + _LONGEST_PHRASE, len(marked))
+        limits[0] = len(marked)
+        return limits
     line, block = (_latest(marked & mark > 0) for mark in (marks.STARTS_LINE, marks.STARTS_BLOCK))
     in_line = np.minimum(line.searchsorted(line, "right"), places + _LONGEST_PHRASE)
     is_opening = marked & (marks.STARTS_LINE | marks.STARTS_VALUE) > 0

@@ -20,14 +20,15 @@ _LETTERS = r"[^\W\d_]{1,64}"
 
 # Every repeat is bounded, so that a megabyte without a space is many tokens and not one.
 _TOKEN = re.compile(
-    rf"""
-      {_LETTERS} (?: [{_MARK}]{{1,8}} (?:{_LETTERS})? | [{_INVISIBLE}] {_LETTERS} ){{0,16}}
+    rf"""(?=\S) (?:
+      [A-Za-z]{{1,64}}+ (?=[ ,.])  # Most words, quickly.
+    | {_LETTERS} (?: [{_MARK}]{{1,8}} (?:{_LETTERS})? | [{_INVISIBLE}] {_LETTERS} ){{0,16}}
                  (?: (?<=[nN]) ['’] [tT] \b )?
     | \d{{1,64}} (?: [.,] \d{{1,64}} ){{0,8}} [{_MARK}]{{0,8}}
     | (?<=\S) ['’] (?i: s|m|d|re|ve|ll ) \b
     | [\U0001f1e6-\U0001f1ff]{{2}}
     | [^\s{_INVISIBLE}] (?: [{_MARK}] | \u200d [^\s\w{_INVISIBLE}] ){{0,16}}
-    """,
+    )""",
     re.VERBOSE,
 )
 _UNSPOKEN = re.compile(f"[{_MARK}{_INVISIBLE}]")

@@ -12,7 +12,7 @@ from readspan.parallel.turns import checkpoint
 from readspan.reading.backends import AskedWindow, Probabilities
 from readspan.text.blocks import Context
 from readspan.text.features import ContextSide, Side
-from readspan.text.lexicon import Lexicon, Words, matched_rarity
+from readspan.text.lexicon import Lexicon, Words, matched_closely, matched_rarity
 from readspan.text.stretches import span_limits
 from readspan.text.tokens import question_tokens
 from readspan.text.versions import TEXT_VERSIONS
@@ -90,9 +90,10 @@ class WordBackend:
 
     def windows(self, question: str, context: Context) -> Iterator[AskedWindow]:
         asked = self._question(question)
+        match = matched_closely if self._cut_as > 1 else matched_rarity
         for window in self._encoded(context):
             read = partial(self._network, asked, window)
-            matched = partial(matched_rarity, asked.words, window.words)
+            matched = partial(match, asked.words, window.words)
             yield AskedWindow(read, matched, window.offsets, window.own, window.limits)
 
     def _encode_question(self, question: str) -> Question:
