@@ -126,8 +126,9 @@ def main() -> None:
     arguments = parser.parse_args()
     dev = read_examples(arguments.dev)
     other = read_examples(arguments.other) if arguments.other else []
-    robustness(Reader.load(arguments.model), dev, other)
-    among_siblings(Reader.load(arguments.model), dev)
+    reader = Reader.load(arguments.model)
+    robustness(reader, dev, other)
+    among_siblings(reader, dev)
     trust(Model.open(arguments.model), dev)
 
 

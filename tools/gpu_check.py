@@ -23,11 +23,10 @@ BUDGET = ("--minutes", "0.3", "--set", "checkpoint_seconds=5", "--set", "threads
 
 def write_questions(path: Path, count: int) -> None:
     """Of about SQuAD's lengths, so that the speeds are those of a real run."""
-    words, rng, rows = Model.open("fast").table().words[:20_000], random.Random(count), []
+    words = [word for word in Model.open("fast").table().words[:2000] if word.isalpha()]
+    rng, rows = random.Random(count), []
     for _ in range(count):
-        text = " ".join(
-            rng.choices([w for w in words[:2000] if w.isalpha()], k=rng.randint(90, 190))
-        )
+        text = " ".join(rng.choices(words, k=rng.randint(90, 190)))
         asked = rng.choices(text.split(), k=12)
         answers = asked[:1] * (rng.random() < 0.7)
         rows.append({"question": " ".join(asked[1:]), "context": text, "answers": answers})

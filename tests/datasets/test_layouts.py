@@ -129,11 +129,11 @@ def test_a_label_that_cannot_be_placed_stops_only_training(load):
         ("a.json", squad({**QAS[0], "is_impossible": True}), "yet has an answer"),
         ("a.json", json.dumps([task("Who?", marked(start=90, end=95))]), "90 to 95 are not in"),
         ("a.jsonl", lines(*ROWS) + '{"question', "line 3: it is not valid JSON"),
-        ("a.json.gz", gzip.compress(squad().encode(), mtime=0)[:-9], "not a whole gzip file"),
+        ("a.json.gz", gzip.compress(squad().encode())[:-9], "not a whole gzip file"),
         ("a.parquet", b"PAR1", "not a whole Parquet file"),
         ("a.xlsx", b"PK\x03\x04", "cannot be read as a workbook"),
     ],
-    ids=lambda value: str(value)[:20],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
 def test_a_bad_file_is_refused_with_its_cause(load, name, data, cause):
     with pytest.raises(ReadspanError, match=cause):

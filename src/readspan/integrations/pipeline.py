@@ -24,7 +24,8 @@ _POSITIONAL = (
     *("model_kwargs", "pipeline_class"),
 )
 # Those that are passed on to `from_pretrained`, and those that change nothing.
-_LOADING = ("revision", "token", "cache_dir", "local_files_only", "config", "dtype", "device")
+_FINDING = ("revision", "token", "cache_dir", "local_files_only")
+_LOADING = (*_FINDING, "config", "dtype", "device")
 _OLD_NAMES = {"torch_dtype": "dtype", "use_auth_token": "token"}
 _WITHOUT_EFFECT = ("framework", "use_fast", "device_map", "modelcard", "task", "binary_output")
 
@@ -130,7 +131,7 @@ def _is_transformers(model: Any) -> bool:
 
 
 def _does_another_task(model: Any, arguments: Mapping[str, Any]) -> bool:
-    options = {key: arguments[key] for key in _LOADING[:4] if key in arguments}
+    options = {key: arguments[key] for key in _FINDING if key in arguments}
     return _is_transformers(model) and has_torch() and not answers_questions(model, **options)
 
 

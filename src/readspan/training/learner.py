@@ -82,8 +82,7 @@ class Learner:
     def _update_average(self, step: int) -> None:
         # Without the cap, 37% of the random first weights would be left after 10,000 steps.
         decay = min(self.recipe.average_decay, (1 + step) / (10 + step))
-        averaged, live = list(self.averaged.parameters()), list(self.network.parameters())
-        torch._foreach_lerp_([*averaged], [*live], 1 - decay)
+        torch._foreach_lerp_([*self.averaged.parameters()], [*self.network.parameters()], 1 - decay)
 
     def state(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
         """Give the tensors, by name, and the plain values that `restore` needs."""

@@ -132,7 +132,7 @@ class PageText:
                 yield from [*([held] if held else ()), (at, at, box)]
                 held = None
                 continue
-            if held and held[1] == at and _is_level(held[2], box):
+            if held and _is_level(held[2], box):
                 held = held[0], at + 1, (*held[2][:2], max(box[2], held[2][2]), held[2][3])
                 continue
             yield from [held] if held else ()
