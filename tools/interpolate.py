@@ -15,15 +15,17 @@ from readspan.training.architectures import build_network
 from readspan.training.export import export_graph, export_weights, load_weights
 
 
-def interpolate(model: Model, parent: Model, share: float, out: Path) -> None:
-    (stored,), (earlier,) = model.networks, parent.networks
+def interpolate(model: Model, parents: list[Model], shares: list[float], out: Path) -> None:
+    (stored,) = model.networks
     assert stored.weights
-    assert earlier.weights
     version, dimensions = model.text_version, model.table().dimensions
     network, _ = build_network(stored.architecture, stored.settings, dimensions, None, version)
     load_weights(network, model.read(stored.weights))
-    for name, values in safetensors.torch.load(parent.read(earlier.weights)).items():
-        network.state_dict()[name].lerp_(values.float(), share)
+    for parent, share in zip(parents, shares, strict=True):
+        (earlier,) = parent.networks
+        assert earlier.weights
+        for name, values in safetensors.torch.load(parent.read(earlier.weights)).items():
+            network.state_dict()[name].lerp_(values.float(), share)
     load_weights(network, weights := export_weights(network))
     graph = export_graph(network, dimensions, int8=True, text_version=version)
     copy = store_model(model, out)
@@ -31,7 +33,7 @@ def interpolate(model: Model, parent: Model, share: float, out: Path) -> None:
         stored,
         graph=StoredFile.write(out, "network.onnx", graph),
         weights=StoredFile.write(out, "network.safetensors", weights),
-        training=[*stored.training[:-1], stored.training[-1] | {"parent_share": share}],
+        training=[*stored.training[:-1], stored.training[-1] | {"parent_shares": shares}],
     )
     replace(copy, networks=[mixed]).save()
 
@@ -39,7 +41,7 @@ def interpolate(model: Model, parent: Model, share: float, out: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Model.open)
-    parser.add_argument("parent", type=Model.open)
-    parser.add_argument("--share", type=float, required=True, help="the parent's")
+    parser.add_argument("parents", type=Model.open, nargs="+", help="moved towards in turn")
+    parser.add_argument("--shares", type=float, nargs="+", required=True, help="the parents'")
     parser.add_argument("--out", type=Path, required=True)
     interpolate(**vars(parser.parse_args()))

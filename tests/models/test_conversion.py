@@ -14,8 +14,8 @@ SIZES = {"num_hidden_layers": 2, "hidden_size": 32, "initializer_range": 0.15}
 IDS = torch.randint(3, 300, (1, 37), generator=torch.Generator().manual_seed(0))
 
 
-def weights_in(folder, adapter=None):
-    return Weights(folder / "model.safetensors", read_json(folder / "config.json"), adapter)
+def weights_in(folder, *adapted):
+    return Weights(folder / "model.safetensors", read_json(folder / "config.json"), *adapted)
 
 
 def logits_of(weights, kinds, *, int8=False):
@@ -58,3 +58,19 @@ def test_a_merged_adapter_gives_what_the_adapted_network_did(tiny_transformer, t
         for weights in (base, weights_in(tmp_path, adapter))
     )
     assert (merged - said).abs().max() < 0.01 < 0.1 < (plain - said).abs().max()
+    whole, part = (weights_in(tmp_path, adapter, share) for share in (1, 0.25))
+    for name in ("qa_outputs.weight", f"encoder.layer.{base.layers - 1}.output.dense.weight"):
+        assert part[name] == pytest.approx(0.75 * base[name] + 0.25 * whole[name], abs=1e-6)
+
+
+def test_an_adapter_learns_in_int8_what_it_would_in_floats(tiny_transformer, tmp_path):
+    if not torch.cpu.get_capabilities().get("avx2"):
+        pytest.skip("adapters train in int8 only on x86")
+    base, gradients = weights_in(tiny_transformer("Roberta", tmp_path, **SIZES)), []
+    shape = base.layers, base.heads, base.epsilon, base.first_position
+    for dtype in (torch.float32, torch.int8):
+        torch.manual_seed(0)
+        network = AdaptedTransformer(lambda name: torch.tensor(base[name]), *shape, dtype)
+        network(SubwordInputs(IDS, 0 * IDS, IDS > 0, IDS > 0)).start[0, 5].backward()
+        gradients.append(torch.cat([p.grad.flatten() for p in network.layers[0].parameters()]))
+    assert 0.98 < torch.cosine_similarity(*gradients, dim=0) < 1

@@ -9,14 +9,13 @@ from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example, Reference
 from readspan.documents.answer import DocumentAnswer
 from readspan.documents.labelled import LabelledFolder
-from readspan.documents.locating import holds_answer
 from readspan.documents.ranking.candidates import Candidate
 from readspan.documents.search import (
     as_answer,
     decide,
     rank_candidates,
-    retrieve,
 )
+from readspan.documents.situations import as_labelled
 from readspan.reader import Reader
 from readspan.scoring.metrics import RIGHT_F1, compared_words, words_f1
 from readspan.scoring.predictions import Prediction
@@ -36,7 +35,7 @@ class Reply:
     question: DocumentQuestion
     answer: DocumentAnswer
     guess: Candidate | None
-    is_retrieved: bool  # A passage that was retrieved has the answer.
+    is_retrieved: bool  # A passage that was read has the answer.
     example: Example  # The question with the text that bears on it, for the error report.
 
     @property
@@ -63,13 +62,11 @@ def ask_folder(
 ) -> Iterator[Reply]:
     folder = LabelledFolder(questions)
     for question in folder.usable(invalid, placed=False):
-        index = folder.index_for(question)
-        ranked = rank_candidates(reader, index, question.question)
+        situation = as_labelled(folder, question)
+        ranked = rank_candidates(reader, situation.index, question.question)
         answer = decide(reader, [as_answer(best, best.no_answer) for best in ranked[:1]])
-        path, guess = folder.path_of(question), ranked[0].candidate if ranked else None
-        _, retrieved = retrieve(reader.ranker, index, question.question)
-        hits = (each.hit for each in retrieved)
-        is_read = any(path in (None, h.path) and holds_answer(question, h.passage) for h in hits)
+        guess = ranked[0].candidate if ranked else None
+        is_read = any(situation.has_answer(each.candidate.hit) for each in ranked)
         yield Reply(question, answer, guess, is_read, _example(folder, question, guess))
 
 

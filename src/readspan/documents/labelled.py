@@ -56,6 +56,13 @@ class LabelledFolder:
             raise ReadspanError(f"{question.file} cannot be read: {problem}.")
         return found[0].path
 
+    @property
+    def paths(self) -> list[str]:
+        return [path for path, (_, _, passages) in self._stored.items() if passages]
+
+    def passages_of(self, path: str) -> list[Passage]:
+        return self._index.passages_of(path)
+
     def index_for(self, question: DocumentQuestion) -> Index:
         if not question.alone:
             return self._index

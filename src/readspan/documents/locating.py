@@ -39,7 +39,7 @@ def locate(question: DocumentQuestion, passages: Sequence[Passage]) -> Located |
             found = [
                 Located(passage, *span)
                 for passage in passages
-                for span in _occurrences(answer, passage.context, is_exact=is_exact)
+                for span in occurrences(answer, passage.context, is_exact=is_exact)
             ]
             if found:
                 return max(found, key=merit)
@@ -47,11 +47,11 @@ def locate(question: DocumentQuestion, passages: Sequence[Passage]) -> Located |
 
 
 def holds_answer(question: DocumentQuestion, passage: Passage) -> bool:
-    spans = (_occurrences(answer, passage.context, is_exact=False) for answer in question.answers)
+    spans = (occurrences(answer, passage.context, is_exact=False) for answer in question.answers)
     return any(next(each, None) for each in spans)
 
 
-def _occurrences(answer: str, context: Context, *, is_exact: bool) -> Iterator[tuple[int, int]]:
+def occurrences(answer: str, context: Context, *, is_exact: bool) -> Iterator[tuple[int, int]]:
     typed = list(_WORD.finditer(answer))
     if not typed:
         yield from (match.span() for match in re.finditer(re.escape(answer), context.text))

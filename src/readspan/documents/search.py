@@ -9,7 +9,7 @@ from readspan.documents.ranking.asked import Asked
 from readspan.documents.ranking.candidates import Candidate, read_hit
 from readspan.documents.ranking.evidence import describe
 from readspan.documents.ranking.relevance import score_by_relevance
-from readspan.documents.ranking.retrieved import Retrieved, choose_passages, describe_hits
+from readspan.documents.ranking.retrieved import Retrieved, weigh_passages
 from readspan.documents.ranking.scores import Scored, score_by_ranker
 from readspan.documents.ranking.screening import shortlist
 from readspan.models.manifest import Ranker
@@ -27,15 +27,20 @@ SPANS_RANKED = 3
 
 
 def retrieve(
-    ranker: Ranker | None, index: Index, question: str, top_k: int = 1, also: Sequence[Hit] = ()
+    ranker: Ranker, index: Index, question: str, top_k: int = 1, also: Sequence[Hit] = ()
 ) -> tuple[Asked, list[Retrieved]]:
     """Give the passages to read, the likeliest first."""
-    asked, weights = Asked(question, index), ranker.passages if ranker else {}
-    found = _search(index, question, max(PASSAGES_WEIGHED if weights else 0, top_k), also)
-    if not found:
-        return asked, []
-    described = describe_hits(asked, found)
-    return asked, choose_passages(weights, described, max(PASSAGES_READ, top_k), also)
+    asked, found = (
+        Asked(question, index),
+        _search(index, question, max(PASSAGES_WEIGHED, top_k), also),
+    )
+    weighed = weigh_passages(ranker.matcher, asked, found) if found else []
+    wanted = {hit.place for hit in also}
+    return asked, [
+        each
+        for rank, each in enumerate(weighed)
+        if rank < max(PASSAGES_READ, top_k) or each.hit.place in wanted
+    ]
 
 
 def weigh_candidates(

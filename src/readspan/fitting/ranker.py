@@ -1,18 +1,14 @@
 """Fit a model's ranker on questions that were asked of folders, and that it did not train on."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.documents.evaluation import is_right
-from readspan.documents.labelled import LabelledFolder
-from readspan.documents.locating import holds_answer
-from readspan.documents.ranking.asked import Asked
-from readspan.documents.ranking.retrieved import describe_hits
 from readspan.documents.ranking.scores import Evidence, in_order
-from readspan.documents.search import PASSAGES_WEIGHED, weigh_candidates
+from readspan.documents.search import weigh_candidates
+from readspan.documents.situations import Situation
 from readspan.fitting.calibrating import best_threshold
 from readspan.fitting.logistic import (
     PRIOR_STRENGTH,
@@ -27,9 +23,7 @@ from readspan.reading.calibration import chance
 
 _CANDIDATES_FITTED = 2
 # A wrong answer costs this much of what a right one gains.
-_COST_OF_WRONG = 0.75
-
-_Questions = Sequence[tuple[LabelledFolder, DocumentQuestion]]
+_COST_OF_WRONG = 0.7
 
 
 @dataclass(frozen=True)
@@ -42,36 +36,12 @@ class Trial:
     is_answerable: bool
 
 
-def fit_on_folders(
-    reader: Reader, sets: Iterable[QuestionSet], start: Ranker, invalid: Callable[[str], None]
-) -> Ranker | None:
-    """Fit the choice of passages, and then the rest on what they give. None without questions."""
-    folders = map(LabelledFolder, sets)
-    asked = [(folder, q) for folder in folders for q in folder.usable(invalid, placed=False)]
-    start = replace(start, passages=_fit_passages(asked, start.passages))
-    trials = list(try_questions(reader, start, asked))
-    return fit_ranker(trials, start) if trials else None
-
-
-def _fit_passages(asked: _Questions, start: dict[str, float]) -> dict[str, float]:
-    lists, names = [], list[str]()
-    for folder, question in asked:
-        index, path = folder.index_for(question), folder.path_of(question)
-        hits = index.search(question.question, PASSAGES_WEIGHED) if question.answers else []
-        truths = [path in (None, h.path) and holds_answer(question, h.passage) for h in hits]
-        if any(truths):
-            evidence = [r.evidence for r in describe_hits(Asked(question.question, index), hits)]
-            names = list(evidence[0])
-            lists.append((as_rows(evidence, names), np.array(truths, float)))
-    if not lists:
-        return start
-    return by_name(names, regress_choice(lists, as_rows([start], names)[0], PRIOR_STRENGTH))
-
-
-def try_questions(reader: Reader, ranker: Ranker, questions: _Questions) -> Iterator[Trial]:
-    for folder, asked in questions:
-        index = folder.index_for(asked)
-        candidates, evidence = weigh_candidates(reader, ranker, index, asked.question)
+def try_questions(
+    reader: Reader, ranker: Ranker, situations: Iterable[Situation]
+) -> Iterator[Trial]:
+    for situation in situations:
+        asked = situation.question
+        candidates, evidence = weigh_candidates(reader, ranker, situation.index, asked.question)
         if candidates:
             texts = [candidate.text for candidate in candidates]
             truths = [is_right(text, asked) for text in texts]
@@ -95,4 +65,4 @@ def fit_ranker(trials: Sequence[Trial], start: Ranker) -> Ranker:
     no_answers = np.minimum([1 - chance(answerable, top[0][1]) for top in tops], 1 - scores)
     gains = np.array([1.0 if t.truths[top[0][0]] else -_COST_OF_WRONG for t, top in pairs])
     threshold = best_threshold(scores - no_answers, gains)
-    return Ranker(order, right, answerable, threshold, start.passages)
+    return Ranker(order, right, answerable, threshold, start.matcher)

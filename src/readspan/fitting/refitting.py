@@ -1,35 +1,46 @@
 """Fit all that a model's folder holds beside its networks, on labels of either kind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
+from readspan.documents.situations import Situation, situations_of
 from readspan.errors import ReadspanError
 from readspan.fitting.calibrating import calibrate
 from readspan.fitting.judging import fit_judge
-from readspan.fitting.ranker import fit_on_folders
+from readspan.fitting.ranker import fit_ranker, try_questions
 from readspan.fitting.remembering import RememberingOpener
-from readspan.models.manifest import Model, Ranker
+from readspan.models.manifest import Model
 from readspan.models.opening import Opener, OpenModel
 from readspan.reader import Reader
 from readspan.reading.cascade import CascadeFinder
 from readspan.scoring.metrics import official_scores
 
 
-def refitted(model: Model, dev: LabelledData, invalid: Callable[[str], None]) -> Model:
-    """Questions on contexts fit the calibration, and those on folders the ranker."""
+def refitted(
+    model: Model,
+    dev: LabelledData,
+    invalid: Callable[[str], None],
+    situations: Iterable[Situation] | None = None,
+) -> Model:
+    """Questions on contexts fit the calibration, and those on folders the ranker.
+
+    `situations` are asked in place of the folders' questions as they are labelled.
+    """
     opened = (RememberingOpener() if model.cascade else Opener()).opened(model)
     if dev.examples:
         model = calibrated(_judged(opened, dev.examples), dev.examples)
     if not dev.sets:
         return model
     # A few labels adjust a ranker. They could not make one from nothing.
-    start = model.ranker or Model.open("fast").ranker or Ranker({}, {}, {}, 0.0)
-    if not (ranker := fit_on_folders(Reader.of(opened), dev.sets, start, invalid)):
+    start = model.ranker or Model.open("fast").ranker
+    assert start
+    situations = situations or situations_of(dev.sets, invalid)
+    if not (trials := list(try_questions(Reader.of(opened), start, situations))):
         raise ReadspanError(f"None of the questions of {dev.sets[0].source} can be asked.")
-    return replace(model, ranker=ranker)
+    return replace(model, ranker=fit_ranker(trials, start))
 
 
 def _judged(opened: OpenModel, dev: Sequence[Example]) -> OpenModel:

@@ -37,10 +37,14 @@ class Graph:
     model: Model
     named: Pretrained
     adapter: StoredFile | None = None
+    share: float = 1.0  # Of the adapter.
+    keeps_download: bool = False  # For another graph of the same model.
 
     @property
     def key(self) -> str:
-        described = json.dumps([asdict(self.named), self.adapter and self.adapter.sha256])
+        described = json.dumps(
+            [asdict(self.named), self.adapter and self.adapter.sha256, self.share]
+        )
         return f"{GRAPH_FORMAT}-{hashlib.sha256(described.encode()).hexdigest()[:24]}"
 
     def at_hand(self) -> Path | None:
@@ -70,13 +74,14 @@ class Graph:
         for stale in (folder, *cache_folder().glob("building-*")):
             shutil.rmtree(stale, ignore_errors=True)
         with (
-            files_of(self.named) as files,
+            files_of(self.named, keep=self.keeps_download) as files,
             tempfile.TemporaryDirectory(prefix="building-", dir=cache_folder()) as temporary,
         ):
             (draft := Path(temporary, "draft")).mkdir()
             config: dict[str, Any] = read_json(files[CONFIG])
             try:
-                (draft / GRAPH).write_bytes(build_graph(Weights(files[WEIGHTS], config, adapter)))
+                weights = Weights(files[WEIGHTS], config, adapter, self.share)
+                (draft / GRAPH).write_bytes(build_graph(weights))
             except (KeyError, TypeError, safetensors.SafetensorError) as error:
                 raise ReadspanError(
                     f"Cannot use {self.named.name}: it was not trained for extractive question "
@@ -90,9 +95,15 @@ class Graph:
 
 
 def graphs_of(model: Model) -> list[Graph]:
+    """Give the reranker, the reader of passages and, where it is another, that of contexts."""
     if not (cascade := model.cascade):
         return []
-    return [Graph(model, cascade.reader, cascade.adapter), Graph(model, cascade.reranker)]
+    shares = dict.fromkeys((1.0, cascade.context_share if cascade.adapter else 1.0))
+    readers = (
+        Graph(model, cascade.reader, cascade.adapter, share, keeps_download=at + 1 < len(shares))
+        for at, share in enumerate(shares)
+    )
+    return [Graph(model, cascade.reranker), *readers]
 
 
 def _is_whole(folder: Path) -> bool:

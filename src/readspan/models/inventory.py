@@ -8,7 +8,7 @@ from readspan.models.graphs import CARRIED, GRAPH, graphs_of
 from readspan.models.manifest import BUNDLED_MODELS, Model
 from readspan.models.storing import check_no_model, store_model
 
-_FIRST_USE = "downloads 420 MB on first use, and keeps 110"
+_FIRST_USE = "downloads 420 MB on first use, and keeps 190"
 
 
 def describe_models() -> list[str]:

@@ -78,7 +78,7 @@ class Ranker:
     right: dict[str, Finite]  # That a candidate is right.
     answerable: dict[str, Finite]  # That the documents answer at all.
     threshold: Finite  # As a calibration's.
-    passages: dict[str, Finite] = field(default_factory=dict)  # Choose those that are read.
+    matcher: str  # The weights of `documents.ranking.matcher`, which chooses the passages to read.
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,8 @@ class Cascade:
     quick_calibration: Calibration
     quick_ranker: Ranker | None
     training: list[dict[str, Any]] = field(default_factory=list)  # The adapter's runs.
+    # How much of the adapter reads a context. A folder's passages get all of it.
+    context_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0
 
 
 @dataclass(frozen=True)

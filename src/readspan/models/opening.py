@@ -26,7 +26,7 @@ from readspan.reading.backends.kernel import ONNX_RUNTIME, KernelNetwork, chosen
 from readspan.reading.backends.mean import MeanBackend
 from readspan.reading.backends.rendered import RenderedBackend
 from readspan.reading.backends.runtime import OnnxNetwork
-from readspan.reading.backends.subwords import SubwordBackend
+from readspan.reading.backends.subwords import SubwordBackend, Transformer
 from readspan.reading.backends.words import FromArrays, WordBackend, WordNetwork
 from readspan.reading.calibration import Calibration
 from readspan.reading.cascade import CascadeFinder
@@ -139,14 +139,17 @@ class Opener:
         quick = self._of_networks(model)
         if not (cascade := model.cascade):
             return OpenModel(model, quick)
-        reader, reranker = map(load_graph, graphs_of(model))
-        inner = SubwordBackend(reader.as_reader(), bundled_lexicon)
+        reranker, *readers = map(load_graph, graphs_of(model))
+        slow = [self._slow(model, reader.as_reader()) for reader in readers]
+        own = quick, cascade.quick_calibration
+        stages = Stages(*own, cascade.quick_ranker, reranker.relevance, slow[0])
+        return OpenModel(model, CascadeFinder(*own, slow[-1], cascade.judge), stages)
+
+    def _slow(self, model: Model, transformer: Transformer) -> Finder:
+        inner = SubwordBackend(transformer, bundled_lexicon)
         wide = replace(inner.windowing, longest_span=inner.windowing.overlap * 3 // 4)
         rendered = self.wrapped(RenderedBackend(inner.adjusted(wide, whole_words=True)))
-        slow = WindowedFinder(rendered, model.prior_weight, whole_values=True)
-        own = quick, cascade.quick_calibration
-        stages = Stages(*own, cascade.quick_ranker, reranker.relevance, slow)
-        return OpenModel(model, CascadeFinder(*own, slow, cascade.judge), stages)
+        return WindowedFinder(rendered, model.prior_weight, whole_values=True)
 
     def open(self, model: Model) -> Finder:
         return self.opened(model).finder

@@ -9,11 +9,11 @@ from typing import Self
 from readspan.reading.calibration import Calibration, Finite, chance, log_odds
 from readspan.reading.finder import Finder, Found, Span
 from readspan.text.blocks import Context
-from readspan.text.excerpts import excerpt
+from readspan.text.excerpts import completed
 from readspan.text.windows import Windowing
 
 # The slow finder reads around this many of the quick one's spans, down to this share of the best.
-_SPANS, _LEAST_SHARE = 5, 0.04
+_SPANS, _LEAST_SHARE = 12, 0.001
 _LEAST_LOG = -12.0
 
 
@@ -23,7 +23,7 @@ class Judge:
 
     answerable: dict[str, Finite]
     right: dict[str, Finite]  # That a span is, if the context has an answer.
-    sure: Finite = 0.85  # The quick finder's reply stands if it scores this much.
+    sure: Finite = 0.9  # The quick finder's reply stands if it scores this much.
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class CascadeFinder:
             return None
         least = quick.spans[0].log_probability + math.log(_LEAST_SHARE)
         places = [(span.start, span.end) for span in quick.spans if span.log_probability >= least]
-        slow = self.slow.find(question, excerpt(context, places), top_k)
+        slow = self.slow.find(question, completed(question, context, places), top_k)
         return Opinions(quick, slow) if slow.spans else None
 
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from readspan.text.blocks import Block, Context, Kind
 from readspan.text.layout import blocks_near
-from readspan.text.sentences import sentence_edges
+from readspan.text.sentences import sentence_edges, sentence_ends
+from readspan.text.stems import content_stems
 
 # A list, a table or a run of label lines is kept for this many characters on either side.
 _REACH = 300
+_NEAR = 1_000
 
 
 def excerpt(context: Context, spans: Sequence[tuple[int, int]]) -> Context:
@@ -22,6 +25,25 @@ def excerpt(context: Context, spans: Sequence[tuple[int, int]]) -> Context:
         elif blocks[-1].end < piece.end:
             blocks[-1] = blocks[-1]._replace(end=piece.end)
     return replace(context, blocks=tuple(blocks))
+
+
+def completed(question: str, context: Context, spans: Sequence[tuple[int, int]]) -> Context:
+    """Give the spans' excerpt, and the sentence near the first that has most of what it lacks.
+
+    That one often says what a pronoun stands for, or has the answer in other words.
+    """
+    text, kept = context.text, excerpt(context, spans)
+    read = " ".join(text[block.start : block.end] for block in kept.blocks or ())
+    lacking = content_stems(question) - content_stems(read)
+    first, last = max(spans[0][0] - _NEAR, 0), min(spans[0][1] + _NEAR, len(text))
+    sentences = pairwise((first, *sentence_ends(text, first, last), last))
+    counts = {each: len(lacking & content_stems(text[slice(*each)])) for each in sentences}
+    start, end = max(counts, key=counts.__getitem__)
+    return (
+        excerpt(context, [*spans, (start, min(end, start + _REACH))])
+        if counts[start, end]
+        else kept
+    )
 
 
 def _around(context: Context, start: int, end: int) -> Iterator[Block]:

@@ -16,6 +16,11 @@ STOP_WORDS = frozenset(
         when where which who whom whose why will with would""",
     )
 )
+_PRONOUN = re.compile("I|its?|me|you|s?he|hi[ms]|her|we|the[ym]|their|this", re.IGNORECASE)
+
+
+def is_pronoun(text: str) -> bool:
+    return bool(_PRONOUN.fullmatch(text))
 
 
 def content_words(text: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import math
 import random
-import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatch
 from itertools import groupby
@@ -13,12 +12,11 @@ from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
 from readspan.documents.lessons import lessons_of
 from readspan.errors import ReadspanError
+from readspan.text.stems import is_pronoun
 from readspan.training.document_items import document_items
 from readspan.training.items import Item, ItemMaker
 from readspan.training.job import with_stock
 from readspan.training.recipe import Recipe
-
-_PRONOUN = re.compile("its?|me|you|s?he|hi[ms]|her|we|the[ym]|their|this|I", re.IGNORECASE)
 
 
 def mixed_items(
@@ -43,7 +41,7 @@ def examples_by_file(labels: LabelledData, recipe: Recipe) -> Iterator[tuple[Pat
 
 
 def _is_pronoun(example: Example) -> bool:
-    return any(_PRONOUN.fullmatch(each.text) for each in example.references)
+    return any(is_pronoun(each.text) for each in example.references)
 
 
 def repeated(items: Sequence[Any], source: Path, recipe: Recipe) -> list[Any]:

@@ -11,7 +11,7 @@ from readspan.documents.ranking.candidates import Candidate
 from readspan.documents.ranking.retrieved import Retrieved
 from readspan.reading.calibration import log_odds
 from readspan.text.blocks import Kind
-from readspan.text.stems import content_words
+from readspan.text.stems import content_words, is_pronoun
 
 _LEAST_LOG = -10.0
 _CLOSE = 40  # Characters.
@@ -31,9 +31,10 @@ def describe(
     asked.read(text for texts in around for text in texts)
     return [
         of_question
-        | of_hits[candidate.hit.place].evidence
+        | of_hits[candidate.hit.place].describe(candidate.start, candidate.end)
+        | _of_file(asked, candidate)
         | _of_reading(candidate)
-        | _of_place(asked, of_hits[candidate.hit.place], texts)
+        | _of_place(asked, candidate, texts)
         | _of_span(candidate)
         | asked.fits(candidate.text)
         for candidate, texts in zip(candidates, around, strict=True)
@@ -66,8 +67,18 @@ def _around(candidate: Candidate) -> tuple[str, ...]:
     )
 
 
-def _of_place(asked: Asked, retrieved: Retrieved, texts: Sequence[str]) -> dict[str, float]:
-    alike, weights, rest = asked.likeness(texts), asked.weights, retrieved.rest
+def _of_file(asked: Asked, candidate: Candidate) -> dict[str, float]:
+    is_absent = ~asked.in_file(candidate.hit.path)
+    return {
+        "absent_from_file": float(asked.weights @ is_absent),
+        "name_absent_from_file": float((is_absent & asked.is_name).any()),
+    }
+
+
+def _of_place(asked: Asked, candidate: Candidate, texts: Sequence[str]) -> dict[str, float]:
+    """A question names its document and then asks something of it: that is the rest."""
+    alike, weights = asked.likeness(texts), asked.weights
+    rest = weights * (asked.likeness([" ".join(candidate.context.titles)])[0] < 1)
     own, close, beside, label, lead, heading, _ = alike
     nearby, whole = alike[2:].max(axis=0), rest.sum() + 0.05
     return {
@@ -97,6 +108,7 @@ def _of_span(candidate: Candidate) -> dict[str, float]:
     block, cell = candidate.blocks[0], candidate.cell
     return {
         "log_words": math.log(len(candidate.text.split()) or 1),
+        "is_pronoun": float(is_pronoun(candidate.text)),
         "is_value": float(cell is not None),
         "is_whole_value": float(cell is not None and len(candidate.text) >= cell.end - cell.start),
         "is_heading": float(block.is_heading),

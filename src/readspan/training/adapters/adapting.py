@@ -70,9 +70,8 @@ def adapt(
     adapter = StoredFile.write(job.out, ADAPTER, safetensors.torch.save(network.adapter()))
     adapter = replace(adapter, path=str((job.out / ADAPTER).resolve()))
     runs = [*(cascade.training if is_continued else []), record]
-    return replace(
-        with_full_paths(parent), cascade=replace(cascade, adapter=adapter, training=runs)
-    )
+    cascade = replace(cascade, adapter=adapter, training=runs, context_share=1.0)
+    return replace(with_full_paths(parent), cascade=cascade)
 
 
 def write_adapted(job: Job, model: Model, dev: LabelledData, console: Console) -> Model:

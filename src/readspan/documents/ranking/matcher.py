@@ -1,0 +1,76 @@
+"""The matcher: a small network that says which line of the retrieved passages has the answer.
+
+It sees how words meet, and hardly what they mean, so a few thousand questions teach it. It takes
+a few milliseconds for all the passages, where reading them would take a hundred.
+"""
+
+import base64
+from collections.abc import Mapping
+from functools import lru_cache
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from readspan.documents.ranking.matches import Matches
+from readspan.errors import ReadspanError
+
+_PAIR, _LINE = 32, 48
+# Each linear map's inputs and outputs. Its matrix has one more row, the bias.
+LAYERS = {
+    "from_vector": (300, 4),
+    "from_word": (13 + 4, _PAIR),
+    "from_pair": (27, _PAIR),
+    "pair": (_PAIR, _PAIR),
+    "word_weights": (_PAIR, 2),
+    "from_line": (3 * _PAIR + 35, _LINE),
+    "from_question": (16, _LINE),
+    "line": (_LINE, _LINE),
+    "wanted_traits": (16, 35),
+    "merit": (_LINE, 1),
+    "no_line": (_LINE + 16, 1),
+}
+
+Weights = Mapping[str, Any]
+
+
+def line_logits(weights: Weights, matches: Matches, arrays: ModuleType = np) -> Any:
+    """Give a logit for each line, and a last one for none. `arrays` is NumPy, or torch to train."""
+
+    def mapped(layer: str, *inputs: Any) -> Any:
+        joined = arrays.concatenate(inputs, -1) if len(inputs) > 1 else inputs[0]
+        return joined @ weights[layer][:-1] + weights[layer][-1]
+
+    def softmax(logits: Any) -> Any:
+        shares = arrays.exp(logits - logits.max())
+        return shares / shares.sum()
+
+    words = mapped("from_word", matches.words, mapped("from_vector", matches.vectors))
+    pairs = mapped("pair", (mapped("from_pair", matches.pairs) + words).clip(0)).clip(0)
+    in_mean, in_sum = mapped("word_weights", words.clip(0)).T
+    pooled = softmax(in_mean) @ pairs, (1 + arrays.tanh(in_sum)) / 2 @ pairs, arrays.amax(pairs, 1)
+    asked = mapped("from_question", matches.question)
+    lines = (mapped("from_line", *pooled, matches.lines) + asked).clip(0)
+    lines = lines + mapped("line", lines).clip(0)
+    logits = mapped("merit", lines)[:, 0]
+    logits = logits + matches.lines @ mapped("wanted_traits", matches.question)
+    no_line = mapped("no_line", softmax(logits) @ lines, matches.question)
+    return arrays.concatenate([logits, no_line])
+
+
+def packed(weights: Weights) -> str:
+    """Spell the weights as a ranker stores them."""
+    values = np.concatenate([np.ravel(weights[layer]) for layer in LAYERS])
+    return base64.b64encode(values.astype("<f2").tobytes()).decode()
+
+
+@lru_cache(8)
+def unpacked(stored: str) -> Weights:
+    shapes = [(inputs + 1, outputs) for inputs, outputs in LAYERS.values()]
+    ends = np.cumsum([rows * columns for rows, columns in shapes])[:-1]
+    try:
+        values = np.frombuffer(base64.b64decode(stored), "<f2").astype(np.float32)
+        parts = np.split(np.asarray_chkfinite(values), ends)
+        return dict(zip(LAYERS, map(np.reshape, parts, shapes), strict=True))
+    except ValueError as error:
+        raise ReadspanError("The model's matcher is damaged. Restore it from a copy.") from error
