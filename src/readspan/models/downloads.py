@@ -20,8 +20,10 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def files_of(named: Pretrained, *, keep: bool = False) -> Iterator[dict[str, Path]]:
-    """Give the three files by name. New downloads are deleted afterwards, unless `keep`."""
+def files_of(
+    named: Pretrained, *, keep: bool = False, is_last_use: bool = True
+) -> Iterator[dict[str, Path]]:
+    """Give the three files by name. New downloads are deleted after their last use, unless `keep`."""
     key = hashlib.sha256(f"{named.name} {named.revision}".encode()).hexdigest()[:16]
     folder = cache_folder() / "downloads" / key
     is_kept = (folder / "kept").exists()
@@ -29,7 +31,7 @@ def files_of(named: Pretrained, *, keep: bool = False) -> Iterator[dict[str, Pat
     if keep and folder.exists():
         (folder / "kept").touch()
     yield files
-    if not (keep or is_kept):
+    if is_last_use and not (keep or is_kept):
         shutil.rmtree(folder, ignore_errors=True)
 
 

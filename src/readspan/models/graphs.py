@@ -38,7 +38,7 @@ class Graph:
     named: Pretrained
     adapter: StoredFile | None = None
     share: float = 1.0  # Of the adapter.
-    keeps_download: bool = False  # For another graph of the same model.
+    is_last: bool = True  # Of the graphs that are built from one download.
 
     @property
     def key(self) -> str:
@@ -74,7 +74,7 @@ class Graph:
         for stale in (folder, *cache_folder().glob("building-*")):
             shutil.rmtree(stale, ignore_errors=True)
         with (
-            files_of(self.named, keep=self.keeps_download) as files,
+            files_of(self.named, is_last_use=self.is_last) as files,
             tempfile.TemporaryDirectory(prefix="building-", dir=cache_folder()) as temporary,
         ):
             (draft := Path(temporary, "draft")).mkdir()
@@ -100,7 +100,7 @@ def graphs_of(model: Model) -> list[Graph]:
         return []
     shares = dict.fromkeys((1.0, cascade.context_share if cascade.adapter else 1.0))
     readers = (
-        Graph(model, cascade.reader, cascade.adapter, share, keeps_download=at + 1 < len(shares))
+        Graph(model, cascade.reader, cascade.adapter, share, is_last=at + 1 == len(shares))
         for at, share in enumerate(shares)
     )
     return [Graph(model, cascade.reranker), *readers]

@@ -23,7 +23,7 @@ class Asked:
     def __init__(self, question: str, index: Index) -> None:
         self.question, self.size = question, index.size()
         # "Who is it?" has only stop words, and then stands as one word that no text has.
-        self.words = content_words(question) or [question]
+        self.words = content_words(question) or [question.encode(errors="replace").decode()]
         self.terms = as_terms(self.words)
         self.counts = np.array([index.count(word) for word in self.words])
         rows = self.terms["row"]
