@@ -43,7 +43,13 @@ static inline void store_codes(uint8_t *to, Floats values) {
 
 // Add to each lane the dot product of its four states' codes and its four weights' codes.
 static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
+#if defined(__GNUC__) && !defined(__clang__)
+    // With the intrinsic, GCC copies every sum twice a step.
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(states), "v"(weights));
+    return sums;
+#else
     return _mm512_dpbusd_epi32(sums, states, weights);
+#endif
 }
 
 #include "compact.h"

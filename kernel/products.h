@@ -4,8 +4,10 @@
 // A tile's loops unroll, and its sums stay in registers, only where its width is a constant.
 #ifdef _MSC_VER
 #define INLINED static __forceinline
+#define UNROLLED
 #else
 #define INLINED static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 8")
 #endif
 
 // What becomes of a product before it is stored.
@@ -43,6 +45,7 @@ INLINED void float_tile(Matrix left, Matrix right, Output out, int row, int colu
         for (int r = 0; r < FLOAT_ROWS; r++)
             for (int v = 0; v < vectors; v++)
                 sums[r][v] = times_plus(all(rows[r][at]), load(weights + v * LANES), sums[r][v]);
+    UNROLLED
     for (int r = 0; r < FLOAT_ROWS; r++)
         for (int v = 0; v < vectors; v++)
             if (row + r < left.rows) finish(out, row + r, column + v * LANES, sums[r][v]);
@@ -107,9 +110,12 @@ INLINED void int8_tile(Quantised left, const Linear *layer, Output out, int row,
             for (int v = 0; v < vectors; v++)
                 sums[r][v] = plus_dots(sums[r][v], group_in_every_lane(rows[r] + at),
                                        load_ints(weights[v] + at * PANEL));
-    for (int v = 0, at = column; v < vectors; v++, at += LANES) {
+    UNROLLED
+    for (int v = 0; v < vectors; v++) {
+        int at = column + v * LANES;
         Floats scales = load(layer->scales + at);
         Floats offsets = times(as_floats(load_ints(layer->sums + at)), all(CODE_OFFSET));
+        UNROLLED
         for (int r = 0; r < INT8_ROWS; r++) {
             if (row + r >= left.rows) continue;
             Floats whole = minus(as_floats(sums[r][v]), offsets);

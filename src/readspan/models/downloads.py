@@ -23,7 +23,7 @@ def cache_folder() -> Path:
 def files_of(
     named: Pretrained, *, keep: bool = False, is_last_use: bool = True
 ) -> Iterator[dict[str, Path]]:
-    """Give the three files by name. New downloads are deleted after their last use, unless `keep`."""
+    """Give the three files by name. New downloads go after their last use, unless `keep`."""
     key = hashlib.sha256(f"{named.name} {named.revision}".encode()).hexdigest()[:16]
     folder = cache_folder() / "downloads" / key
     is_kept = (folder / "kept").exists()
