@@ -20,26 +20,26 @@ from readspan.reading.answer import carrying, reply_to
 from readspan.reading.finder import Finder
 from readspan.text.limits import check_pair, check_top_k
 
-# A ranker chooses among this many of BM25's passages. A collection of a few is read whole.
-PASSAGES_WEIGHED, PASSAGES_READ = 32, 12
+# Of so many of BM25's passages, a ranker reads the likeliest. Beyond the first few, it passes over
+# those whose chance of having the answer is about one in a thousand or less.
+PASSAGES_WEIGHED, PASSAGES_READ, _ALWAYS_READ, _LEAST_LOG_SHARE = 32, 12, 4, -7.0
 # A ranker weighs this many spans of each passage, whatever `top_k` is.
 SPANS_RANKED = 3
 
 
 def retrieve(
-    ranker: Ranker, index: Index, question: str, top_k: int = 1, also: Sequence[Hit] = ()
+    ranker: Ranker, index: Index, question: str, top_k: int = 1, also: Sequence[Hit] | None = None
 ) -> tuple[Asked, list[Retrieved]]:
     """Give the passages to read, the likeliest first."""
-    asked, found = (
-        Asked(question, index),
-        _search(index, question, max(PASSAGES_WEIGHED, top_k), also),
-    )
+    asked = Asked(question, index)
+    found = _search(index, question, max(PASSAGES_WEIGHED, top_k), also)
     weighed = weigh_passages(ranker.matcher, asked, found) if found else []
-    wanted = {hit.place for hit in also}
+    count, wanted = max(PASSAGES_READ, top_k), {hit.place for hit in also or ()}
+    if also is None and top_k <= PASSAGES_READ:
+        likely = sum(each.log_share > _LEAST_LOG_SHARE for each in weighed)
+        count = min(max(likely, _ALWAYS_READ), count)
     return asked, [
-        each
-        for rank, each in enumerate(weighed)
-        if rank < max(PASSAGES_READ, top_k) or each.hit.place in wanted
+        each for at, each in enumerate(weighed) if at < count or each.hit.place in wanted
     ]
 
 
@@ -49,7 +49,7 @@ def weigh_candidates(
     index: Index,
     question: str,
     top_k: int = 1,
-    also: Sequence[Hit] = (),
+    also: Sequence[Hit] | None = None,
 ) -> tuple[list[Candidate], list[dict[str, float]]]:
     """Give the spans that a ranker chooses among, and its evidence on each."""
     stages = reader.opened and reader.opened.stages
@@ -70,9 +70,12 @@ def weigh_candidates(
 
 
 def rank_candidates(
-    reader: Reader, index: Index, question: str, top_k: int = 1, also: Sequence[Hit] = ()
+    reader: Reader, index: Index, question: str, top_k: int = 1, also: Sequence[Hit] | None = None
 ) -> list[Scored]:
-    """Give every span that was read, best first. The passages in `also` are read as well."""
+    """Give every span that was read, best first.
+
+    `also` asks for a thorough reading: of those passages too, and with no unlikely one passed over.
+    """
     check_pair(question, "")
     check_top_k(top_k)
     if ranker := reader.ranker:
@@ -134,9 +137,9 @@ def _overlap(one: DocumentAnswer, other: DocumentAnswer) -> bool:
     return one.file == other.file and one.start < other.end and other.start < one.end
 
 
-def _search(index: Index, question: str, top_k: int, also: Sequence[Hit]) -> list[Hit]:
+def _search(index: Index, question: str, top_k: int, also: Sequence[Hit] | None) -> list[Hit]:
     found = index.search(question, max(PASSAGES_READ, top_k))
-    hits = {hit.place: hit for hit in (*also, *found)}.values()
+    hits = {hit.place: hit for hit in (*(also or ()), *found)}.values()
     return sorted(hits, key=lambda hit: (-hit.strength, hit.place))
 
 

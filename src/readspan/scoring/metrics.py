@@ -81,5 +81,7 @@ def _reference_words(example: Example) -> list[list[str]]:
 def words_f1(predicted: list[str], reference: list[str]) -> float:
     if not predicted or not reference:
         return float(predicted == reference)
+    if set(predicted).isdisjoint(reference):  # As most are, and counting is slow.
+        return 0.0
     shared = (Counter(predicted) & Counter(reference)).total()
     return 2 * shared / (len(predicted) + len(reference))

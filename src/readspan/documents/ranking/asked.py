@@ -9,7 +9,7 @@ import numpy as np
 
 from readspan.documents.index.store import Index
 from readspan.documents.ranking.expectations import expected_answer
-from readspan.documents.ranking.terms import as_terms, terms_of, unit_vectors
+from readspan.documents.ranking.terms import as_terms, row_by_row, terms_of, unit_vectors
 from readspan.text.stems import content_words
 
 # Cosines between word vectors count for nothing up to this.
@@ -52,7 +52,7 @@ class Asked:
             return
         terms = np.concatenate(list(new.values()))
         rows, places = np.unique(terms["row"], return_inverse=True)
-        cosines = (unit_vectors(rows) @ self.vectors.T)[places]
+        cosines = row_by_row(unit_vectors(rows), self.vectors.T)[places]
         alike = np.clip((cosines - _UNRELATED) / (1 - _UNRELATED), 0, _MOST_ALIKE)
         alike[terms["stem"][:, None] == self.terms["stem"]] = 1
         starts = [0, *accumulate(map(len, new.values()))][:-1]

@@ -14,7 +14,7 @@ from readspan.documents.index.store import Hit
 from readspan.documents.ranking.asked import Asked
 from readspan.documents.ranking.expectations import forms_of
 from readspan.documents.ranking.lines import ROLES, Lines
-from readspan.documents.ranking.terms import unit_vectors
+from readspan.documents.ranking.terms import row_by_row, unit_vectors
 
 _OWN, _TITLES = ROLES.index("own"), ROLES.index("titles")
 # Of a longer question, the words that weigh most.
@@ -89,7 +89,7 @@ def _likeness(wanted: np.ndarray, vectors: np.ndarray, passages: Sequence[Lines]
     starts = np.concatenate([each.starts + at for each, at in zip(passages, before, strict=True)])
     rows, places = np.unique(terms["row"], return_inverse=True)
     same = terms["stem"][:, None] == wanted["stem"]
-    alike = np.maximum((unit_vectors(rows) @ vectors.T)[places], same)
+    alike = np.maximum(row_by_row(unit_vectors(rows), vectors.T)[places], same)
     paired = np.zeros_like(same)
     paired[1:, 1:] = follows = same[1:, 1:] & same[:-1, :-1]
     paired[:-1, :-1] |= follows

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -34,3 +35,11 @@ def _term(word: str) -> bytes:
 def unit_vectors(rows: np.ndarray) -> np.ndarray:
     vectors = bundled_lexicon().table.lookup(rows)
     return np.array(vectors / (np.sqrt(np.einsum("wd,wd->w", vectors, vectors))[:, None] + 1e-6))
+
+
+def row_by_row(rows: Any, matrix: Any) -> Any:
+    """Give `rows @ matrix`, in NumPy or torch.
+
+    One large product would wake BLAS's threads, which then spin on the cores that the reader needs.
+    """
+    return (rows[..., None, :] @ matrix)[..., 0, :] if rows.ndim == 2 else rows @ matrix
