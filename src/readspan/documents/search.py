@@ -38,9 +38,7 @@ def retrieve(
     if also is None and top_k <= PASSAGES_READ:
         likely = sum(each.log_share > _LEAST_LOG_SHARE for each in weighed)
         count = min(max(likely, _ALWAYS_READ), count)
-    return asked, [
-        each for at, each in enumerate(weighed) if at < count or each.hit.place in wanted
-    ]
+    return asked, weighed[:count] + [each for each in weighed[count:] if each.hit.place in wanted]
 
 
 def weigh_candidates(
