@@ -31,7 +31,7 @@ def on_quick(model: Model, quick: Model) -> Model:
     """Put a cascade's transformer behind other networks."""
     assert model.cascade
     own = replace(model.cascade, quick_calibration=quick.calibration, quick_ranker=quick.ranker)
-    # On SQuAD the whole adapter costs two points of F1, and half of it next to nothing.
+    # Half the adapter has most of its gain on documents, and a third of its cost on SQuAD.
     own = replace(own, context_share=0.5, judge=Judge(own.judge.answerable, own.judge.right))
     return replace(quick, cascade=own, calibration=Calibration())
 

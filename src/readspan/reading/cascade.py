@@ -23,7 +23,7 @@ class Judge:
 
     answerable: dict[str, Finite]
     right: dict[str, Finite]  # That a span is, if the context has an answer.
-    sure: Finite = 0.9  # The quick finder's reply stands if it scores this much.
+    sure: Finite = 0.85  # The quick finder's reply stands if it scores this much.
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from readspan.text.rendering import Rendering
 _RERANKED, _READ = 6, 3
 # A passage is passed over when its merit, a log, is this far behind the best one's: before the
 # reranker has seen it, and after.
-_FAR_BEHIND, _STILL_BEHIND = 4.5, 7.0
+_FAR_BEHIND, _STILL_BEHIND = 3.5, 3.0
 _LEAST_SCORE = 1e-3
 
 _Place = tuple[str, int]
