@@ -145,7 +145,7 @@ def main() -> None:
     examples = [example for group in paragraphs[: arguments.paragraphs] for example in group]
     print(f"{len(examples):,} questions; kernel: {chosen_path()}", flush=True)
     rates = throughput(names, examples)
-    firsts = [group[0] for group in paragraphs[:SINGLE_CALLS]]
+    firsts = [group[0] for group in paragraphs[-SINGLE_CALLS:]]
     single = latencies(names, firsts)
 
     rows = []

@@ -22,8 +22,9 @@ from readspan.reader import Reader
 from readspan.reading.calibration import chance
 
 _CANDIDATES_FITTED = 2
-# A wrong answer costs this much of what a right one gains.
-_COST_OF_WRONG = 0.7
+# A wrong answer costs this much of what a right one gains. At an even cost, a compact network
+# would be silent too often to be of use.
+_COST_OF_WRONG, _COST_FOR_CASCADES = 0.7, 1.0
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def try_questions(
             yield Trial(texts, evidence, truths, bool(asked.answers))
 
 
-def fit_ranker(trials: Sequence[Trial], start: Ranker) -> Ranker:
+def fit_ranker(trials: Sequence[Trial], start: Ranker, *, is_cascade: bool = False) -> Ranker:
     """Fit the order first, and then the two chances of the candidates that it puts on top."""
     names = list(trials[0].evidence[0])
     lists = [
@@ -63,6 +64,7 @@ def fit_ranker(trials: Sequence[Trial], start: Ranker) -> Ranker:
 
     scores = np.array([chance(right, top[0][1]) for top in tops])
     no_answers = np.minimum([1 - chance(answerable, top[0][1]) for top in tops], 1 - scores)
-    gains = np.array([1.0 if t.truths[top[0][0]] else -_COST_OF_WRONG for t, top in pairs])
+    cost = _COST_FOR_CASCADES if is_cascade else _COST_OF_WRONG
+    gains = np.array([1.0 if t.truths[top[0][0]] else -cost for t, top in pairs])
     threshold = best_threshold(scores - no_answers, gains)
     return Ranker(order, right, answerable, threshold, start.matcher)

@@ -40,7 +40,7 @@ def refitted(
     situations = situations or situations_of(dev.sets, invalid)
     if not (trials := list(try_questions(Reader.of(opened), start, situations))):
         raise ReadspanError(f"None of the questions of {dev.sets[0].source} can be asked.")
-    return replace(model, ranker=fit_ranker(trials, start))
+    return replace(model, ranker=fit_ranker(trials, start, is_cascade=bool(model.cascade)))
 
 
 def _judged(opened: OpenModel, dev: Sequence[Example]) -> OpenModel:
