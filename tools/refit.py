@@ -31,8 +31,8 @@ def on_quick(model: Model, quick: Model) -> Model:
     """Put a cascade's transformer behind other networks."""
     assert model.cascade
     own = replace(model.cascade, quick_calibration=quick.calibration, quick_ranker=quick.ranker)
-    # Half the adapter has most of its gain on documents, and a third of its cost on SQuAD.
-    own = replace(own, context_share=0.5, judge=Judge(own.judge.answerable, own.judge.right))
+    # This share of the adapter has much of its gain on documents, and little of its cost on SQuAD.
+    own = replace(own, context_share=0.4, judge=Judge(own.judge.answerable, own.judge.right))
     return replace(quick, cascade=own, calibration=Calibration())
 
 

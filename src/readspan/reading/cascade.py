@@ -13,7 +13,7 @@ from readspan.text.excerpts import completed
 from readspan.text.windows import Windowing
 
 # The slow finder reads around this many of the quick one's spans, down to this share of the best.
-_SPANS, _LEAST_SHARE = 12, 0.001
+_SPANS, _LEAST_SHARE = 24, 3e-5
 _LEAST_LOG = -12.0
 
 
@@ -23,7 +23,7 @@ class Judge:
 
     answerable: dict[str, Finite]
     right: dict[str, Finite]  # That a span is, if the context has an answer.
-    sure: Finite = 0.85  # The quick finder's reply stands if it scores this much.
+    sure: Finite = 0.9  # The quick finder's reply stands if it scores this much.
 
 
 @dataclass(frozen=True)
