@@ -37,47 +37,74 @@ models: runs/fast/model.json runs/accurate/model.json runs/best/model.json
 QUESTIONS = $(wildcard $(FOLDERS)/*/questions.jsonl)
 LEARN = $(BIN)/readspan train --train "$(TRAIN)" --dev "$(DEV)" --out $(@D) --set threads=1
 MIXED = $(LEARN) $(addprefix --train ,$(wildcard $(VARIED)/*.gz) $(QUESTIONS)) --skip-invalid
-REFIT = $(BIN)/python tools/refit.py --out $(@D)
+MORE = $(MIXED) tools/recipes/documents-continued.toml --from $(<D)
+MIX = $(BIN)/python tools/interpolate.py --out $(@D) $(^D) --shares
+REFIT = $(BIN)/python tools/refit.py $(<D) "$(DEV)" $(QUESTIONS) --matcher runs/matcher --out $(@D)
 
-runs/fast-first/model.json: | .venv/installed
+runs/matcher: | .venv/installed
+	mkdir -p $(@D)
+	$(BIN)/python tools/train_matcher.py $(QUESTIONS) --out $@
+
+runs/fast-1/model.json: | .venv/installed
 	$(LEARN) compact --steps 14774 --set text_version=1
 
-runs/fast-second/model.json: runs/fast-first/model.json
+runs/fast-2/model.json: runs/fast-1/model.json
 	$(LEARN) tools/recipes/fast-continued.toml --from $(<D) --steps 17773
 
-runs/fast-third/model.json: runs/fast-second/model.json
+runs/fast-3/model.json: runs/fast-2/model.json
 	$(MIXED) tools/recipes/documents.toml --from $(<D) --steps 8320
 
-runs/fast-mixed/model.json: runs/fast-third/model.json
-	$(BIN)/python tools/interpolate.py $(<D) runs/fast-second --share 0.18 --out $(@D)
+runs/fast-3-mixed/model.json: runs/fast-3/model.json runs/fast-2/model.json
+	$(MIX) 0.18
 
-runs/fast/model.json: runs/fast-mixed/model.json
-	$(REFIT) $(<D) "$(DEV)" $(QUESTIONS)
+runs/fast-4/model.json: runs/fast-3-mixed/model.json
+	$(MORE) --steps 5754
 
-runs/wide-first/model.json: | .venv/installed
+runs/fast-4-mixed/model.json: $(foreach run,4 3-mixed 2,runs/fast-$(run)/model.json)
+	$(MIX) 0.3 0.05
+
+runs/fast-5/model.json: runs/fast-4-mixed/model.json
+	$(MORE) --steps 6419 --set seed=8 --set learning_rate=0.001
+
+runs/fast-5-mixed/model.json: runs/fast-5/model.json runs/fast-4-mixed/model.json
+	$(MIX) 0.3
+
+runs/fast/model.json: runs/fast-5-mixed/model.json runs/matcher
+	$(REFIT)
+
+runs/wide-1/model.json: | .venv/installed
 	$(LEARN) compact-wide --steps 8759 --set text_version=1
 
-runs/wide-second/model.json: runs/wide-first/model.json
+runs/wide-2/model.json: runs/wide-1/model.json
 	$(LEARN) tools/recipes/wide-continued.toml --from $(<D) --steps 11026
 
-runs/wide-third/model.json: runs/wide-second/model.json
+runs/wide-3/model.json: runs/wide-2/model.json
 	$(MIXED) tools/recipes/documents.toml --from $(<D) --steps 2400 \
 		--set seed=5 --set learning_rate=0.0013
 
-runs/wide/model.json: runs/wide-third/model.json
-	$(BIN)/python tools/interpolate.py $(<D) runs/wide-second --share 0.2 --out $(@D)
+runs/wide-3-mixed/model.json: runs/wide-3/model.json runs/wide-2/model.json
+	$(MIX) 0.2
 
-runs/both/model.json: runs/fast/model.json runs/wide/model.json
+runs/wide-4/model.json: runs/wide-3-mixed/model.json
+	$(MORE) --steps 5327 --set seed=7 --set learning_rate=0.0011 --set dropout=0.1
+
+runs/wide-4-mixed/model.json: runs/wide-4/model.json runs/wide-3-mixed/model.json
+	$(MIX) 0.3
+
+runs/both/model.json: runs/fast/model.json runs/wide-4-mixed/model.json
 	$(BIN)/readspan ensemble $(^D) --method mean --dev "$(DEV)" --out $(@D)
 
 runs/accurate/model.json: runs/both/model.json
-	$(REFIT) $(<D) $(QUESTIONS)
+	$(REFIT)
 
-runs/adapter/model.json: | .venv/installed
+runs/adapter-1/model.json: | .venv/installed
 	$(MIXED) tools/recipes/best.toml --steps 844
 
-runs/best/model.json: runs/adapter/model.json runs/fast/model.json
-	$(REFIT) $(<D) "$(DEV)" $(QUESTIONS) --quick runs/fast
+runs/adapter-2/model.json: runs/adapter-1/model.json
+	$(MIXED) tools/recipes/best-continued.toml --from $(<D) --steps 3322
+
+runs/best/model.json: runs/adapter-2/model.json runs/fast/model.json
+	$(REFIT) --quick runs/fast
 
 .venv-demo/installed: pyproject.toml $(wildcard kernel/*)
 	$(PYTHON) -m venv .venv-demo
