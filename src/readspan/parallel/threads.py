@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 # A thread's share at a time: enough to make handing it over cheap, and little enough to stay lazy.
 _CHUNK_ITEMS = 12
 _CHUNK_CHARACTERS = 50_000
-# A fifth of a question's time holds the interpreter's lock, so more threads would only wait.
+# A third of a question's time holds the interpreter's lock, so more threads would only wait.
 _MOST_THREADS = 6
 
 

@@ -28,7 +28,7 @@ from readspan.reader import Reader
 
 LEAST_ROWS = 3
 _FOLDS = 8
-_THRESHOLDS = (0.4, 0.35, 0.45, 0.3, 0.5)
+_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)
 # The bar for review is the lowest that catches this share of the errors, within these limits.
 _CAUGHT, _BARS = 0.9, (0.7, 0.95)
 # Held-out rows are few, so these fits keep near to taking the weights at their word.
@@ -168,12 +168,13 @@ def _with_bars(
     def changed(**changes: Any) -> dict[str, LearnedField]:
         return {name: replace(each, **changes) for name, each in learned.items()}
 
-    def f1_at(threshold: float) -> float:
+    def f_half_at(threshold: float) -> float:
+        """Precision counts most: a blank is seen at once, and a wrong value is not."""
         tried = changed(threshold=threshold)
         counts = sum((trial.outcome(tried[trial.name])[1] for trial in trials), Counter[str]())
-        return 2 * counts["right"] / max(counts["true"] + counts["given"], 1)
+        return 5 * counts["right"] / max(counts["true"] + 4 * counts["given"], 1)
 
-    learned = changed(threshold=max(_THRESHOLDS, key=f1_at))
+    learned = changed(threshold=max(_THRESHOLDS, key=f_half_at))
     outcomes = (trial.outcome(learned[trial.name]) for trial in trials)
     wrong = [score for score, counts in outcomes if counts["errors"]]
     bar = np.quantile(wrong, _CAUGHT, method="higher") + 0.01 if wrong else 0.0
