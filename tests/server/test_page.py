@@ -59,7 +59,7 @@ def test_stray_words_are_no_candidates_and_the_headline_follows_the_one_picked(p
     _, second, *_, last = spans = reader.answers(QUESTION, TWO_YEARS, 4)
     assert last.score < 0.03 < second.score
     expect(phone.locator("#candidates span")).to_have_text(
-        [s.text for s in spans if s.score >= 0.03]
+        [s.text for s in spans if s.score >= 0.03 and s.text.strip(".")]
     )
     phone.locator("#candidates button").nth(1).press("Enter")
     expect(phone.locator("#answer")).to_have_text(second.text)
