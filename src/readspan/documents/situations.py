@@ -14,8 +14,9 @@ from readspan.documents.index.store import Entry, Hit, Index
 from readspan.documents.index.updating import index_texts
 from readspan.documents.labelled import LabelledFolder
 from readspan.documents.locating import holds_answer
+from readspan.documents.search import PASSAGES_WEIGHED
 
-_MOST_TEXTS, _MOST_FILES, _RETRIEVED = 8, 4, 32
+_MOST_TEXTS, _MOST_FILES = 8, 4
 _AS_TEXTS, _WITHOUT_ANSWER, _UNRELATED = 0.5, 0.2, 0.35
 
 
@@ -65,7 +66,7 @@ def _in_a_small_collection(
     """Give None for a question that does not say which of a folder's documents it is about."""
     if question.alone:
         return None
-    hits = folder.index_for(question).search(question.question, _RETRIEVED)
+    hits = folder.index_for(question).search(question.question, PASSAGES_WEIGHED)
     path = folder.path_of(question)
     is_left_out = bool(question.answers) and rng.random() < _WITHOUT_ANSWER
     found = folder.locate(question) if question.answers and not is_left_out else None

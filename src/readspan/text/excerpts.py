@@ -34,7 +34,8 @@ def completed(question: str, context: Context, spans: Sequence[tuple[int, int]])
     """
     text, kept = context.text, excerpt(context, spans)
     read = " ".join(text[block.start : block.end] for block in kept.blocks or ())
-    lacking = content_stems(question) - content_stems(read)
+    if not (lacking := content_stems(question) - content_stems(read)):
+        return kept
     first, last = max(spans[0][0] - _NEAR, 0), min(spans[0][1] + _NEAR, len(text))
     sentences = pairwise((first, *sentence_ends(text, first, last), last))
     counts = {each: len(lacking & content_stems(text[slice(*each)])) for each in sentences}

@@ -34,7 +34,7 @@ def describe(
         | of_hits[candidate.hit.place].describe(candidate.start, candidate.end)
         | _of_file(asked, candidate)
         | _of_reading(candidate)
-        | _of_place(asked, candidate, texts)
+        | _of_place(asked, texts)
         | _of_span(candidate)
         | asked.fits(candidate.text)
         for candidate, texts in zip(candidates, around, strict=True)
@@ -64,6 +64,7 @@ def _around(candidate: Candidate) -> tuple[str, ...]:
         candidate.lead,
         " ".join(candidate.headings[-1:]),
         " ".join([*candidate.context.titles, *candidate.headings]),
+        " ".join(candidate.context.titles),
     )
 
 
@@ -75,10 +76,10 @@ def _of_file(asked: Asked, candidate: Candidate) -> dict[str, float]:
     }
 
 
-def _of_place(asked: Asked, candidate: Candidate, texts: Sequence[str]) -> dict[str, float]:
+def _of_place(asked: Asked, texts: Sequence[str]) -> dict[str, float]:
     """A question names its document and then asks something of it: that is the rest."""
-    alike, weights = asked.likeness(texts), asked.weights
-    rest = weights * (asked.likeness([" ".join(candidate.context.titles)])[0] < 1)
+    likeness, weights = asked.likeness(texts), asked.weights
+    alike, rest = likeness[:-1], weights * (likeness[-1] < 1)
     own, close, beside, label, lead, heading, _ = alike
     nearby, whole = alike[2:].max(axis=0), rest.sum() + 0.05
     return {

@@ -38,10 +38,6 @@ def score_by_ranker(
     return [Scored(candidates[at], score, no_answer) for (at, _), score in pairs]
 
 
-def merits_of(weights: Evidence, evidence: Sequence[Evidence]) -> np.ndarray:
-    return np.array([sum(w * e.get(name, 0) for name, w in weights.items()) for e in evidence])
-
-
 def in_order(
     weights: Evidence, texts: Sequence[str], evidence: Sequence[Evidence]
 ) -> list[tuple[int, Evidence]]:
@@ -49,7 +45,7 @@ def in_order(
 
     Candidates share the probability by a softmax, and those that agree pool their shares.
     """
-    merits = merits_of(weights, evidence)
+    merits = np.array([sum(w * e.get(name, 0) for name, w in weights.items()) for e in evidence])
     shares = np.exp(merits - np.logaddexp.reduce(merits))
     likeliest = np.argsort(-merits, kind="stable")[:_POOLED].tolist()
     words = {at: compared_words(texts[at]) for at in likeliest}
