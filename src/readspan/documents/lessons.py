@@ -19,6 +19,7 @@ class Lesson:
     rivals: list[Context]  # Passages without the answer, those most like the question first.
     article: str = ""
     place: str = ""  # In its file of labels.
+    is_soft: bool = False  # An adapter learns what its base model says, in place of the span.
 
 
 def lessons_of(questions: QuestionSet, invalid: Callable[[str], None]) -> Iterator[Lesson]:

@@ -1,4 +1,8 @@
-"""A frozen BERT or RoBERTa with low-rank adapters (Hu et al., 2021) on its top layers."""
+"""A frozen BERT or RoBERTa with low-rank adapters (Hu et al., 2021) on its top layers.
+
+It is written out, rather than taken from transformers and peft, so that its frozen products can run
+in int8. `benchmarks/adapters.py` measures what that gains.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -75,13 +79,13 @@ class AdaptedLinear(nn.Module):
         )
         self.up = nn.Parameter(torch.zeros(outputs, RANK)) if is_adapted else None
 
-    def forward(self, states: Tensor) -> Tensor:
+    def forward(self, states: Tensor, *, is_base: bool) -> Tensor:
         if self._int8:
             product: Callable[..., Tensor] = _Int8Product.apply
             mapped = product(states, *self._int8).add_(self.bias)
         else:
             mapped = functional.linear(states, self.matrix, self.bias)
-        if self.down is None or self.up is None:
+        if is_base or self.down is None or self.up is None:
             return mapped
         return mapped.addmm(states @ self.down.t(), self.up.t(), alpha=_SCALE)
 
@@ -114,20 +118,19 @@ class _Layer(nn.Module):
         self.narrowing = AdaptedLinear(load, f"{name}.output.dense", **how)
         self.output_norm = _Norm(load, f"{name}.output", epsilon)
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, states: Tensor, mask: Tensor, *, is_base: bool) -> Tensor:
         """Map (batch · length, width) to the same shape."""
         queries, keys, values = (
-            part(states).view(*mask.shape, self._heads, -1).transpose(1, 2)
+            part(states, is_base=is_base).view(*mask.shape, self._heads, -1).transpose(1, 2)
             for part in self.attending
         )
         # Written out: on a CPU, torch's fused attention is several times slower in bfloat16.
         logits = (queries * queries.shape[-1] ** -0.5) @ keys.transpose(2, 3)
         found = (logits + (~mask * HIDDEN).to(logits.dtype)[:, None, None]).softmax(-1) @ values
         found = found.transpose(1, 2).reshape(states.shape)
-        states = self.attention_norm(states + self.attended(found))
-        read: Tensor = self.output_norm(
-            states + self.narrowing(functional.gelu(self.widening(states)))
-        )
+        states = self.attention_norm(states + self.attended(found, is_base=is_base))
+        hidden = functional.gelu(self.widening(states, is_base=is_base))
+        read: Tensor = self.output_norm(states + self.narrowing(hidden, is_base=is_base))
         return read
 
 
@@ -169,15 +172,18 @@ class AdaptedTransformer(nn.Module):
         )
         self.pointers = nn.Linear(self.words.shape[1], 2)
         self.pointers.load_state_dict({k: load(f"qa_outputs.{k}") for k in ("weight", "bias")})
+        self._base_pointers = [load(f"qa_outputs.{k}") for k in ("weight", "bias")]
 
-    def forward(self, inputs: SubwordInputs) -> Outputs:
-        """The outputs' places count from the token after the null one."""
+    def forward(self, inputs: SubwordInputs, *, is_base: bool = False) -> Outputs:
+        """Count places from the token after the null one. `is_base` leaves the adapter out."""
         batch, length = inputs.ids.shape
         states = self.words[inputs.ids] + self.kinds[inputs.kinds] + self.places[:length]
         states = self.norm(states.flatten(0, 1)).to(self._states_dtype)
         for layer in self.layers:
-            states = layer(states, inputs.mask)
-        start, end = self.pointers(states).view(batch, length, 2).split(1, dim=-1)
+            states = layer(states, inputs.mask, is_base=is_base)
+        weight, bias = self._base_pointers if is_base else self.pointers.parameters()
+        logits = functional.linear(states, weight.to(states), bias.to(states))
+        start, end = logits.view(batch, length, 2).split(1, dim=-1)
         return point(start, end, inputs.is_edge)
 
     def adapter(self) -> dict[str, Tensor]:

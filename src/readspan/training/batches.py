@@ -24,6 +24,8 @@ class Batch:
     spans: Tensor  # (batch, 2) first and last token; 0 without an answer
     span_weights: Tensor  # (batch,) 0 without an answer
     no_answer: Tensor  # (batch,) 1 without an answer
+    # Soft labels, in place of `spans`: (batch, 2, context) probabilities of the start and the end.
+    edges: Tensor | None = None
 
 
 class BatchStream:

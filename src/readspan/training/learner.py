@@ -129,6 +129,9 @@ def losses(outputs: Outputs, batch: Batch) -> tuple[Tensor, Tensor]:
     """
     starts, ends = batch.spans[:, :1], batch.spans[:, 1:]
     likelihood = outputs.start.gather(1, starts) + outputs.end.gather(1, ends)
+    if batch.edges is not None:
+        said = torch.stack([outputs.start, outputs.end], 1)
+        likelihood = (batch.edges * said).sum((1, 2))[:, None]
     if outputs.sentence is not None:
         likelihood = likelihood + _SKIMMER_WEIGHT * outputs.sentence.gather(1, starts)
     log_odds = outputs.no_answer[:, None] if outputs.null is None else outputs.null

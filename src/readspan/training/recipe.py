@@ -40,6 +40,7 @@ class Recipe:
     exact_vectors: bool = False
     int8: bool = True
     new_adapter: bool = False
+    soft_labels: str = ""
     crop_tokens: Annotated[int, msgspec.Meta(ge=16, le=384)] = 112
 
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**31)] = 0

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from fnmatch import fnmatch
 from typing import Any
 
 import safetensors.torch
@@ -53,7 +54,9 @@ def adapt(
     torch.manual_seed(recipe.seed)
     with files_of(cascade.reader, keep=True) as files:
         tokenizer = plain_tokenizer(Tokenizer.from_file(str(files[TOKENIZER])))
-        network = _network(Weights(files[WEIGHTS], read_json(files[CONFIG])), recipe, hardware)
+        network = adapted_network(
+            Weights(files[WEIGHTS], read_json(files[CONFIG])), recipe, hardware
+        )
     is_continued = cascade.adapter and not recipe.new_adapter
     if cascade.adapter and is_continued:
         network.go_on_from(safetensors.torch.load(parent.read(cascade.adapter)))
@@ -62,7 +65,7 @@ def adapt(
         run=adapter_run(job, cascade),
         budget=job.budget or Budget(math.ceil(recipe.epochs * len(lessons) / recipe.batch_size)),
         questions=len(labels),
-        batch_at=lambda at: collate_crops(group.part_of(stream.crops_of(at.step)), hardware.device),
+        batch_at=lambda at: collate_crops(group.part_of(stream.crops_of(at.step)), network),
     )
     record = learn(job, course, Learner(network, recipe, hardware, group), console)
     if not group.is_first:
@@ -80,7 +83,7 @@ def write_adapted(job: Job, model: Model, dev: LabelledData, console: Console) -
     return store_model(fitted, job.out)
 
 
-def _network(weights: Weights, recipe: Recipe, hardware: Hardware) -> AdaptedTransformer:
+def adapted_network(weights: Weights, recipe: Recipe, hardware: Hardware) -> AdaptedTransformer:
     has_int8 = torch.cpu.get_capabilities().get("avx2", False)
     is_float_cpu = hardware.device.type == "cpu" and hardware.dtype == torch.float32
     shape = weights.layers, weights.heads, weights.epsilon, weights.first_position
@@ -99,6 +102,8 @@ def _mixed(labels: LabelledData, recipe: Recipe, invalid: Callable[[str], None])
             for e in examples
             if any(map(str.isalnum, e.context)) and not e.approximate
         ]
+        if fnmatch(source.name, recipe.soft_labels):
+            own = [replace(lesson, is_soft=True) for lesson in own]
         lessons += repeated(own, source, recipe)
     for each in labels.sets:
         lessons += repeated(list(lessons_of(each, invalid)), each.source, recipe)

@@ -10,10 +10,9 @@ import numpy as np
 import torch
 
 from readspan.documents.lessons import Lesson
-from readspan.networks.adapted import SubwordInputs
+from readspan.networks.adapted import AdaptedTransformer, SubwordInputs
 from readspan.reading.backends.subwords import Frame, as_tokenizable, trimmed
 from readspan.text.blocks import Context
-from readspan.text.excerpts import excerpt
 from readspan.text.rendering import Rendering
 from readspan.text.sentences import sentence_ends
 from readspan.text.stems import content_stems
@@ -31,6 +30,7 @@ class Crop:
     kinds: list[int]
     is_edge: list[bool]
     span: tuple[int, int] | None
+    is_soft: bool
 
 
 class CropStream:
@@ -63,10 +63,7 @@ class CropStream:
             )
         if rng.random() < self._recipe.lower_case_questions:
             question = question.lower().rstrip("? ")
-        likeliest = _likeliest_sentences(question, context)
-        focus = span or likeliest[0]
-        if context.blocks is None:  # The cascade reads only a few sentences of a bare string.
-            context = excerpt(context, [focus, *likeliest[: rng.integers(3)]])
+        focus = span or _likeliest_sentence(question, context)
         rendering = Rendering.of(context)
         text = as_tokenizable(rendering.text)
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
@@ -82,8 +79,9 @@ class CropStream:
         marks = [True] + [False] * (len(ids) - 1)
         marks[frame.at : frame.at + len(kept)] = is_edge[kept].tolist()
         if not (span and len(inside) and last in kept):
-            return Crop(ids, kinds, marks, None)
-        return Crop(ids, kinds, marks, (frame.at + kept.index(first), frame.at + kept.index(last)))
+            return Crop(ids, kinds, marks, None, lesson.is_soft)
+        span = frame.at + kept.index(first), frame.at + kept.index(last)
+        return Crop(ids, kinds, marks, span, lesson.is_soft)
 
     def _kept(
         self, titles: int, first: int, last: int, count: int, rng: np.random.Generator
@@ -98,7 +96,8 @@ class CropStream:
         return [*above, *range(start, min(start + length, count))]
 
 
-def collate_crops(crops: Sequence[Crop], device: torch.device) -> Batch:
+def collate_crops(crops: Sequence[Crop], network: AdaptedTransformer) -> Batch:
+    device = network.words.device
     length = -(-max(len(crop.ids) for crop in crops) // 8) * 8
 
     def padded(rows: list[list[Any]], filling: Any) -> torch.Tensor:
@@ -112,13 +111,19 @@ def collate_crops(crops: Sequence[Crop], device: torch.device) -> Batch:
     )
     has_span = torch.tensor([float(bool(crop.span)) for crop in crops], device=device)
     spans = torch.tensor([crop.span or (1, 1) for crop in crops], device=device) - 1
-    return Batch(inputs, spans, has_span, 1 - has_span)
+    edges = torch.nn.functional.one_hot(spans, length - 1).float()
+    if soft := [at for at, crop in enumerate(crops) if crop.is_soft]:
+        with torch.no_grad():
+            base = network(SubwordInputs(*(each[soft] for each in inputs)), is_base=True)
+        edges[soft] = torch.stack([base.start, base.end], 1).exp()
+        has_span[soft] = (-base.null).sigmoid().mean(1)
+    return Batch(inputs, spans, has_span, 1 - has_span, edges)
 
 
-def _likeliest_sentences(question: str, context: Context) -> list[tuple[int, int]]:
-    """Give the characters of each sentence or line, those with most of the question first."""
+def _likeliest_sentence(question: str, context: Context) -> tuple[int, int]:
+    """Give the characters of the sentence or line that has most of the question."""
     text, asked = context.text, content_stems(question)
     cuts = {0, len(text), *sentence_ends(text, 0, len(text))}
     edges = sorted(cuts | {block.start for block in context.blocks or ()})
     spans = [(a, b) for a, b in pairwise(edges) if text[a:b].strip()]
-    return sorted(spans, key=lambda span: -len(asked & content_stems(text[slice(*span)])))
+    return max(spans, key=lambda span: len(asked & content_stems(text[slice(*span)])))
