@@ -21,7 +21,7 @@ test-lowest: .venv-lowest/installed
 	READSPAN_KERNEL=onnxruntime .venv-lowest/bin/pytest tests/reading/test_reader.py
 
 WITHOUT_TORCH := tests/reading/test_reader.py tests/text tests/datasets/test_sheets.py \
-	$(addprefix tests/documents/test_,as_seen_*.py collection.py fields.py formats.py values.py) \
+	tests/formats tests/values tests/documents/test_collection.py tests/extraction/test_fields.py \
 	tests/server/test_api.py tests/integrations/test_assistants.py
 
 gpu-check: .venv/installed

@@ -1,4 +1,4 @@
-"""Time a training step of `best`'s adapter: in readspan's own network, and in transformers' with peft."""
+"""Time a training step of an adapter: in our own network, and with transformers and peft."""
 
 import time
 from collections.abc import Callable

@@ -17,7 +17,7 @@ from rivals import Layout, Rival, prepare
 from readspan import Documents, Reader
 from readspan.datasets.examples import Example
 from readspan.datasets.loading import read_examples
-from readspan.scoring.metrics import f1
+from readspan.evaluation.metrics import f1
 
 SAMPLE = 100
 PARAGRAPHS_A_FILE = 10

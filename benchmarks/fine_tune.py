@@ -14,9 +14,9 @@ from measure import print_table, process_cost, use_two_cores
 from readspan.datasets.examples import Example
 from readspan.datasets.loading import read_examples
 from readspan.datasets.writing import write_examples
-from readspan.fitting.evaluation import answer_examples, reader_of
+from readspan.evaluation.contexts import answer_examples, reader_of
+from readspan.evaluation.metrics import f1
 from readspan.models.manifest import Model
-from readspan.scoring.metrics import f1
 
 READSPAN = sys.executable, "-m", "readspan"
 

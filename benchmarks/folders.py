@@ -13,9 +13,9 @@ from readspan import Reader
 from readspan.datasets.document_questions import QuestionSet
 from readspan.datasets.labelled_data import read_labelled
 from readspan.datasets.loading import LoadOptions, Use
-from readspan.documents.evaluation import ask_folder, folder_scores, format_folder_scores
-from readspan.documents.labelled import LabelledFolder
-from readspan.documents.search import PASSAGES_READ, find_answers
+from readspan.documents.answering import PASSAGES_READ, find_answers
+from readspan.evaluation.folders import ask_folder, folder_scores, format_folder_scores
+from readspan.evaluation.labelled_folder import LabelledFolder
 
 
 def print_times(readers: dict[str, Reader], questions: QuestionSet, count: int) -> None:

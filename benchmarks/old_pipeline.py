@@ -16,7 +16,7 @@ from rivals import CACHE, prepare
 
 import readspan
 from readspan.datasets.loading import read_examples
-from readspan.scoring.metrics import f1
+from readspan.evaluation.metrics import f1
 
 FORMS = runpy.run_path(str(Path(__file__).parents[1] / "tests/integrations/forms.py"))
 

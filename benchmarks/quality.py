@@ -12,12 +12,12 @@ from measure import print_table
 from readspan import Answer, Documents, Reader
 from readspan.datasets.examples import Example, split_articles
 from readspan.datasets.loading import read_examples
+from readspan.evaluation.analysis import calibration_error
+from readspan.evaluation.contexts import answer_examples
+from readspan.evaluation.metrics import f1, is_right
 from readspan.fitting.calibrating import calibrate
-from readspan.fitting.evaluation import answer_examples
 from readspan.models.manifest import Model
 from readspan.models.opening import Opener
-from readspan.scoring.analysis import calibration_error
-from readspan.scoring.metrics import f1, is_right
 from readspan.text.sentences import sentence_edges
 
 Replies = list[tuple[Example, Answer]]

@@ -20,8 +20,8 @@ from systems import RIVALS, SYSTEMS, System, open_system
 from readspan import Reader
 from readspan.datasets.examples import Example
 from readspan.datasets.loading import read_examples
+from readspan.evaluation.metrics import official_scores
 from readspan.reading.backends.kernel import chosen_path
-from readspan.scoring.metrics import official_scores
 
 BASELINE = "roberta-int8"
 LAYOUTS = [Layout(size, workers) for size in (1, 4, 8) for workers in (1, 2)]

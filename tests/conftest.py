@@ -45,7 +45,7 @@ def _towns(seed, articles):
     return json.dumps({"data": data})
 
 
-def _tiny_transformer(kind, folder, head="ForQuestionAnswering", **settings):
+def save_tiny_transformer(kind, folder, head="ForQuestionAnswering", **settings):
     import tokenizers
     import torch
     import transformers
@@ -156,7 +156,7 @@ def trained(cli, train_arguments, tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_transformer():
     """Save a Bert or a Roberta with random weights in a folder, so that nothing is downloaded."""
-    return _tiny_transformer
+    return save_tiny_transformer
 
 
 @pytest.fixture(scope="session")

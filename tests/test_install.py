@@ -45,6 +45,6 @@ def test_an_installed_readspan_answers_without_torch(source, has_compiler, tmp_p
     assert f"(kernel: {path})" in run("env/bin/readspan", "--version", cwd=tmp_path)
     for model in ("fast", "accurate"):
         assert run("env/bin/readspan", *ASK, "--model", model, cwd=tmp_path).startswith("1890")
-    shutil.copy(PROJECT / "tests/documents/files/handbook.pdf", tmp_path)
+    shutil.copy(PROJECT / "tests/formats/files/handbook.pdf", tmp_path)
     found = run("env/bin/readspan", "ask", "When was it built?", "handbook.pdf", cwd=tmp_path)
     assert "page 2" in found

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from readspan.datasets.labelled_data import LabelledData, read_labelled
 from readspan.datasets.loading import LoadOptions, Use
-from readspan.documents.situations import Situation, among_siblings, situations_of
+from readspan.evaluation.labelled_folder import Situation
 from readspan.fitting.refitting import refitted
+from readspan.fitting.situations import among_siblings, situations_of
 from readspan.models.manifest import Model, Ranker
 from readspan.models.storing import store_model, with_full_paths
 from readspan.reading.calibration import Calibration

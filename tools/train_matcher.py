@@ -14,13 +14,14 @@ from torch import Tensor
 
 from readspan.datasets.labelled_data import read_labelled
 from readspan.datasets.loading import LoadOptions, Use
-from readspan.documents.locating import occurrences
+from readspan.documents.answering import PASSAGES_WEIGHED
 from readspan.documents.ranking.asked import Asked
-from readspan.documents.ranking.lines import lines_of
 from readspan.documents.ranking.matcher import LAYERS, line_logits, packed
 from readspan.documents.ranking.matches import Matches, find_matches
-from readspan.documents.search import PASSAGES_WEIGHED
-from readspan.documents.situations import Situation, situations_of
+from readspan.documents.ranking.passage_lines import lines_of
+from readspan.evaluation.labelled_folder import Situation
+from readspan.evaluation.locating import occurrences
+from readspan.fitting.situations import situations_of
 
 EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY, VECTOR_DROPOUT = 5, 16, 0.004, 0.03, 0.3
 SMALL_COLLECTIONS = 0.7  # The share of questions that are asked in one as well.

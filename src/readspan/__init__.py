@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import readspan.offline  # noqa: F401  First, before any dependency is imported.
 
 if TYPE_CHECKING:
-    from readspan.documents.answer import DocumentAnswer
     from readspan.documents.collection import Documents
+    from readspan.documents.document_answer import DocumentAnswer
     from readspan.errors import ReadspanError
     from readspan.integrations.pipeline import QuestionAnsweringPipeline, pipeline
     from readspan.reader import Reader

@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from readspan import ReadspanError
-from readspan.datasets import downloads
-from readspan.datasets.downloads import DEV_TITLES, GLOVE, Downloads
+from readspan.datasets import public as downloads
 from readspan.datasets.loading import read_examples
+from readspan.datasets.public import DEV_TITLES, GLOVE, Downloads
 from readspan.text.glove import read_table
 
 

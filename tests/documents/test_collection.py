@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from readspan import Documents, Reader
 from readspan.documents.index.cache import index_file
 
-FILES = Path(__file__).parent / "files"
+FILES = Path(__file__).parents[1] / "formats/files"
 QUESTION = "When did the bridge open?"
 BRIDGE = "The Forth Bridge, west of Edinburgh, opened in 1890."
 

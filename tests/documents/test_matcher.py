@@ -10,14 +10,14 @@ import torch
 from readspan import Documents, Reader, ReadspanError
 from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example, Reference
+from readspan.documents.answering import retrieve
 from readspan.documents.index.store import Index
 from readspan.documents.index.updating import index_texts
 from readspan.documents.ranking.asked import Asked
-from readspan.documents.ranking.lines import ROLES, lines_of
 from readspan.documents.ranking.matcher import line_logits, unpacked
 from readspan.documents.ranking.matches import Matches, find_matches
-from readspan.documents.search import retrieve
-from readspan.documents.situations import among_siblings, situations_of
+from readspan.documents.ranking.passage_lines import ROLES, lines_of
+from readspan.fitting.situations import among_siblings, situations_of
 from readspan.models.manifest import Model
 from readspan.models.storing import store_model
 

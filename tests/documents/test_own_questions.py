@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from readspan import Documents, Reader
-from readspan.documents.parsing import parse
 from readspan.documents.passages import split_passages
+from readspan.formats.parsing import parse
 from readspan.models.manifest import Model
 from readspan.models.storing import store_model
 

@@ -2,7 +2,7 @@ import pytest
 
 from readspan import Reader, pipeline
 from readspan.datasets.loading import read_examples
-from readspan.fitting.ensemble import EnsembleBuilder, Method
+from readspan.fitting.combining import EnsembleBuilder, Method
 from readspan.models.manifest import Model
 from readspan.models.opening import Opener
 from readspan.reading.backends.runtime import OnnxNetwork

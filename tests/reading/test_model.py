@@ -5,9 +5,9 @@ import pytest
 
 from readspan import Reader, ReadspanError
 from readspan.datasets.loading import read_examples
-from readspan.fitting.evaluation import answer_examples
+from readspan.evaluation.contexts import answer_examples
+from readspan.evaluation.metrics import official_scores
 from readspan.models.manifest import Model
-from readspan.scoring.metrics import official_scores
 
 
 @pytest.fixture

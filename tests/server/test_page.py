@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 QUESTION = "When did the bridge open?"
 BRIDGE = "The Forth Bridge, west of Edinburgh, opened in 1890."
 TWO_YEARS = "The bridge opened in 1890. The bridge opened in 1964."
-HANDBOOK = Path(__file__).parents[1] / "documents/files/handbook.pdf"
+HANDBOOK = Path(__file__).parents[1] / "formats/files/handbook.pdf"
 PHONE = {"width": 390, "height": 720}
 expect.set_options(timeout=30_000)
 

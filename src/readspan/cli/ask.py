@@ -9,10 +9,10 @@ from typing import Annotated, BinaryIO
 import typer
 
 from readspan.cli.console import one_line
-from readspan.cli.evidence import evidence_of, show_other_places
 from readspan.cli.options import JsonOption, MinScoreOption, ModelOption
+from readspan.cli.places import evidence_of, show_other_places
 from readspan.cli.readers import open_documents, warn_if_uncalibrated
-from readspan.documents.answer import DocumentAnswer
+from readspan.documents.document_answer import DocumentAnswer
 from readspan.errors import ReadspanError
 from readspan.files import decode_text
 from readspan.reader import Reader

@@ -26,7 +26,7 @@ def calibrate(
     blank: BlankOption = False,
 ) -> None:
     """Fit a model's scores, its rule for abstaining and its ranker to your labels."""
-    from readspan.fitting.evaluation import before_and_after
+    from readspan.evaluation.contexts import before_and_after
     from readspan.fitting.refitting import refitted
 
     options = LoadOptions.of(columns, skip_invalid, blank)

@@ -15,8 +15,8 @@ from readspan.cli.options import (
 )
 from readspan.datasets.loading import LoadOptions, Use, load_dataset
 from readspan.datasets.writing import check_layout, write_examples
-from readspan.documents.checking import check_files
 from readspan.errors import ReadspanError
+from readspan.evaluation.label_checks import check_files
 from readspan.files import write_atomically
 from readspan.outputs import claim_files
 from readspan.text.glove import DEFAULT_WORDS, TABLE_SUFFIX, build_exact_table, build_table
@@ -32,7 +32,7 @@ def download(
     glove: Annotated[bool, typer.Option(help="Also fetch GloVe 840B, which is 2 GB.")] = True,
 ) -> None:
     """Fetch SQuAD 2.0 and GloVe, make the report's dev and test sets, and print their paths."""
-    from readspan.datasets.downloads import GLOVE, TRAIN, Downloads
+    from readspan.datasets.public import GLOVE, TRAIN, Downloads
 
     downloads = Downloads(progress_bar, out)
     print(downloads.fetch(TRAIN), *downloads.fetch_halves(), sep="\n", flush=True)

@@ -10,9 +10,9 @@ from readspan.cli.console import warn
 from readspan.cli.options import BlankOption, ColumnOption, SkipOption
 from readspan.datasets.loading import LoadOptions, Use, read_examples
 from readspan.errors import ReadspanError
-from readspan.fitting.ensemble import EnsembleBuilder, Method
+from readspan.evaluation.metrics import format_scores
+from readspan.fitting.combining import EnsembleBuilder, Method
 from readspan.models.manifest import Model
-from readspan.scoring.metrics import format_scores
 
 
 def ensemble(

@@ -23,17 +23,17 @@ from readspan.cli.options import (
 from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData, check_documents_used, read_labelled
 from readspan.datasets.loading import LoadOptions, Use
-from readspan.documents.evaluation import ask_folder, folder_scores, format_folder_scores
 from readspan.errors import ReadspanError
+from readspan.evaluation.comparison import compare, format_comparison
+from readspan.evaluation.contexts import answer_examples, as_prediction
+from readspan.evaluation.folders import ask_folder, folder_scores, format_folder_scores
+from readspan.evaluation.metrics import check_complete, format_scores, official_scores
+from readspan.evaluation.predictions import Prediction, read_predictions
 from readspan.files import write_atomically
-from readspan.fitting.evaluation import answer_examples, as_prediction
 from readspan.models.manifest import BUNDLED_MODELS
 from readspan.outputs import claim_files
 from readspan.reader import Reader
 from readspan.reader_choice import ReaderChoice
-from readspan.scoring.comparison import compare, format_comparison
-from readspan.scoring.metrics import check_complete, format_scores, official_scores
-from readspan.scoring.predictions import Prediction, read_predictions
 
 
 def evaluate(
@@ -61,7 +61,7 @@ def evaluate(
             raise ReadspanError(
                 "--fields takes no --predictions, --against, --report or --documents."
             )
-        from readspan.cli.sheets import evaluate_sheet
+        from readspan.cli.corrections import evaluate_sheet
 
         evaluate_sheet(data, fields, ReaderChoice.of(model, min_score), options, as_json=as_json)
         return
@@ -87,7 +87,7 @@ def evaluate(
             remarks = format_comparison(against, differences)
         print(json.dumps(record, indent=2) if as_json else "\n".join([ours.table, *remarks]))
         if report:
-            from readspan.scoring.report.page import render_report
+            from readspan.evaluation.report.page import render_report
 
             title = f"{Path(names[0]).name} on {data.name}"
             if min_score is not None:

@@ -26,7 +26,7 @@ def extract(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Ask each document the same questions. The same command resumes a run that was stopped."""
-    from readspan.documents.extraction import extractor  # Kept out of the start-up time of `ask`.
+    from readspan.extraction import extractor  # Kept out of the start-up time of `ask`.
 
     reader = ReaderChoice.of(model, min_score)
     warn_if_uncalibrated(reader.load())

@@ -16,11 +16,11 @@ from readspan.cli.options import (
     SkipOption,
 )
 from readspan.datasets.loading import LoadOptions, Use, read_examples
+from readspan.evaluation.predictions import write_predictions
 from readspan.files import write_json
 from readspan.outputs import claim_files
 from readspan.reader import Reader
 from readspan.reader_choice import ReaderChoice, answer_on_cluster
-from readspan.scoring.predictions import write_predictions
 
 
 def predict(

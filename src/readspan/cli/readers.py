@@ -22,7 +22,7 @@ def warn_if_uncalibrated(reader: Reader) -> Reader:
 def open_documents(paths: list[Path], reader: Reader) -> "Documents":
     # Imported here to keep them out of the start-up time of asking a text.
     from readspan.documents.collection import Documents
-    from readspan.documents.parsing import EMPTY
+    from readspan.formats.parsing import EMPTY
 
     with progress_bar("Reading files") as progress:
         documents = Documents(paths, reader, progress=progress)

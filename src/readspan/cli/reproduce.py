@@ -36,7 +36,7 @@ def reproduce(
     """Train the report's six systems and its ensembles, and compare. It resumes if stopped."""
     require_extra("train", "Reproducing", "torch", "onnx", "tensorboard", "matplotlib")
 
-    from readspan.datasets.downloads import Downloads
+    from readspan.datasets.public import Downloads
     from readspan.reproduction import results, study
     from readspan.training.schedule import Budget
 

@@ -19,10 +19,10 @@ from readspan.cli.options import (
     StepsOption,
 )
 from readspan.datasets.loading import LoadOptions
-from readspan.documents.evaluation import format_folder_scores
 from readspan.errors import ReadspanError, require_extra
-from readspan.fitting.evaluation import before_and_after, reader_of, score_on_folders
-from readspan.scoring.metrics import format_scores
+from readspan.evaluation.contexts import before_and_after, reader_of, score_on_folders
+from readspan.evaluation.folders import format_folder_scores
+from readspan.evaluation.metrics import format_scores
 
 
 def train(
@@ -69,7 +69,7 @@ def train(
             )
         if quick or steps or minutes or overrides:
             warn("Learning fields leaves the network as it is, so its settings do not apply.")
-        from readspan.cli.sheets import learn_from_sheets
+        from readspan.cli.corrections import learn_from_sheets
 
         learn_from_sheets(data, fields, start_from or "fast", out, options)
         return

@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar
 
-from readspan.documents.answer import DocumentAnswer
+from readspan.documents.answering import decide, find_answers
+from readspan.documents.document_answer import DocumentAnswer
 from readspan.documents.index.cache import delete_index, index_file
 from readspan.documents.index.store import DamagedIndexError, Index
 from readspan.documents.index.updating import index_texts, update_index
-from readspan.documents.search import decide, find_answers
 from readspan.documents.sources import find_sources
 from readspan.errors import ReadspanError
 from readspan.reader import Reader

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from readspan.documents.document import Document, Pages, tidy
+from readspan.formats.document import Document, Pages, tidy
 from readspan.text.blocks import Block, Context, Kind
 from readspan.text.sentences import sentence_ends
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from readspan.documents.formats.plain import TOO_LONG
 from readspan.errors import UnreadableError
 from readspan.files import printable
+from readspan.formats.plain import TOO_LONG
 from readspan.text.limits import MOST_TEXT_BYTES
 
 MOST_BYTES = 500_000_000

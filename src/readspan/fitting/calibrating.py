@@ -8,12 +8,13 @@ import numpy as np
 
 from readspan.datasets.examples import Example
 from readspan.datasets.unanswerable import unanswerable_twins
-from readspan.fitting.logistic import Array, regress
+from readspan.evaluation.metrics import f1
 from readspan.parallel.threads import map_in_order
 from readspan.reading.abstention import Abstention
 from readspan.reading.calibration import Calibration, Evidence, evidence
 from readspan.reading.finder import Finder, Found
-from readspan.scoring.metrics import RIGHT_F1, f1
+from readspan.regression import Array, regress
+from readspan.text.agreement import RIGHT_F1
 from readspan.text.blocks import Context
 
 _SPANS_FITTED = 3

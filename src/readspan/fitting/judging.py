@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from readspan.datasets.examples import Example
-from readspan.fitting.logistic import regress_named
+from readspan.evaluation.metrics import is_right
 from readspan.parallel.threads import map_in_order
 from readspan.reading.cascade import CascadeFinder, Judge, Opinions
-from readspan.scoring.metrics import is_right
+from readspan.regression import regress_named
 from readspan.text.blocks import Context
 
 _SPANS_FITTED = 3

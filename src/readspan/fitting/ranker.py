@@ -5,21 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from readspan.documents.evaluation import is_right
+from readspan.documents.answering import weigh_candidates
 from readspan.documents.ranking.scores import Evidence, in_order
-from readspan.documents.search import weigh_candidates
-from readspan.documents.situations import Situation
+from readspan.evaluation.folders import is_right
+from readspan.evaluation.labelled_folder import Situation
 from readspan.fitting.calibrating import best_threshold
-from readspan.fitting.logistic import (
+from readspan.models.manifest import Ranker
+from readspan.reader import Reader
+from readspan.reading.calibration import chance
+from readspan.regression import (
     PRIOR_STRENGTH,
     as_rows,
     by_name,
     regress_choice,
     regress_named,
 )
-from readspan.models.manifest import Ranker
-from readspan.reader import Reader
-from readspan.reading.calibration import chance
 
 _CANDIDATES_FITTED = 2
 # A wrong answer costs this much of what a right one gains. At an even cost, a compact network

@@ -6,17 +6,18 @@ from pathlib import Path
 
 from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
-from readspan.documents.situations import Situation, situations_of
 from readspan.errors import ReadspanError
+from readspan.evaluation.labelled_folder import Situation
+from readspan.evaluation.metrics import official_scores
 from readspan.fitting.calibrating import calibrate
 from readspan.fitting.judging import fit_judge
 from readspan.fitting.ranker import fit_ranker, try_questions
 from readspan.fitting.remembering import RememberingOpener
+from readspan.fitting.situations import situations_of
 from readspan.models.manifest import Model
 from readspan.models.opening import Opener, OpenModel
 from readspan.reader import Reader
 from readspan.reading.cascade import CascadeFinder
-from readspan.scoring.metrics import official_scores
 
 
 def refitted(

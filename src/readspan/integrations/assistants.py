@@ -11,7 +11,7 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from readspan import __version__
-from readspan.documents.answer import DocumentAnswer
+from readspan.documents.document_answer import DocumentAnswer
 from readspan.documents.watching import Watched
 from readspan.errors import ReadspanError
 from readspan.files import printable

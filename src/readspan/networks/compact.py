@@ -19,7 +19,7 @@ from readspan.networks.skimmer import Skimmer, sentence_members, worth_reading
 from readspan.text.features import FEATURES
 from readspan.text.lexicon import AFFIX_BUCKETS, AFFIXES, STARTS_SENTENCE
 from readspan.text.marks import HELD, IN_HEADING, IN_TITLE, place_of
-from readspan.text.versions.layout import LAYOUT_FEATURES
+from readspan.text.versions.laid_out import LAYOUT_FEATURES
 
 AFFIX_WIDTH = 12
 # Distances for attention, in tokens: what a sentence's end adds, and from question to context.

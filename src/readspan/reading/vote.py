@@ -10,7 +10,7 @@ from typing import Self
 from readspan.reading.abstention import Abstention
 from readspan.reading.calibration import Calibration
 from readspan.reading.finder import Finder, Found, Span
-from readspan.scoring.metrics import compared_words
+from readspan.text.agreement import compared_words
 from readspan.text.blocks import Context
 from readspan.text.windows import Windowing
 

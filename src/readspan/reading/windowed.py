@@ -10,9 +10,9 @@ from readspan.reading.backends import Backend
 from readspan.reading.decoding import Decoder
 from readspan.reading.finder import Found
 from readspan.text.blocks import Context
-from readspan.text.options import without_unticked
-from readspan.text.wholes import widened
+from readspan.text.checkboxes import without_unticked
 from readspan.text.windows import Windowing
+from readspan.values.wholes import widened
 
 # Windows are put in order this many at a time, so that memory stays flat.
 _HELD_WINDOWS = 128

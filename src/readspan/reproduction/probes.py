@@ -9,9 +9,9 @@ from pathlib import Path
 from statistics import fmean
 
 from readspan.datasets.loading import read_examples
-from readspan.fitting.evaluation import answer_examples
+from readspan.evaluation.contexts import answer_examples
+from readspan.evaluation.metrics import is_right
 from readspan.reader import Reader
-from readspan.scoring.metrics import is_right
 
 PROBES = Path(__file__).with_name("probes.jsonl")
 

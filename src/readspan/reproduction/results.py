@@ -6,17 +6,17 @@ from pathlib import Path
 
 from readspan.datasets.examples import Example, split_articles
 from readspan.errors import ReadspanError
+from readspan.evaluation.contexts import answer_examples, reader_of
+from readspan.evaluation.metrics import official_scores
 from readspan.files import write_atomically
-from readspan.fitting.ensemble import EnsembleBuilder, Method
-from readspan.fitting.evaluation import answer_examples, reader_of
+from readspan.fitting.combining import EnsembleBuilder, Method
 from readspan.fitting.refitting import calibrated
 from readspan.models.manifest import MANIFEST, Model
 from readspan.models.opening import Opener
 from readspan.reproduction.curves import plot_curves
 from readspan.reproduction.probes import probe_scores
 from readspan.reproduction.reported import MEMBERS, SYSTEMS, WEIGHTS
-from readspan.reproduction.tables import AS_REPORTED, Results, System, format_results
-from readspan.scoring.metrics import official_scores
+from readspan.reproduction.result_tables import AS_REPORTED, Results, System, format_results
 
 RESULTS, CURVES = "results.md", "curves.png"
 ENSEMBLES = {

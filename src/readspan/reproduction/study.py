@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from readspan.datasets.downloads import GLOVE, TRAIN, Downloads
 from readspan.datasets.examples import split_articles, texts_of
 from readspan.datasets.loading import Use, read_examples
+from readspan.datasets.public import GLOVE, TRAIN, Downloads
 from readspan.errors import ReadspanError
 from readspan.files import write_atomically
 from readspan.models.manifest import MANIFEST, VECTORS

@@ -11,8 +11,8 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from readspan import __version__
+from readspan.documents.answering import decide, find_answers
 from readspan.documents.collection import Documents
-from readspan.documents.search import decide, find_answers
 from readspan.documents.watching import Watched
 from readspan.errors import ReadspanError
 from readspan.integrations.pipeline import QuestionAnsweringPipeline

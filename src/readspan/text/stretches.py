@@ -13,7 +13,7 @@ _LONGEST_PHRASE = 48
 
 
 def layout_stretches(marked: Marks, sentences: tuple[Places, Places]) -> tuple[Places, Places]:
-    """Give (6, length) token ranges: the five of `versions.layout`, and then the sentence."""
+    """Give (6, length) token ranges: the five of `versions.laid_out`, and then the sentence."""
     places = np.arange(len(marked))
     starts, ends = np.zeros((2, 6, len(marked)), np.intp)
     starts[5], ends[5] = sentences

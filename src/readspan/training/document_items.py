@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
-from readspan.documents.lessons import Lesson
 from readspan.training.items import Item, ItemMaker, holding
+from readspan.training.lessons import Lesson
 
 
 def document_items(

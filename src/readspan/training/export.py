@@ -21,7 +21,7 @@ from readspan.networks.layers import SelfAttention, attend
 from readspan.reading.backends.runtime import OUTPUTS
 from readspan.text.features import FEATURES
 from readspan.text.lexicon import AFFIXES, CHARACTERS
-from readspan.text.versions.layout import LAYOUT_FEATURES
+from readspan.text.versions.laid_out import LAYOUT_FEATURES
 
 # Narrower matrices stay in floating point: rounding them costs accuracy and saves no time.
 _SMALLEST_INT8_SIDE = 64

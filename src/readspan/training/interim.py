@@ -8,10 +8,10 @@ import torch
 from torch import nn
 
 from readspan.datasets.examples import Example
+from readspan.evaluation.metrics import f1, official_scores
 from readspan.fitting.calibrating import Outcome, fit, replies
 from readspan.reading.backends import AskedWindow, Probabilities
 from readspan.reading.decoding import Decoder
-from readspan.scoring.metrics import f1, official_scores
 from readspan.text.blocks import Context
 from readspan.text.stretches import span_limits
 from readspan.text.versions import TEXT_VERSIONS

@@ -7,10 +7,10 @@ from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
 
-from readspan.datasets.checking import overlap
 from readspan.datasets.examples import Example, hold_out
 from readspan.datasets.labelled_data import LabelledData, check_documents_used, read_labelled
 from readspan.datasets.loading import LoadOptions, Use
+from readspan.datasets.summaries import overlap
 from readspan.datasets.unanswerable import stock_examples
 from readspan.errors import ReadspanError
 from readspan.models.manifest import Model

@@ -13,14 +13,14 @@ from zlib import crc32
 
 import msgspec
 
-from readspan.documents.document import Pages
 from readspan.documents.passages import Passage
 from readspan.files import printable
+from readspan.formats.document import Pages
 from readspan.text.blocks import Block, Context
 from readspan.text.stems import STOP_WORDS
 
 # Part of the file's name. Raise it with any change to the tables, the parsers or the passages.
-INDEX_FORMAT = 2
+INDEX_FORMAT = 3
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS files (

@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 
-from readspan.documents.document import Document
 from readspan.documents.index.store import Entry, Index
-from readspan.documents.parsing import EMPTY, parse
 from readspan.documents.passages import Passage, split_passages
 from readspan.documents.sources import Source
 from readspan.errors import UnreadableError
 from readspan.files import printable
+from readspan.formats.document import Document
+from readspan.formats.parsing import EMPTY, parse
 from readspan.parallel.processes import Processes, bounded_memory
 from readspan.parallel.threads import map_as_finished
 from readspan.text.layout import find_blocks

@@ -8,7 +8,7 @@ from functools import cached_property
 from readspan.documents.index.store import Hit
 from readspan.reading.finder import Finder, Found
 from readspan.text.blocks import Block, Cell, Context, Kind
-from readspan.text.options import without_unticked
+from readspan.text.checkboxes import without_unticked
 from readspan.text.sentences import sentence_edges
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from readspan.documents.index.store import Hit
 from readspan.documents.ranking.asked import Asked
 from readspan.documents.ranking.expectations import forms_of
-from readspan.documents.ranking.lines import ROLES, Lines
+from readspan.documents.ranking.passage_lines import ROLES, Lines
 from readspan.documents.ranking.terms import row_by_row, unit_vectors
 
 _OWN, _TITLES = ROLES.index("own"), ROLES.index("titles")

@@ -7,9 +7,9 @@ import numpy as np
 
 from readspan.documents.index.store import Hit
 from readspan.documents.ranking.asked import Asked
-from readspan.documents.ranking.lines import lines_of
 from readspan.documents.ranking.matcher import line_logits, unpacked
 from readspan.documents.ranking.matches import find_matches
+from readspan.documents.ranking.passage_lines import lines_of
 
 _LEAST_LOG = -10.0
 

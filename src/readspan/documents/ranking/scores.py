@@ -10,7 +10,7 @@ import numpy as np
 from readspan.documents.ranking.candidates import Candidate
 from readspan.models.manifest import Ranker
 from readspan.reading.calibration import chance, log_odds
-from readspan.scoring.metrics import RIGHT_F1, compared_words, words_f1
+from readspan.text.agreement import RIGHT_F1, compared_words, words_f1
 
 Evidence = Mapping[str, float]
 # Only the likeliest candidates lend their share to others that say the same.

@@ -9,7 +9,7 @@ from readspan.documents.ranking.candidates import Candidate
 from readspan.documents.ranking.scores import Scored
 from readspan.models.opening import Stages
 from readspan.parallel.threads import map_at_once
-from readspan.scoring.metrics import RIGHT_F1, compared_words, words_f1
+from readspan.text.agreement import RIGHT_F1, compared_words, words_f1
 from readspan.text.rendering import Rendering
 
 _RERANKED, _READ = 6, 3

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from readspan.text.blocks import Context
 from readspan.text.features import ContextSide, Side
-from readspan.text.versions import layout, prose
+from readspan.text.versions import laid_out, prose
 from readspan.text.windows import Window, Windowing
 
 
@@ -23,5 +23,5 @@ class TextVersion(Protocol):
         """Name the arrays of one question and window as `networks.interface.Inputs` does."""
 
 
-TEXT_VERSIONS: dict[int, TextVersion] = {1: prose, 2: layout}
+TEXT_VERSIONS: dict[int, TextVersion] = {1: prose, 2: laid_out}
 NEWEST_TEXT_VERSION = max(TEXT_VERSIONS)

@@ -12,7 +12,6 @@ from rich.console import Console
 from tokenizers import Tokenizer
 
 from readspan.datasets.labelled_data import LabelledData
-from readspan.documents.lessons import Lesson, lessons_of
 from readspan.files import read_json
 from readspan.fitting.refitting import refitted
 from readspan.models.conversion import Weights
@@ -27,6 +26,7 @@ from readspan.training.distributed import ProcessGroup
 from readspan.training.hardware import Hardware
 from readspan.training.job import Job
 from readspan.training.learner import Learner
+from readspan.training.lessons import Lesson, lessons_of
 from readspan.training.loop import Course, learn
 from readspan.training.mixture import examples_by_file, repeated
 from readspan.training.plan import describe_run

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from readspan.documents.lessons import Lesson
 from readspan.networks.adapted import AdaptedTransformer, SubwordInputs
 from readspan.reading.backends.subwords import Frame, as_tokenizable, trimmed
 from readspan.text.blocks import Context
@@ -17,6 +16,7 @@ from readspan.text.rendering import Rendering
 from readspan.text.sentences import sentence_ends
 from readspan.text.stems import content_stems
 from readspan.training.batches import Batch
+from readspan.training.lessons import Lesson
 from readspan.training.recipe import Recipe
 
 _POOL_BATCHES = 32

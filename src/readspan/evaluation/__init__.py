@@ -1,0 +1,1 @@
+"""Score a model on labelled texts, folders and sheets, and report its errors."""

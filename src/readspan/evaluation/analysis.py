@@ -1,0 +1,169 @@
+"""Where a system goes wrong: kinds of mistake, scores by group, and the worth of its scores."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+from statistics import fmean
+
+from readspan.datasets.examples import Example
+from readspan.datasets.placing import Stretch, best_fit, occurrences
+from readspan.evaluation.metrics import exact_match, f1, is_right
+from readspan.evaluation.predictions import Prediction
+from readspan.text.sentences import sentence_edges
+from readspan.text.stems import content_stems
+
+_QUESTION_WORD = re.compile(r"\b(how (?:many|much)|what|which|who|when|where|why|how)(?:m|se)?\b")
+_BINS = 10
+
+
+class Mistake(StrEnum):
+    FALSE_ANSWER = "false answer"
+    MISSED_ANSWER = "missed answer"
+    WRONG_EDGES = "wrong edges"
+    RIGHT_SENTENCE = "wrong span in the right sentence"
+    WRONG_SENTENCE = "wrong sentence"
+    UNPLACED_LABEL = "label not in its context"
+
+
+@dataclass(frozen=True)
+class Judged:
+    example: Example
+    prediction: Prediction
+    span: Stretch | None  # The prediction's, if it is in the context.
+    exact: float
+    f1: float
+    mistake: Mistake | None
+
+
+@dataclass(frozen=True)
+class Bin:
+    count: int
+    score: float  # The mean.
+    right: float  # The share.
+
+
+def judge(example: Example, prediction: Prediction) -> Judged:
+    text, span = prediction.text, _span(example, prediction)
+    exact, overlap = exact_match(text, example), f1(text, example)
+    if exact:
+        mistake = None
+    elif example.references and not example.spans:
+        mistake = Mistake.UNPLACED_LABEL
+    elif not (text and example.references):
+        mistake = Mistake.FALSE_ANSWER if text else Mistake.MISSED_ANSWER
+    elif not span:
+        mistake = Mistake.WRONG_EDGES if overlap else Mistake.WRONG_SENTENCE
+    elif any(_meet(span, gold) for gold in example.spans):
+        mistake = Mistake.WRONG_EDGES
+    elif any(_meet(span, sentence_edges(example.context, *gold)) for gold in example.spans):
+        mistake = Mistake.RIGHT_SENTENCE
+    else:
+        mistake = Mistake.WRONG_SENTENCE
+    return Judged(example, prediction, span, exact, overlap, mistake)
+
+
+def breakdowns(judged: Sequence[Judged]) -> dict[str, dict[str, list[Judged]]]:
+    """Group the results in four ways, each in its natural order."""
+    stems = lru_cache(64)(content_stems)
+
+    def answer_length(example: Example) -> tuple[int, str]:
+        if not example.references:
+            return -1, "no answer"
+        return _band(len(example.references[0].text.split()), (1, 2, 4, 8, 16), "")
+
+    def context_length(example: Example) -> tuple[int, str]:
+        return _band(len(example.context.split()), (50, 100, 150, 200, 500, 2000), "")
+
+    def shared_words(example: Example) -> tuple[int, str]:
+        asked = content_stems(example.question)
+        share = len(asked & stems(example.context)) / len(asked) if asked else 0
+        return _band(round(100 * share), (25, 50, 75, 99, 100), "%")
+
+    def question_word(example: Example) -> tuple[int, str]:
+        word = _QUESTION_WORD.search(example.question.lower())
+        return (0, re.sub("many|much", "many, how much", word[1])) if word else (1, "other")
+
+    keys: dict[str, Callable[[Example], tuple[int, str]]] = {
+        "Question word": question_word,
+        "Answer length, in words": answer_length,
+        "Context length, in words": context_length,
+        "Question's words in the context": shared_words,
+    }
+    tables = {}
+    for title, key in keys.items():
+        groups = defaultdict(list)
+        for each in judged:
+            groups[key(each.example)].append(each)
+        tables[title] = {name: groups[order, name] for order, name in sorted(groups)}
+    return tables
+
+
+def scored_replies(judged: Sequence[Judged], *, spans: bool) -> list[tuple[float, bool]]:
+    """Give the score and the truth of each span given, or of each "no answer"."""
+    return [
+        (each.prediction.score, is_right(each.prediction.text, each.example))
+        for each in judged
+        if each.prediction.score is not None and bool(each.prediction.text) == spans
+    ]
+
+
+def scored_guesses(judged: Sequence[Judged]) -> list[tuple[float, bool]]:
+    """Give the same of each question's best span, whether it was given or not."""
+    guesses = ((each.prediction.withheld or each.prediction, each.example) for each in judged)
+    return [(g.score, is_right(g.text, e)) for g, e in guesses if g.text and g.score is not None]
+
+
+def reliability(replies: Sequence[tuple[float, bool]]) -> list[Bin]:
+    """Sort replies into ten bins of equal width, and give those that are not empty."""
+    bins = defaultdict(list)
+    for reply in replies:
+        bins[min(int(reply[0] * _BINS), _BINS - 1)].append(reply)
+    return [Bin(len(bins[n]), *map(fmean, zip(*bins[n], strict=True))) for n in sorted(bins)]
+
+
+def calibration_error(replies: Sequence[tuple[float, bool]]) -> float:
+    return sum(b.count * abs(b.score - b.right) for b in reliability(replies)) / len(replies)
+
+
+def coverage(replies: Sequence[tuple[float, bool]]) -> list[tuple[float, float]]:
+    """As the minimum score falls, give the share of replies kept and the share of those right."""
+    ranked, right, points = sorted(replies, key=lambda reply: -reply[0]), 0, []
+    for count, (score, is_true) in enumerate(ranked, 1):
+        right += is_true
+        if count == len(ranked) or ranked[count][0] < score:
+            points.append((count / len(ranked), right / count))
+    return points
+
+
+def kept_at(replies: Sequence[tuple[float, bool]], min_score: float) -> tuple[int, int]:
+    """Count the replies that score at least this, and those of them that are right."""
+    kept = [is_true for score, is_true in replies if score >= min_score]
+    return len(kept), sum(kept)
+
+
+def _span(example: Example, prediction: Prediction) -> Stretch | None:
+    """A predictions file has no offsets, so its text is taken where it is nearest the truth."""
+    if prediction.start is not None:
+        return prediction.start, prediction.start + len(prediction.text)
+    spans = occurrences(prediction.text.strip(), example.context)
+    if spans and example.spans:
+        return min(spans, key=lambda s: min(max(s[0] - b, a - s[1]) for a, b in example.spans))
+    return best_fit(spans, example.question, example.context) if spans else None
+
+
+def _meet(one: Stretch, other: Stretch) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _band(value: int, tops: Sequence[int], unit: str) -> tuple[int, str]:
+    index = bisect_left(tops, value)
+    if index == len(tops):
+        return index, f"over {tops[-1]:,}{unit}"
+    top, bottom = tops[index], tops[index - 1] + 1 if index else 1
+    if bottom == top:
+        return index, f"{top:,}{unit}"
+    return index, f"{bottom:,} to {top:,}{unit}" if index else f"up to {top:,}{unit}"

@@ -1,0 +1,66 @@
+"""Exact match and F1 as SQuAD 2.0 defines them, and the accuracy of answering or abstaining."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from readspan.datasets.examples import Example
+from readspan.errors import ReadspanError
+from readspan.text.agreement import RIGHT_F1, compared_words, words_f1
+
+
+def exact_match(prediction: str, example: Example) -> float:
+    return float(compared_words(prediction) in _reference_words(example))
+
+
+def f1(prediction: str, example: Example) -> float:
+    """Token F1 with the closest reference; "" is the prediction of no answer."""
+    predicted = compared_words(prediction)
+    return max(words_f1(predicted, reference) for reference in _reference_words(example))
+
+
+def is_right(prediction: str, example: Example) -> bool:
+    """Whether a reply is right, in the sense of a score."""
+    return bool(prediction) == bool(example.references) and f1(prediction, example) >= RIGHT_F1
+
+
+def check_complete(examples: Sequence[Example], predictions: Mapping[str, str]) -> None:
+    missing = [example for example in examples if example.id not in predictions]
+    if missing:
+        raise ReadspanError(
+            f"{len(missing):,} of {len(examples):,} questions have no prediction. "
+            f"The first is {missing[0].id}."
+        )
+
+
+def official_scores(
+    examples: Sequence[Example], predictions: Mapping[str, str]
+) -> dict[str, float]:
+    """Give the official script's keys and AvNA, in percent. Every question needs a prediction."""
+    check_complete(examples, predictions)
+    rows = [
+        (bool(e.references), exact_match(predictions[e.id], e), f1(predictions[e.id], e))
+        for e in examples
+    ]
+    scores: dict[str, float] = {}
+    for prefix, kinds in (("", (True, False)), ("HasAns_", (True,)), ("NoAns_", (False,))):
+        if group := [row for row in rows if row[0] in kinds]:
+            scores[f"{prefix}exact"] = 100 * fmean(row[1] for row in group)
+            scores[f"{prefix}f1"] = 100 * fmean(row[2] for row in group)
+            scores[f"{prefix}total"] = len(group)
+    scores["AvNA"] = 100 * fmean(bool(predictions[e.id]) == bool(e.references) for e in examples)
+    return scores
+
+
+def format_scores(scores: Mapping[str, float]) -> str:
+    """Lay out `official_scores` as a table."""
+    lines = [f"{'':12}  questions      EM      F1"]
+    for name, prefix in (("all", ""), ("answerable", "HasAns_"), ("unanswerable", "NoAns_")):
+        if f"{prefix}total" in scores:
+            total, exact, overlap = (scores[prefix + key] for key in ("total", "exact", "f1"))
+            lines.append(f"{name:12}  {total:9,}  {exact:6.2f}  {overlap:6.2f}")
+    return "\n".join([*lines, f"AvNA {scores['AvNA']:.2f}"])
+
+
+def _reference_words(example: Example) -> list[list[str]]:
+    references = (compared_words(reference.text) for reference in example.references)
+    return [words for words in references if words] or [[]]

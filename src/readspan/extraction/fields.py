@@ -1,0 +1,94 @@
+"""The fields file: `name = "question"`, a list of phrasings, or a table with `ask`."""
+
+import tomllib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias, get_args
+
+import msgspec
+
+from readspan.errors import ReadspanError, explained
+from readspan.files import read_text
+from readspan.text.limits import check_pair
+from readspan.values.meanings import ValueType
+
+MOST_FIELDS = 1_000
+_EXAMPLE = 'due_date = "When is the payment due?"'
+_SETTINGS = ("ask", "type", "many", "day_first")
+_ENDINGS = ("", "_status", "_score", "_review", "_page", "_evidence")
+
+
+@dataclass(frozen=True)
+class Field:
+    ask: tuple[str, ...]  # Its phrasings.
+    type: ValueType = "text"
+    many: bool = False
+    day_first: bool | None = None  # How to read 03/04/2024. None leaves it to the document.
+
+    def as_key(self) -> Any:
+        """Give what a stopped run knew this field by. A plain one is known by its phrasings."""
+        return self.ask if self == Field(self.ask) else list(vars(self).values())
+
+
+Fields: TypeAlias = dict[str, Field]
+
+
+def read_fields(path: Path) -> Fields:
+    try:
+        entries = tomllib.loads("\n".join(read_text(path).splitlines()))
+    except tomllib.TOMLDecodeError as error:
+        raise ReadspanError(
+            f"{path} is not valid TOML: {error}. Write lines like {_EXAMPLE}, "
+            "with straight quotes and no space in the name."
+        ) from error
+    if not 0 < len(entries) <= MOST_FIELDS:
+        raise ReadspanError(f"{path} must have from 1 to {MOST_FIELDS:,} lines like {_EXAMPLE}.")
+    fields = {name: _field(value, f"{path}, field {name!r}") for name, value in entries.items()}
+    name, count = Counter(columns(fields)).most_common(1)[0]
+    if count > 1:
+        raise ReadspanError(f"{path}: the table has a column {name!r} already. Rename that field.")
+    return fields
+
+
+def columns(fields: Fields) -> list[str]:
+    named = (name + ending for name in fields for ending in endings(name, fields))
+    return ["file", "status", "reason", *named]
+
+
+def endings(name: str, fields: Fields) -> list[str]:
+    """Give what follows a field's name in each of its columns. A field may be called NAME_guess."""
+    kind = fields[name].type
+    parsed = ["_value"] * (kind != "text") + ["_currency"] * (kind == "money")
+    return [*_ENDINGS, *["_guess"] * (f"{name}_guess" not in fields), *parsed]
+
+
+def _field(value: Any, place: str) -> Field:
+    table = value if isinstance(value, dict) else {"ask": value}
+    if "ask" not in table:
+        raise ReadspanError(f'{place} is a table without a question. Give it ask = "…".')
+    if stray := [key for key in table if key not in _SETTINGS]:
+        raise ReadspanError(
+            f"{place} has no setting {stray[0]!r}. It has {', '.join(_SETTINGS)}. "
+            "A field on one line must stand above the first [heading]."
+        )
+    kind = str(table.get("type", "text")).strip().lower()
+    if kind not in get_args(ValueType):
+        raise ReadspanError(f"{place}: type is one of {', '.join(get_args(ValueType))}.")
+    try:
+        settings = table | {"ask": _questions(table["ask"], place), "type": kind}
+        return msgspec.convert(settings, Field)
+    except msgspec.ValidationError as error:
+        raise ReadspanError(f"{place}: {explained(error)}. Write true or false.") from error
+
+
+def _questions(value: Any, place: str) -> tuple[str, ...]:
+    questions = value if isinstance(value, list) else [value]
+    if not questions or not all(isinstance(question, str) for question in questions):
+        raise ReadspanError(f"{place} must be a question in quotes, or a list of them.")
+    for question in questions:
+        try:
+            check_pair(question, "")
+        except ReadspanError as error:
+            raise ReadspanError(f"{place}: {error}") from error
+    return tuple(questions)

@@ -1,0 +1,181 @@
+"""From a corrected sheet to a model that knows its fields.
+
+Each row is held out in turn, with a few others, and filled as `extract` would fill it. The scores,
+the threshold and the bar for review are fitted to those fillings.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from readspan.documents.index.updating import read_entries
+from readspan.errors import ReadspanError
+from readspan.extraction.asking import OneDocument
+from readspan.extraction.corrected import CheckedRow, likeness
+from readspan.extraction.fields import Field, Fields
+from readspan.extraction.learned import SAME_F1, Choice, fill_as_learned, rank_values
+from readspan.extraction.learning.weights import Case, fit_weights
+from readspan.extraction.learning.whereabouts import learn_whereabouts, mentions_of
+from readspan.extraction.proposals import Proposal, propose
+from readspan.extraction.tallies import as_scores, count_cell
+from readspan.models.manifest import LearnedField
+from readspan.reader import Reader
+from readspan.regression import as_rows, by_name, regress
+
+LEAST_ROWS = 3
+_FOLDS = 8
+_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)
+# The bar for review is the lowest that catches this share of the errors, within these limits.
+_CAUGHT, _BARS = 0.9, (0.7, 0.95)
+# Held-out rows are few, so these fits keep near to taking the weights at their word.
+_RIGHT, _BLANK, _PULL = {"bias": 0.0, "merit": 0.8}, {"bias": 0.0, "anything": 0.8}, 3.0
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A held-out row's cell."""
+
+    name: str
+    field: Field
+    truths: Sequence[str]
+    choices: Sequence[Choice]
+
+    def outcome(self, learned: LearnedField) -> tuple[float, Counter[str]]:
+        filling = fill_as_learned(self.choices, self.field, learned, None)
+        found, is_flagged = [m.text for m in filling.given], filling.score < learned.review_below
+        return filling.score, count_cell(self.field, found, self.truths, is_flagged=is_flagged)
+
+
+def learn_fields(
+    rows: Sequence[CheckedRow],
+    fields: Fields,
+    reader: Reader,
+    invalid: Callable[[str], None],
+    progress: Callable[[int, int], None],
+) -> tuple[dict[str, LearnedField], dict[str, Any]]:
+    """Give what was learned, and its scores on the held-out rows."""
+    learned, trials = {}, list[_Trial]()
+    with ExitStack() as stack:
+        read = [(row, stack.enter_context(closing(each))) for row, each in _read(rows, invalid)]
+        # Every value is looked for before any is learned, so that a bad one is named at once.
+        placed = {name: _placed(read, name, field, invalid) for name, field in fields.items()}
+        for name, field in fields.items():
+            learned[name], own = _learn(name, field, placed[name], reader)
+            trials += own
+            progress(len(learned), len(fields))
+    learned = _with_bars(learned, trials)
+    counts = {name: Counter[str]() for name in fields}
+    for trial in trials:
+        counts[trial.name] += trial.outcome(learned[trial.name])[1]
+    return learned, as_scores(counts)
+
+
+_Placed = list[tuple[OneDocument, list[str], list[Any]]]
+
+
+def _read(
+    rows: Sequence[CheckedRow], invalid: Callable[[str], None]
+) -> list[tuple[CheckedRow, OneDocument]]:
+    entries = {entry.path: entry for entry in read_entries([row.source for row in rows])}
+    for row in rows:
+        if not (entry := entries[row.source.path]).passages:
+            invalid(f"{row.place}: its file cannot be read: {entry.problem}.")
+    readable = ((row, entries[row.source.path].passages) for row in rows)
+    return [(row, OneDocument(passages)) for row, passages in readable if passages]
+
+
+def _placed(
+    read: Sequence[tuple[CheckedRow, OneDocument]],
+    name: str,
+    field: Field,
+    invalid: Callable[[str], None],
+) -> _Placed:
+    placed: _Placed = []
+    for row, document in read:
+        found = {truth: mentions_of(truth, field, document) for truth in row.truths[name]}
+        for truth in (truth for truth, mentions in found.items() if not mentions):
+            invalid(f"{row.place}, field {name!r}: {truth[:80]!r} is not in {row.source.name}.")
+        if any(found.values()) or not found:
+            placed.append((document, list(found), [m for each in found.values() for m in each]))
+    if len(placed) < LEAST_ROWS:
+        raise ReadspanError(
+            f"Learning the field {name!r} takes {LEAST_ROWS} checked rows, and there are "
+            f"{len(placed)}. About 25 work well."
+        )
+    return placed
+
+
+def _learn(
+    name: str, field: Field, placed: _Placed, reader: Reader
+) -> tuple[LearnedField, list[_Trial]]:
+    documents, truths, mentions = zip(*placed, strict=True)
+    where = learn_whereabouts(documents, mentions)
+    cases = [
+        _case(propose(document, field, reader, where), own, field)
+        for document, own in zip(documents, truths, strict=True)
+    ]
+    trials = []
+    for fold in range(min(_FOLDS, len(cases))):
+        others = [case for at, case in enumerate(cases) if at % _FOLDS != fold]
+        weights = fit_weights(others, many=field.many)
+        for at in range(fold, len(cases), _FOLDS):
+            choices = rank_values(cases[at].proposals, weights, field)
+            trials.append(_Trial(name, field, truths[at], choices))
+    right = [
+        (choice.evidence, _is_among(choice, trial))
+        for trial in trials
+        for choice in trial.choices[: 8 if field.many else 1]
+    ]
+    blank = [(trial.choices[0].evidence, not trial.truths) for trial in trials if trial.choices]
+    fitted = fit_weights(cases, many=field.many), _fit(right, _RIGHT), _fit(blank, _BLANK)
+    return LearnedField(field.type, field.many, where, *fitted), trials
+
+
+def _case(proposals: Sequence[Proposal], truths: Sequence[str], field: Field) -> Case:
+    alike = np.array([[likeness(field, p.mention.text, t) for p in proposals] for t in truths])
+    alike = alike.reshape(len(truths), len(proposals))
+    right = [np.flatnonzero(row >= row.max(initial=SAME_F1)).tolist() for row in alike]
+    # Of one value, a clipped mention is wrong. Among many, it may be part of another true one.
+    least = SAME_F1 if field.many else 0.85
+    wrong = set(np.flatnonzero(alike.max(axis=0, initial=0) < least).tolist()).difference(*right)
+    return Case(proposals, right, sorted(wrong))
+
+
+def _is_among(choice: Choice, trial: _Trial) -> bool:
+    text = choice.proposal.mention.text
+    return any(likeness(trial.field, text, truth) >= SAME_F1 for truth in trial.truths)
+
+
+def _fit(
+    rows: Sequence[tuple[dict[str, float], bool]], start: dict[str, float]
+) -> dict[str, float]:
+    if not rows:
+        return dict(start)
+    names, truths = list(start), np.array([truth for _, truth in rows], float)
+    values = as_rows([evidence for evidence, _ in rows], names)
+    return by_name(names, regress(values, truths, as_rows([start], names)[0], _PULL))
+
+
+def _with_bars(
+    learned: dict[str, LearnedField], trials: Sequence[_Trial]
+) -> dict[str, LearnedField]:
+    """The fields share one threshold and one bar, since each alone has too few rows."""
+
+    def changed(**changes: Any) -> dict[str, LearnedField]:
+        return {name: replace(each, **changes) for name, each in learned.items()}
+
+    def f_half_at(threshold: float) -> float:
+        """Precision counts most: a blank is seen at once, and a wrong value is not."""
+        tried = changed(threshold=threshold)
+        counts = sum((trial.outcome(tried[trial.name])[1] for trial in trials), Counter[str]())
+        return 5 * counts["right"] / max(counts["true"] + 4 * counts["given"], 1)
+
+    learned = changed(threshold=max(_THRESHOLDS, key=f_half_at))
+    outcomes = (trial.outcome(learned[trial.name]) for trial in trials)
+    wrong = [score for score, counts in outcomes if counts["errors"]]
+    bar = np.quantile(wrong, _CAUGHT, method="higher") + 0.01 if wrong else 0.0
+    return changed(review_below=round(float(np.clip(bar, *_BARS)), 3))

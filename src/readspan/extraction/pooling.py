@@ -1,0 +1,118 @@
+"""Fill a cell from the spans of a field's phrasings, where nothing has been learned of it."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from readspan.documents.answering import as_answer, decide
+from readspan.documents.ranking.candidates import Mention
+from readspan.documents.ranking.scores import Scored
+from readspan.extraction.asking import Filling, OneDocument, values_in
+from readspan.extraction.fields import Field
+from readspan.extraction.names import series_around, split_series
+from readspan.reader import Reader
+from readspan.text.blocks import Kind
+from readspan.text.layout import words_start
+
+_SPANS_HEARD = 12
+# A value that only shares a sentence with a span gets this much of its score.
+_BESIDE = 0.5
+# One phrasing's best span takes in another's, unless it scores under this share of that one.
+_LEAST_WHOLE = 0.2
+
+
+@dataclass
+class _Option:
+    mention: Mention
+    best: Scored  # The span that speaks most for it, with the score that it lends.
+    votes: list[float]  # One for each phrasing.
+
+
+def fill_by_pooling(document: OneDocument, field: Field, reader: Reader) -> Filling:
+    heard = [spans[:_SPANS_HEARD] for spans in document.hear(reader, field) if spans]
+    if not heard:
+        return Filling([], None, 1.0)
+    likeliest = max((spans[0] for spans in heard), key=lambda span: span.score)
+    options = _options(document, field, _with_wholes(heard) if field.type == "text" else heard)
+    options.sort(key=lambda option: -sum(option.votes))
+    given: list[_Option] = []
+    for option in options if field.many else options[:1]:
+        is_sure = decide(reader, [as_answer(option.best, option.best.no_answer)])
+        if is_sure and not any(option.mention.overlaps(other.mention) for other in given):
+            given.append(option)
+    guess = options[0].mention if options else likeliest.candidate
+    if not given:
+        return Filling([], guess, likeliest.no_answer)
+    mentions = sorted((option.mention for option in given), key=lambda mention: mention.place)
+    return Filling(mentions, guess, min(option.best.score for option in given))
+
+
+def _with_wholes(heard: Sequence[list[Scored]]) -> list[list[Scored]]:
+    """Where one phrasing's best span is part of another's, let it speak for that whole."""
+
+    def whole(span: Scored) -> Scored:
+        around = (
+            other.candidate
+            for other, *_ in heard
+            if other.candidate.holds(span.candidate) and other.score >= _LEAST_WHOLE * span.score
+        )
+        return replace(span, candidate=max(around, key=lambda candidate: len(candidate.text)))
+
+    return [[whole(first), *rest] for first, *rest in heard]
+
+
+def _options(document: OneDocument, field: Field, heard: Sequence[list[Scored]]) -> list[_Option]:
+    options: dict[Hashable, _Option] = {}
+    values = cache(partial(values_in, field=field))
+    for phrasing, spans in enumerate(heard):
+        for span in spans:
+            if field.type == "text":
+                found = [(piece, 1.0) for piece in _pieces(span.candidate, many=field.many)]
+            else:
+                found = _values(span.candidate, values(span.candidate.hit), many=field.many)
+            for mention, share in found:
+                lent = replace(span, score=share * span.score)
+                new = _Option(mention, lent, [0.0] * len(heard))
+                option = options.setdefault(document.meaning(field, mention.text), new)
+                option.votes[phrasing] = max(option.votes[phrasing], lent.score)
+                if lent.score > option.best.score:
+                    option.mention, option.best = mention, lent
+    return list(options.values())
+
+
+def _values(span: Mention, values: Sequence[Mention], *, many: bool) -> list[tuple[Mention, float]]:
+    """Give the whole values that a span points to, each with its share of the span's score."""
+    touched = [value for value in values if value.overlaps(span)]
+    first, last = _its_list(span) or span.sentence
+    beside = [value for value in values if first <= value.start < last]
+    if many:
+        return [(value, 1.0 if touched else _BESIDE) for value in beside]
+    chosen = touched or beside
+    return [(value, (1.0 if touched else _BESIDE) / len(chosen)) for value in chosen]
+
+
+def _pieces(span: Mention, *, many: bool) -> Iterator[Mention]:
+    text = span.context.text
+    if not many:
+        yield span
+    elif items := _its_list(span):
+        for block in span.context.blocks or ():
+            if items[0] <= block.start < items[1]:
+                yield Mention(span.hit, words_start(text, block), block.end)
+    else:
+        series = series_around(text, span.start, span.end, span.cell_or_sentence)
+        pieces = (Mention(span.hit, *piece) for piece in split_series(text, *series))
+        yield from (piece for piece in pieces if piece.blocks)
+
+
+def _its_list(span: Mention) -> tuple[int, int] | None:
+    """Give the characters of the list of which a span is most of an item, or several."""
+    own, blocks = span.blocks[0], span.context.blocks or ()
+    if own.kind is not Kind.ITEM or own.cells or 2 * len(span.text) < own.end - own.start:
+        return None
+    first = last = blocks.index(own)
+    while first and blocks[first].continues and blocks[first - 1].kind is Kind.ITEM:
+        first -= 1
+    while last + 1 < len(blocks) and blocks[last + 1].continues:
+        last += 1
+    return blocks[first].start, blocks[last].end

@@ -1,0 +1,50 @@
+"""Count the right, wrong and flagged cells of a sheet."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from readspan.extraction.corrected import count_right
+from readspan.extraction.fields import Field
+
+# Each share, by the counts that it divides.
+_SHARES = {
+    "found": ("right", "true"),
+    "precision": ("right", "given"),
+    "cells_right": ("filled and right", "filled"),
+    "errors_flagged": ("flagged errors", "errors"),
+    "flagged": ("flagged", "cells"),
+}
+
+
+def count_cell(
+    field: Field, found: Sequence[str], truths: Sequence[str], *, is_flagged: bool
+) -> Counter[str]:
+    right = count_right(field, found, truths)
+    is_error = right < max(len(found), len(truths))
+    values = {"true": len(truths), "given": len(found), "right": right}
+    cells = {"cells": 1, "filled": bool(found), "filled and right": bool(found) and not is_error}
+    flags = {"errors": is_error, "flagged": is_flagged, "flagged errors": is_error and is_flagged}
+    return Counter(values | cells | flags)
+
+
+def as_scores(counts: dict[str, Counter[str]]) -> dict[str, Any]:
+    """Give percentages over all the fields, and over each."""
+
+    def shares(each: Counter[str]) -> dict[str, float | None]:
+        return {"true_values": each["true"]} | {
+            name: 100 * each[part] / each[whole] if each[whole] else None
+            for name, (part, whole) in _SHARES.items()
+        }
+
+    by_field = {name: shares(each) for name, each in counts.items()}
+    return {**shares(sum(counts.values(), Counter())), "fields": by_field}
+
+
+def format_sheet_scores(scores: dict[str, Any]) -> str:
+    width = max(map(len, ["all", *scores["fields"]]))
+    lines = [" " * width + "  true values  " + "  ".join(_SHARES).replace("_", " ")]
+    for name, each in [("all", scores), *scores["fields"].items()]:
+        cells = (("" if each[k] is None else f"{each[k]:.0f}%").rjust(len(k)) for k in _SHARES)
+        lines.append(f"{name:{width}}  {each['true_values']:11,}  {'  '.join(cells)}".rstrip())
+    return "\n".join(lines)

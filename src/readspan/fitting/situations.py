@@ -1,0 +1,77 @@
+"""Ask a labelled question of less than its whole folder.
+
+What is fitted only on large folders misjudges a few files, or a few texts without names. And it
+has seldom seen a question whose document is missing while its neighbours are there.
+"""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
+from readspan.datasets.examples import Example
+from readspan.documents.answering import PASSAGES_WEIGHED
+from readspan.documents.index.store import Entry, Index
+from readspan.documents.index.updating import index_texts
+from readspan.evaluation.labelled_folder import LabelledFolder, Situation, as_labelled
+from readspan.evaluation.locating import holds_answer
+
+_MOST_TEXTS, _MOST_FILES = 8, 4
+_AS_TEXTS, _WITHOUT_ANSWER, _UNRELATED = 0.5, 0.2, 0.35
+
+
+def situations_of(
+    sets: Iterable[QuestionSet], invalid: Callable[[str], None], small_collections: float = 0
+) -> Iterator[Situation]:
+    """Ask each question as it is labelled, and this share of them in a small collection too."""
+    rng = random.Random(0)
+    for folder in map(LabelledFolder, sets):
+        for question in folder.usable(invalid, placed=False):
+            yield as_labelled(folder, question)
+            is_drawn = rng.random() < small_collections
+            if is_drawn and (small := _in_a_small_collection(folder, question, rng)):
+                yield small
+
+
+def among_siblings(examples: Sequence[Example], asked: Iterable[Example]) -> Iterator[Situation]:
+    """Ask each of its own context and others of its article, and now and then of those alone."""
+    rng, articles = random.Random(0), {example.context: example.article for example in examples}
+    for each in asked:
+        others = [text for text, name in articles.items() if name == each.article]
+        others.remove(each.context)
+        texts = rng.sample(others, min(len(others), rng.randrange(_MOST_TEXTS)))
+        is_left_out = bool(texts) and rng.random() < _WITHOUT_ANSWER
+        answers = () if is_left_out else tuple(reference.text for reference in each.references)
+        index_texts(index := Index(), dict(enumerate([*texts, *[each.context] * bool(answers)])))
+        yield Situation(DocumentQuestion(each.id, each.question, answers, None), index, None)
+
+
+def _in_a_small_collection(
+    folder: LabelledFolder, question: DocumentQuestion, rng: random.Random
+) -> Situation | None:
+    """Give None for a question that does not say which of a folder's documents it is about."""
+    if question.alone:
+        return None
+    hits = folder.index_for(question).search(question.question, PASSAGES_WEIGHED)
+    path = folder.path_of(question)
+    is_left_out = bool(question.answers) and rng.random() < _WITHOUT_ANSWER
+    found = folder.locate(question) if question.answers and not is_left_out else None
+    if rng.random() < _AS_TEXTS:
+        others = [hit.passage for hit in hits if not holds_answer(question, hit.passage)]
+        passages = [*others[: rng.randrange(_MOST_TEXTS)], *([found.passage] if found else [])]
+        bare = (replace(p, context=replace(p.context, titles=(), headings=())) for p in passages)
+        files = {str(at): [replace(p, start=0, title="")] for at, p in enumerate(bare)}
+        path = None
+    else:
+        paths = list(dict.fromkeys(hit.path for hit in hits))
+        if rng.random() < _UNRELATED:
+            paths = rng.sample(folder.paths, len(folder.paths))
+        paths = [each for each in paths if each != path][: rng.randint(1, _MOST_FILES)]
+        files = {each: folder.passages_of(each) for each in paths}
+        if found and path:
+            files[path] = folder.passages_of(path)
+    index = Index()
+    index.change([Entry(name, "", "", passages) for name, passages in files.items()])
+    if not (found and index.size()):
+        question = replace(question, answers=())
+    return Situation(question, index, path) if index.size() else None

@@ -1,0 +1,53 @@
+"""PDF: from the words that PDFium finds, by way of lines and tables, to paragraphs."""
+
+import math
+from dataclasses import replace
+
+import pypdfium2
+from pypdfium2 import raw
+
+from readspan.errors import UnreadableError
+from readspan.formats.document import Document
+from readspan.formats.parts import document_of
+from readspan.formats.pdf.forms import with_fields
+from readspan.formats.pdf.page_lines import page_lines
+from readspan.formats.pdf.page_words import PageText
+from readspan.formats.pdf.reflow import reflow
+from readspan.formats.plain import check_length
+
+_OCR = "Add a text layer with OCRmyPDF"
+# A scan often has a little text stamped on it, such as a page number or the scanner's name.
+_LONGEST_STAMP = 60
+
+
+def parse(data: bytes) -> Document:
+    try:
+        pdf = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise UnreadableError("encrypted. Save a copy without its password") from error
+        raise UnreadableError("damaged: not a whole PDF") from error
+    pages, scans, characters = [], [], 0
+    with pdf:
+        pdf.init_forms()
+        for number, page in enumerate(pdf, 1):
+            text = PageText(page)
+            words = with_fields(list(text.words()), page, text)
+            pages.append([line for line in page_lines(words, text, number) if line.text])
+            length = sum(len(line.text) for line in pages[-1])
+            if length <= _LONGEST_STAMP and _is_picture(page, has_text=length > 0):
+                scans.append(number)
+            page.close()
+            characters += length
+            check_length(characters)
+    if scans and (len(scans) == len(pages) or not characters):
+        raise UnreadableError(f"scanned: its pages are pictures. {_OCR}")
+    listed = ", ".join(map(str, scans[:10])) + (" and more" if len(scans) > 10 else "")
+    warning = f"partly scanned: pictures were not read on page {listed}. {_OCR}" if scans else ""
+    return replace(document_of(reflow(pages)), warning=warning)
+
+
+def _is_picture(page: pypdfium2.PdfPage, *, has_text: bool) -> bool:
+    bounds = [image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
+    return bool(area > (math.prod(page.get_size()) / 2 if has_text else 0))

@@ -1,0 +1,115 @@
+"""Give each cell of a table its column's heading, and a merged cell's value to each of its rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from readspan.formats.document import tidy
+from readspan.formats.parts import Part, without_signs
+from readspan.text.blocks import Kind
+from readspan.text.typed_tables import LONGEST_HEADING, names_columns
+
+# A row with a longer cell lays out a page, rather than holding values.
+_LONGEST_VALUE = 600
+_MOST_COLUMNS = 500
+_HEADER_WITHIN = 20
+
+
+@dataclass(frozen=True, eq=False)
+class TableCell:
+    parts: Sequence[Part]
+    columns: int = 1
+    rows: int = 1
+
+    @classmethod
+    def of(cls, text: str) -> "TableCell":
+        return cls([Part(Kind.PARAGRAPH, text)])
+
+    @cached_property
+    def text(self) -> str:
+        words = tidy(" ".join(part.words for part in self.parts))
+        return words if without_signs(words).strip() else ""
+
+
+_EMPTY = TableCell([])
+
+
+def table_parts(table: Sequence[Sequence[TableCell]], header_rows: int = 0) -> Iterator[Part]:
+    """`header_rows` counts those that the file marks. With none, the first may read like one."""
+    headings: list[str] = []
+    is_first = True
+    for number, (own, row) in enumerate(zip(table, _grid(table), strict=True)):
+        texts = {cell: cell.text for cell in row}
+        values = [text for text in texts.values() if text]
+        is_layout = any(part.kind in (Kind.ROW, Kind.LABEL) for c in own for part in c.parts)
+        if (
+            is_layout
+            or max(map(len, values), default=0) > _LONGEST_VALUE
+            or len(texts) == 1
+            or (len(values) < 2 and not headings and number >= header_rows)
+        ):
+            yield from (part for cell in dict.fromkeys(own) for part in cell.parts)
+        elif values:
+            is_guessed = is_first and not header_rows and names_columns(list(texts.values()))
+            if (number < header_rows or is_guessed) and _may_head(row, values, len(table)):
+                headings = _joined(headings, [texts[cell] for cell in row])
+                yield Part(Kind.ROW, "", cells=tuple(("", value) for value in values))
+            else:
+                yield from _row_parts(row, texts, headings)
+            is_first = False
+
+
+def sheet_parts(table: Sequence[Sequence[TableCell]]) -> Iterator[Part]:
+    """A sheet marks no header. It is the first full row, under any titles, unless it has values."""
+    filled = [len({cell for cell in row if cell.text}) for row in table[:_HEADER_WITHIN]]
+    at = next((at for at, count in enumerate(filled) if 2 * count > max(filled)), 0)
+    for row in table[:at]:
+        yield from table_parts([row])
+    names = [cell.text for cell in table[at]] if table else []
+    yield from table_parts(table[at:], int(names_columns([*names, "", ""])))
+
+
+def _grid(table: Sequence[Sequence[TableCell]]) -> Iterator[list[TableCell]]:
+    """Put a merged cell in every place that it covers."""
+    above: dict[int, tuple[TableCell, int]] = {}  # By column: the cell, and its last row.
+    for number, cells in enumerate(table):
+        above = {column: held for column, held in above.items() if held[1] >= number}
+        row: list[TableCell] = []
+        for cell in cells:
+            while len(row) in above and above[len(row)][1] >= number:
+                row.append(above[len(row)][0])
+            for _ in range(max(min(cell.columns, _MOST_COLUMNS - len(row)), 1)):
+                if cell.rows > 1:
+                    above[len(row)] = cell, number + cell.rows - 1
+                row.append(cell)
+        rest = range(len(row), max(above, default=-1) + 1)
+        yield row + [above.get(column, (_EMPTY,))[0] for column in rest]
+
+
+def _may_head(row: Sequence[TableCell], values: Sequence[str], rows: int) -> bool:
+    """Markdown makes a header of every first row, even one that is a label and its value."""
+    is_pair = len(row) == 2 and (values[0].endswith(":") or any(map(str.isdigit, values[-1])))
+    return rows > 1 and not is_pair
+
+
+def _joined(above: Sequence[str], below: Sequence[str]) -> list[str]:
+    """Name each column by every row of the header."""
+    names = zip([*above, *[""] * len(below)], (text.rstrip(":") for text in below), strict=False)
+    return [" ".join(dict.fromkeys(filter(None, pair)))[:LONGEST_HEADING] for pair in names]
+
+
+def _row_parts(
+    row: Sequence[TableCell], texts: dict[TableCell, str], headings: Sequence[str]
+) -> Iterator[Part]:
+    columns = {cell: at for at, cell in reversed(list(enumerate(row)))}
+    cells = [
+        (headings[columns[cell]] if columns[cell] < len(headings) else "", text)
+        for cell, text in texts.items()
+        if text
+    ]
+    is_pair = len(cells) == 2 and (len(texts) == 2 or not headings)
+    if is_pair or (len(cells) % 2 == 0 and all(text.endswith(":") for _, text in cells[::2])):
+        for (_, label), value in zip(cells[::2], cells[1::2], strict=True):
+            yield Part(Kind.LABEL, label, cells=(value,))
+    else:
+        yield Part(Kind.ROW, "", cells=tuple(cells))

@@ -1,0 +1,107 @@
+"""The text that a paragraph shows: not what is hidden, struck out or only a prompt."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from readspan.formats.equations import equation_text
+from readspan.formats.office import FALLBACK, Element, M, W, is_on
+from readspan.formats.parts import CODE_END, CODE_START, MONOSPACE, without_signs
+from readspan.formats.raised import raised
+from readspan.formats.word.styles import Properties, Styles
+
+_RUN, _BOX, _EQUATION = f"{W}r", f"{W}txbxContent", f"{M}oMath"
+# What a tracked change took away, and a ruby's small print.
+_GONE = (f"{W}del", f"{W}moveFrom", f"{W}rt", FALLBACK)
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# By a symbol's font and the last two digits of its code.
+_SYMBOLS = {
+    "wingdings": {"FE": "☑", "FD": "☒", "78": "☒", "A8": "☐", "6F": "☐", "71": "☐", "FC": "✓"},
+    "wingdings 2": {"52": "☑", "53": "☒", "54": "☒", "51": "☒", "A3": "☐", "2A": "☐", "50": "✓"},
+    "symbol": {"B0": "°", "B1": "±", "B4": "×", "A3": "≤", "B3": "≥", "6D": "μ", "57": "Ω"}
+    | {"61": "α", "62": "β", "67": "γ", "64": "δ", "44": "Δ", "70": "π", "2D": "−", "B7": "•"},
+}
+
+
+@dataclass
+class Shown:
+    text: str = ""
+    is_bold: bool = True  # All of it.
+    size: int = 0  # Its smallest, in half points, where that is stated.
+    boxes: list[Element] = field(default_factory=list)  # The text boxes anchored in it.
+
+
+def within(element: Element, *tags: str) -> Iterator[Element]:
+    """Find the outermost elements with these tags, inside links, insertions and controls too."""
+    for child in element:
+        if child.tag in tags:
+            yield child
+        elif f"{W}tc" in tags and _is_prompt(child):  # An empty cell keeps its place in the row.
+            yield from (cell.makeelement(cell.tag) for cell in within(child, *tags))
+        elif child.tag not in _GONE and not _is_prompt(child):
+            yield from within(child, *tags)
+
+
+def shown_text(paragraph: Element, properties: Properties, styles: Styles) -> Shown:
+    shown, pieces, sizes = Shown(), list[tuple[str, str]](), []
+    for run in within(paragraph, _RUN, _EQUATION):
+        if run.tag == _EQUATION:
+            pieces.append(("", equation_text(run)))
+            continue
+        look = styles.of_run(run, properties)
+        if any(is_on(look.get(name)) for name in ("vanish", "strike", "dstrike")):
+            continue
+        shown.boxes += within(run, _BOX)
+        text = "".join(_characters(child) for child in run)
+        if look.get("name") != "placeholder text" and text:
+            pieces.append((_setting(look), text))
+        if text.strip():
+            shown.is_bold &= is_on(look.get("b"))
+            sizes.append(int(look["sz"]) if look.get("sz", "").isdigit() else 0)
+    texts: list[str] = []
+    for setting, group in groupby(pieces, lambda piece: piece[0]):
+        text = "".join(text for _, text in group)
+        if setting == "raised":
+            text = raised(text, without_signs("".join(texts[-2:])))
+        texts.append(CODE_START + text + CODE_END if setting == "code" else text)
+    shown.text, shown.size = "".join(texts), min(sizes, default=0)
+    return shown
+
+
+def _is_prompt(element: Element) -> bool:
+    """Whether this is a control that nobody has filled in."""
+    flag = element.find(f"{W}sdtPr/{W}showingPlcHdr") if element.tag == f"{W}sdt" else None
+    return flag is not None and is_on(flag.get(f"{W}val", "1"))
+
+
+def _setting(look: Properties) -> str:
+    lift = re.match(r"\d+", look.get("position", ""))
+    if look.get("vertAlign") == "superscript" or (lift and int(lift[0]) > 4):
+        return "raised"
+    return "code" if MONOSPACE.search(look.get("rFonts", "")) else ""
+
+
+def _characters(element: Element) -> str:
+    match name := element.tag.removeprefix(W):
+        case "t":
+            return str(element.text or "")
+        case "sym":
+            symbols = _SYMBOLS.get(element.get(f"{W}font", "").lower(), {})
+            return symbols.get(element.get(f"{W}char", "")[-2:].upper(), "")
+        case "fldChar":
+            return _form_field(element)
+        case "ruby":
+            return "".join(text.text or "" for text in within(element, f"{W}t"))
+    return _CHARACTERS.get(name, "")
+
+
+def _form_field(start: Element) -> str:
+    """An old kind of check box or drop-down keeps its state in its settings, and has no text."""
+    settings = start.findall(f"{W}ffData/{W}checkBox/*") or start.findall(f"{W}ffData/{W}ddList/*")
+    values = {each.tag.removeprefix(W): each.get(f"{W}val", "1") for each in settings}
+    if start.find(f"{W}ffData/{W}checkBox") is not None:
+        return " ☒ " if is_on(values.get("checked", values.get("default"))) else " ☐ "
+    entries = [each.get(f"{W}val", "") for each in settings if each.tag == f"{W}listEntry"]
+    chosen = int(values.get("result", values.get("default", 0)))
+    return "".join(entries[chosen : chosen + 1])

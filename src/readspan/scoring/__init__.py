@@ -1,1 +1,0 @@
-"""The official SQuAD metrics, over plain predictions."""

@@ -1,0 +1,35 @@
+"""What a folder's question teaches: its answer's passage, and retrieval's wrong ones."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from readspan.datasets.document_questions import QuestionSet
+from readspan.evaluation.labelled_folder import LabelledFolder
+from readspan.evaluation.locating import holds_answer
+from readspan.text.blocks import Context
+
+_RIVALS = 12
+
+
+@dataclass(frozen=True)
+class Lesson:
+    question: str
+    context: Context
+    span: tuple[int, int] | None  # The answer's characters.
+    rivals: list[Context]  # Passages without the answer, those most like the question first.
+    article: str = ""
+    place: str = ""  # In its file of labels.
+    is_soft: bool = False  # An adapter learns what its base model says, in place of the span.
+
+
+def lessons_of(questions: QuestionSet, invalid: Callable[[str], None]) -> Iterator[Lesson]:
+    folder = LabelledFolder(questions)
+    for asked in folder.usable(invalid, placed=True):
+        hits = folder.index_for(asked).search(asked.question, _RIVALS)
+        rivals = [hit.passage.context for hit in hits if not holds_answer(asked, hit.passage)]
+        about = f"{questions.folder} {asked.file}", f"{questions.source}, {asked.place}"
+        if found := folder.locate(asked):
+            span = found.start, found.end
+            yield Lesson(asked.question, found.passage.context, span, rivals, *about)
+        elif rivals:
+            yield Lesson(asked.question, rivals[0], None, rivals, *about)

@@ -1,0 +1,1 @@
+"""Dates, amounts and other values: where they end, and what they mean."""
