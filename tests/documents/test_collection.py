@@ -99,7 +99,7 @@ def test_only_changed_files_are_read_again_and_deleted_ones_go(tmp_path, always)
 def test_bad_files_are_named_and_the_rest_go_on(tmp_path, always):
     fill(tmp_path, 2)
     shutil.copy(FILES / "encrypted.pdf", tmp_path)
-    for name in ("empty.md", "sheet.xls", ".hidden.txt", "~$lock.docx"):
+    for name in ("empty.md", "book.epub", ".hidden.txt", "~$lock.docx"):
         (tmp_path / name).touch()
     with (tmp_path / "huge.pdf").open("wb") as file:
         file.truncate(500_000_001)
@@ -114,7 +114,8 @@ def test_bad_files_are_named_and_the_rest_go_on(tmp_path, always):
         "huge.pdf": "too",
         "pipe.txt": "unsupported:",
         "self": "cannot",
-        "sheet.xls": "unsupported:",
+        "book.epub": "unsupported:",
+        "up": "skipped:",
     }
     assert [Path(name).stem for name in documents.files] == ["0", "1", "bridge", "caf\udce9"]
     assert documents.answer(QUESTION).text == "1890"

@@ -24,21 +24,22 @@ _KINDS = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".eml", ".mbox"), "mail"),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "picture"),
     **dict.fromkeys((".txt", ".text", ".rst", ".log", ""), "plain"),
 }
 # Some of these decode as text, but their markup would be read as words.
 _NEVER_TEXT = frozenset(
     (".doc", ".odt", ".rtf", ".xls", ".ods", ".ppt", ".odp", ".msg", ".epub", ".zip", ".gz", ".ps")
 )
-_PICTURES = frozenset((".png", ".jpg", ".jpeg", ".tif", ".tiff"))
 # Hidden files, Word's lock files, and what Windows and macOS leave in folders.
 _CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini", "__MACOSX")
+_LEADS_OUT = "skipped: a link that leads out of the folder. To have it read, name it too"
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     name: str  # Its path, starting as the user wrote it.
-    path: str  # Absolute, with links followed.
+    path: str  # Absolute, with links followed, unless it is a link that was skipped.
     stamp: str  # Differs once the file has changed.
     kind: str
     problem: str = ""  # Why it cannot be read, if that is plain without opening it.
@@ -59,14 +60,18 @@ class Source:
 
 
 def find_sources(paths: Sequence[Path], without: Iterable[Path] = ()) -> list[Source]:
-    """List files in the order of `paths` and then by name, each once however it is linked."""
+    """List files in the order of `paths` and then by name, each once however it is linked.
+
+    A link that is named is followed. One inside a folder is followed only to what `paths` hold.
+    """
     seen = {os.path.realpath(path) for path in without}
     for path in paths:
         path.stat()  # A mistyped path is an error, not one more unreadable file.
-    return [source for path in paths for source in _walk(str(path), seen)]
+    named = {path.resolve() for path in paths}
+    return [source for path in paths for source in _walk(str(path), named, seen)]
 
 
-def _walk(root: str, seen: set[str]) -> Iterator[Source]:
+def _walk(root: str, named: set[Path], seen: set[str]) -> Iterator[Source]:
     # Links come last, so that a file is known by its own name where it can be.
     stack, links = [(root, os.path.realpath(root))], list[tuple[str, str]]()
     while stack or links:
@@ -86,11 +91,14 @@ def _walk(root: str, seen: set[str]) -> Iterator[Source]:
             continue
         for entry in (entry for entry in entries if not entry.name.startswith(_CLUTTER)):
             inner = str(Path(name, entry.name))
-            if not entry.is_symlink():
-                stack.append((inner, entry.path))
-            # A link to a folder above would bring in all that lies beside this one.
-            elif not Path(path).is_relative_to(target := os.path.realpath(entry.path)):
+            may_lead_on = entry.is_symlink() or entry.is_dir()  # Windows's junctions are folders.
+            target = os.path.realpath(entry.path) if may_lead_on else entry.path
+            if target == entry.path:
+                stack.append((inner, target))
+            elif named & {Path(target), *Path(target).parents}:
                 links.append((inner, target))
+            elif target not in seen:
+                yield Source(inner, entry.path, "link", "", _LEADS_OUT)
 
 
 def _source(name: str, path: str, status: os.stat_result, root: str) -> Source:
@@ -107,14 +115,12 @@ def _source(name: str, path: str, status: os.stat_result, root: str) -> Source:
 def kind_of(name: str, *, is_named: bool) -> str:
     """A file of an unknown kind is taken for text if the user named it, and not only its folder."""
     suffix = Path(name).suffix.lower()
-    may_be_text = is_named and suffix not in _NEVER_TEXT | _PICTURES
+    may_be_text = is_named and suffix not in _NEVER_TEXT
     return _KINDS.get(suffix, "plain" if may_be_text else "")
 
 
 def problem_of(name: str, kind: str, size: int) -> str:
     suffix = Path(name).suffix.lower()
-    if suffix in _PICTURES:
-        return "unsupported: a picture. For a scan, make a PDF with text using OCRmyPDF"
     if not kind:
         return f"unsupported: {suffix} is not PDF, DOCX, PPTX, XLSX, CSV, HTML, mail or text"
     if kind in ("plain", "markdown", "delimited") and size > MOST_TEXT_BYTES:
