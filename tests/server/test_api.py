@@ -218,3 +218,35 @@ def test_sent_files_are_answered_and_leave_nothing_behind(serving, tmp_path, mon
     assert reply["passage"][slice(*reply["passage_highlight"])] == reply["answer"] == "1890"
     assert (reply["files"], list(reply["problems"])) == (["../a.html", "../a.html (2)"], ["b.doc"])
     assert list(tmp_path.iterdir()) == []
+
+
+def test_requests_that_wait_for_indexing_hold_up_no_other_even_when_their_clients_leave():
+    indexed = threading.Event()
+
+    async def meanwhile():
+        scheduler = Scheduler(128)
+        waiting = []
+        for number in range(40):
+            waiting.append(asyncio.ensure_future(scheduler.run_on(indexed.wait, str)))
+            await asyncio.sleep(0.002)
+            if number % 2:
+                waiting.pop(0).cancel()
+        try:
+            assert await asyncio.wait_for(scheduler.run(lambda: "tiny"), 60) == "tiny"
+        finally:
+            indexed.set()
+        assert await asyncio.gather(*waiting) == ["True"] * 20
+
+    asyncio.run(meanwhile())
+
+
+def test_a_tiny_question_is_answered_while_a_large_new_file_is_indexed(serving, tmp_path):
+    (tmp_path / "bees.txt").write_text("Bees make honey.")
+    with serving("--documents", tmp_path) as server:
+        call(server.url, "/documents/files", {})
+        (tmp_path / "large.html").write_text("<p>Bees make honey." * 30_000 + f"<p>{BRIDGE}")
+        time.sleep(5)  # Until the server looks for changes again.
+        waiting = [send(server.url, "/documents/answer", {"question": QUESTION}) for _ in range(8)]
+        assert call(server.url, "/answer", ASKED)[1]["answer"] == "1890"
+        assert not select.select([connection.sock for connection in waiting], [], [], 0)[0]
+        assert {receive(connection)[1]["answer"] for connection in waiting} == {"1890"}

@@ -92,16 +92,16 @@ def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> Fast
     async def answer_from_documents(body: schemas.DocumentsQuestion) -> Response:
         """Answer a question from the files given with `--documents`."""
 
-        def work() -> dict[str, Any]:
-            spans = served().answers(body.question, body.top_k or 1)
+        def work(current: Documents) -> dict[str, Any]:
+            spans = current.answers(body.question, body.top_k or 1)
             return reply_record(decide(reader, spans), spans if body.top_k else None)
 
-        return await reply_with(work)
+        return _json(await scheduler.run_on(served, work))
 
     @app.post("/documents/files", response_model=schemas.Files)
     async def list_documents() -> Response:
         """List the files given with `--documents`. It is a POST so that it needs the token."""
-        current = await scheduler.run(served)
+        current = await scheduler.run_on(served, lambda current: current)
         return _json({"files": current.files, "problems": current.problems})
 
     @app.post("/files/answer", response_model=schemas.FilesReply)

@@ -4,14 +4,17 @@ import asyncio
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 from readspan.parallel.threads import count_cores
 from readspan.parallel.turns import StoppedError, between_steps
 
 Result = TypeVar("Result")
+Shared = TypeVar("Shared")
 
 # A request that has had this much processor time is a long one, and takes turns of this length.
 _TURN_SECONDS = 0.03
@@ -40,19 +43,34 @@ class _Lane:
                 self._free += 1
 
 
+@contextmanager
+def _abandoned_after() -> Iterator[threading.Event]:
+    abandoned = threading.Event()
+    try:
+        yield abandoned
+    finally:
+        abandoned.set()
+
+
 class Scheduler:
     def __init__(self, most_requests: int) -> None:
         self._pool = ThreadPoolExecutor(most_requests, "readspan")
+        self._in_order = ThreadPoolExecutor(1, "readspan")
         self._short, self._long = _Lane(count_cores() + 1), _Lane(count_cores())
 
     async def run(self, work: Callable[[], Result]) -> Result:
         """If this is cancelled, the work stops at its next checkpoint."""
-        abandoned = threading.Event()
-        try:
-            loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self._pool, self._in_turns, work, abandoned)
-        finally:
-            abandoned.set()
+        with _abandoned_after() as abandoned:
+            return await asyncio.wrap_future(self._pool.submit(self._in_turns, work, abandoned))
+
+    async def run_on(self, get: Callable[[], Shared], work: Callable[[Shared], Result]) -> Result:
+        """Work on something that serves one request at a time, and may be slow to get.
+
+        These requests queue for one thread, and hold no place in a lane until they have it.
+        """
+        with _abandoned_after() as abandoned:
+            done = self._in_order.submit(lambda: self._in_turns(partial(work, get()), abandoned))
+            return await asyncio.wrap_future(done)
 
     def _in_turns(self, work: Callable[[], Result], abandoned: threading.Event) -> Result:
         lane, since = self._short, time.thread_time()
