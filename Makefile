@@ -30,81 +30,28 @@ gpu-check: .venv/installed
 wheel: .venv-demo/installed
 	.venv-demo/bin/pip wheel --quiet --no-deps --wheel-dir dist .
 
-# Rebuilds the bundled models, and resumes if stopped. docs/model-card.md has the arguments.
-models: runs/fast/model.json runs/accurate/model.json runs/best/model.json
-	$(BIN)/python tools/bundle.py bundled fast=runs/fast accurate=runs/accurate best=runs/best
+# Trains the bundled models further, and resumes if stopped. docs/model-card.md describes DATA.
+models: $(foreach name,fast accurate best,$(RUNS)/$(name)/model.json)
+	$(BIN)/python tools/bundle.py bundled $(foreach name,fast accurate best,$(name)=$(RUNS)/$(name))
 
-QUESTIONS = $(wildcard $(FOLDERS)/*/questions.jsonl)
-LEARN = $(BIN)/readspan train --train "$(TRAIN)" --dev "$(DEV)" --out $(@D) --set threads=1
-MIXED = $(LEARN) $(addprefix --train ,$(wildcard $(VARIED)/*.gz) $(QUESTIONS)) --skip-invalid
-MORE = $(MIXED) tools/recipes/documents-continued.toml --from $(<D)
-MIX = $(BIN)/python tools/interpolate.py --out $(@D) $(^D) --shares
-REFIT = $(BIN)/python tools/refit.py $(<D) "$(DEV)" $(QUESTIONS) --matcher runs/matcher --out $(@D)
+RUNS ?= runs
+TRAIN = $(DATA)/squad2-train-rebuilt.json.gz $(DATA)/everyday/everyday-train.jsonl.gz \
+	data/everyday-documents-train.json.gz \
+	$(sort $(wildcard $(DATA)/varied/*.gz $(DATA)/documents/train/*/questions.jsonl))
+DEV = $(addprefix --dev ,$(DATA)/squad2-dev.json.gz $(DATA)/everyday/everyday-dev.jsonl.gz \
+	data/everyday-documents-dev.json.gz)
+LEARN = $(BIN)/readspan train $(addprefix --train ,$(TRAIN)) $(DEV) --skip-invalid --set threads=1
 
-runs/matcher: | .venv/installed
-	mkdir -p $(@D)
-	$(BIN)/python tools/train_matcher.py $(QUESTIONS) --out $@
+$(RUNS)/fast/model.json: | .venv/installed
+	$(LEARN) tools/recipes/compact.toml --from fast --minutes 56 --out $(@D)
 
-runs/fast-1/model.json: | .venv/installed
-	$(LEARN) compact --steps 14774 --set text_version=1
+$(RUNS)/accurate/model.json: $(RUNS)/fast/model.json
+	$(BIN)/python tools/member.py accurate --out $(RUNS)/wide-before
+	$(LEARN) tools/recipes/compact.toml --from $(RUNS)/wide-before --minutes 30 --out $(RUNS)/wide
+	$(BIN)/readspan ensemble $(<D) $(RUNS)/wide --method mean $(DEV) --out $(@D)
 
-runs/fast-2/model.json: runs/fast-1/model.json
-	$(LEARN) tools/recipes/fast-continued.toml --from $(<D) --steps 17773
-
-runs/fast-3/model.json: runs/fast-2/model.json
-	$(MIXED) tools/recipes/documents.toml --from $(<D) --steps 8320
-
-runs/fast-3-mixed/model.json: runs/fast-3/model.json runs/fast-2/model.json
-	$(MIX) 0.18
-
-runs/fast-4/model.json: runs/fast-3-mixed/model.json
-	$(MORE) --steps 5754
-
-runs/fast-4-mixed/model.json: $(foreach run,4 3-mixed 2,runs/fast-$(run)/model.json)
-	$(MIX) 0.3 0.05
-
-runs/fast-5/model.json: runs/fast-4-mixed/model.json
-	$(MORE) --steps 6419 --set seed=8 --set learning_rate=0.001
-
-runs/fast-5-mixed/model.json: runs/fast-5/model.json runs/fast-4-mixed/model.json
-	$(MIX) 0.3
-
-runs/fast/model.json: runs/fast-5-mixed/model.json runs/matcher
-	$(REFIT)
-
-runs/wide-1/model.json: | .venv/installed
-	$(LEARN) compact-wide --steps 8759 --set text_version=1
-
-runs/wide-2/model.json: runs/wide-1/model.json
-	$(LEARN) tools/recipes/wide-continued.toml --from $(<D) --steps 11026
-
-runs/wide-3/model.json: runs/wide-2/model.json
-	$(MIXED) tools/recipes/documents.toml --from $(<D) --steps 2400 \
-		--set seed=5 --set learning_rate=0.0013
-
-runs/wide-3-mixed/model.json: runs/wide-3/model.json runs/wide-2/model.json
-	$(MIX) 0.2
-
-runs/wide-4/model.json: runs/wide-3-mixed/model.json
-	$(MORE) --steps 5327 --set seed=7 --set learning_rate=0.0011 --set dropout=0.1
-
-runs/wide-4-mixed/model.json: runs/wide-4/model.json runs/wide-3-mixed/model.json
-	$(MIX) 0.3
-
-runs/both/model.json: runs/fast/model.json runs/wide-4-mixed/model.json
-	$(BIN)/readspan ensemble $(^D) --method mean --dev "$(DEV)" --out $(@D)
-
-runs/accurate/model.json: runs/both/model.json
-	$(REFIT)
-
-runs/adapter-1/model.json: | .venv/installed
-	$(MIXED) tools/recipes/best.toml --steps 844
-
-runs/adapter-2/model.json: runs/adapter-1/model.json
-	$(MIXED) tools/recipes/best-continued.toml --from $(<D) --steps 3322
-
-runs/best/model.json: runs/adapter-2/model.json runs/fast/model.json
-	$(REFIT) --quick runs/fast
+$(RUNS)/best/model.json: | .venv/installed
+	$(LEARN) tools/recipes/adapter.toml --minutes 96 --out $(@D)
 
 .venv-demo/installed: pyproject.toml $(wildcard kernel/*)
 	$(PYTHON) -m venv .venv-demo

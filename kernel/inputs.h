@@ -1,4 +1,4 @@
-// The network's inputs, as text/features.py and text/versions/layout.py make them.
+// The network's inputs, as text/features.py and text/versions/laid_out.py make them.
 #pragma once
 
 #include "layers.h"

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// As in text/lexicon.py, text/features.py and text/versions/layout.py.
+// As in text/lexicon.py, text/features.py and text/versions/laid_out.py.
 enum { AFFIXES = 3, AFFIX_BUCKETS = 4096, FLAGS = 10, STARTS_SENTENCE = 9, FORMS = 4, STEM = 2 };
 enum { FEATURES = FLAGS + 1 + 10, MARKS = 15, LAYOUT_FEATURES = MARKS + 7 };
 

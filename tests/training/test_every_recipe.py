@@ -94,7 +94,7 @@ def overfitted(request, towns, tmp_path_factory):
         recipe,
         [few],
         folder / "model",
-        few,
+        [few],
         towns / "glove.txt",
         Budget(steps=200 if recipe.optimiser == "adadelta" else 100),
     )

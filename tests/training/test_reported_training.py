@@ -81,9 +81,7 @@ def test_the_average_follows_the_live_weights_at_a_capped_decay(lexicon, towns, 
 def test_a_stopped_run_resumes_exactly_and_ships_its_average(towns, tmp_path, monkeypatch, name):
     small = [each for each in SMALL if name == "qanet" or "blocks" not in each]
     recipe = load_recipe(name, [*small, "checkpoint_seconds=0"])
-    job = Job(
-        recipe, [towns / "dev.json"], tmp_path / "whole", None, towns / "glove.txt", Budget(6)
-    )
+    job = Job(recipe, [towns / "dev.json"], tmp_path / "whole", (), towns / "glove.txt", Budget(6))
     save, saved = loop.save_checkpoint, []
 
     def save_and_stop_once(path, *rest):
@@ -116,6 +114,6 @@ def test_long_examples_are_left_out_of_training_but_not_of_dev(towns, tmp_path):
     ]
     data = tmp_path / "long.jsonl"
     data.write_text("\n".join(map(json.dumps, rows)))
-    job = Job(load_recipe("qanet", SMALL), [data], tmp_path, data, towns / "glove.txt", Budget(1))
+    job = Job(load_recipe("qanet", SMALL), [data], tmp_path, [data], towns / "glove.txt", Budget(1))
     model = run.train(job, Console(quiet=True)).model
     assert (model.networks[0].training[-1]["questions"], model.scores["total"]) == (1, 4)

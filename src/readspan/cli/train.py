@@ -39,8 +39,8 @@ def train(
     ],
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
     dev: Annotated[
-        Path | None,
-        typer.Option(help="The questions to calibrate on. Default: some of --train, held out."),
+        list[Path] | None,
+        typer.Option(help="Questions to calibrate on; repeatable. Default: some of --train."),
     ] = None,
     vectors: Annotated[
         Path | None,
@@ -89,7 +89,8 @@ def train(
     from readspan.training.monitor import plain_console
 
     console = plain_console()
-    result = run.train(Job(settings, data, out, dev, vectors, budget, options, documents), console)
+    job = Job(settings, data, out, dev or (), vectors, budget, options, documents)
+    result = run.train(job, console)
     if result is None:
         return
     if result.parent:

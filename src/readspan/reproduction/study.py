@@ -54,7 +54,7 @@ def reproduce(study: Study, downloads: Downloads, notify: Callable[[str], None])
         write_atomically(vectors, table.to_bytes())
 
     jobs = {
-        name: Job(recipe, [train], study.out / name, dev_file, vectors, study.budget)
+        name: Job(recipe, [train], study.out / name, [dev_file], vectors, study.budget)
         for name, recipe in recipes.items()
     }
     for name, job in list(jobs.items()):

@@ -37,6 +37,7 @@ class Item:
     lower_case_context: Words
     rivals: tuple[EncodedWindow, ...]  # Windows without the answer, those most like it first.
     in_document: bool = False  # Its context is a passage, under its titles.
+    is_natural: bool = False  # Its question was not written to mislead, even if it has no answer.
 
 
 @dataclass(frozen=True)

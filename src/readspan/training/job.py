@@ -24,7 +24,7 @@ class Job:
     recipe: Recipe
     train: Sequence[Path]
     out: Path
-    dev: Path | None = None
+    dev: Sequence[Path] = ()
     vectors: Path | None = None
     budget: Budget | None = None  # Without one, the recipe's epochs.
     options: LoadOptions = field(default_factory=LoadOptions)
@@ -52,7 +52,7 @@ class Job:
         """
         settings = self.options, self.documents, notify
         train = read_labelled(self.train, Use.TRAINING, *settings)
-        dev = read_labelled([self.dev] if self.dev else [], Use.SCORING, *settings)
+        dev = read_labelled(self.dev, Use.SCORING, *settings)
         check_documents_used(self.documents, train, dev)
         if dev.examples:
             if warning := overlap(train.examples, dev.examples):

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatch
 from itertools import groupby
 from pathlib import Path
@@ -24,7 +25,9 @@ def mixed_items(
 ) -> list[Item]:
     items: list[Item] = []
     for source, examples in examples_by_file(labels, recipe):
-        items += repeated(maker.items(examples), source, recipe)
+        is_natural = fnmatch(source.name, recipe.natural_questions)
+        own = [replace(item, is_natural=is_natural) for item in maker.items(examples)]
+        items += repeated(own, source, recipe)
     for each in labels.sets:
         items += repeated(
             list(document_items(lessons_of(each, invalid), maker, invalid)), each.source, recipe

@@ -105,7 +105,7 @@ def describe_run(job: Job, recipe: Recipe) -> dict[str, Any]:
         **{key: value for key, value in asdict(recipe).items() if key not in MACHINE_SETTINGS},
         **asdict(job.options),
         **asdict(job.budget or Budget()),
-        "holds_out_dev": job.dev is None,
+        "holds_out_dev": not job.dev,
         "train_sha256": hashlib.sha256(b"".join(map(Path.read_bytes, job.train))).hexdigest(),
     }
 

@@ -83,6 +83,7 @@ class Recipe:
     dropped_titles: _Share = 0.1
     swapped_titles: _Share = 0.1
     keyword_questions: _Share = 0.0
+    natural_questions: str = ""
     pronoun_answers: bool = True
     repeats: dict[str, Annotated[float, msgspec.Meta(gt=0, le=1000)]] = field(default_factory=dict)
 

@@ -37,6 +37,8 @@ from readspan.training.recipe import Recipe
 
 # How often a crop keeps one sentence, two and three.
 _CROPS = (1,) * 3 + (2,) * 13 + (3,) * 4
+# A natural question keeps a context of fewer tokens whole: a crop could drop the tempting value.
+_SHORT = 110
 _RARE = 0.4
 _DRAWS = 12
 _LEAST_SIBLINGS = 12
@@ -64,7 +66,7 @@ class Augmenter:
         def happens(rate: float) -> bool:
             return rng.random() < rate
 
-        has_answer = item.span is not None
+        is_honest = item.span is not None or item.is_natural
         if item.rivals and happens(recipe.other_windows):
             # Any window may come up, and those most like the question far more often.
             rival = item.rivals[int((len(item.rivals) + 1) ** rng.random()) - 1]
@@ -87,13 +89,14 @@ class Augmenter:
             item = cut_answer(item)
         elif happens(recipe.swapped_names):
             item = swap_name(item, rng)
-        elif happens(recipe.negated) and not item.in_document:
-            item, has_answer = negate(item, reteller, rng), False
-        if recipe.text_version > 1 and (has_answer or item.in_document):
+        elif happens(recipe.negated) and not (item.in_document or item.is_natural):
+            item, is_honest = negate(item, reteller, rng), False
+        if recipe.text_version > 1 and (is_honest or item.in_document):
             item = self._as_in_a_folder(item, rng)
 
         if happens(recipe.crop_early if progress < recipe.crop_until else recipe.crop_late):
-            item = crop(item, _CROPS[rng.integers(len(_CROPS))], rng)
+            if not (item.is_natural and len(item.context) < _SHORT):
+                item = crop(item, _CROPS[rng.integers(len(_CROPS))], rng)
         elif happens(recipe.padded_contexts):
             other = unrelated(item, items, rng)
             if other and not (is_title(item.context).any() or other.in_document):
