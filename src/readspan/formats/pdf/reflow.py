@@ -1,23 +1,20 @@
 """Join a PDF's lines into paragraphs again, tell its headings, and keep every word's page."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import pairwise
 
 from readspan.formats.parts import MONOSPACE, PAGE, Part
 from readspan.formats.pdf.grids import Table, arranged
+from readspan.formats.pdf.hyphens import spellings, unwrapped_line
 from readspan.formats.pdf.page_lines import Line
+from readspan.formats.pdf.running import running_lines
 from readspan.formats.tables import TableCell, table_parts
-from readspan.models.manifest import BUNDLED, VECTORS
 from readspan.text.blocks import Kind
 from readspan.text.layout import UNRANKED, looks_like_heading
 from readspan.text.lines import FULL, runs_on
-from readspan.text.vectors import VectorTable
 
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:#|[ivx]{1,6})(?: ?(?:of|/) ?#)?\W*")
 _BOLD = re.compile(r"bold|black|heavy|demi|medi\b|cmbx|sfbx", re.IGNORECASE)
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){8}\s*\d+$")
 # A column's width is that of its longest line within this many of the one in hand.
@@ -31,11 +28,12 @@ _LARGER, _LONGEST_HEADING = 1.12, 160
 
 def reflow(pages: Sequence[Sequence[Line]]) -> Iterator[Part]:
     lines = [line for page in pages for line in page]
-    words = {word for line in lines for word in _WORD.findall(line.text.lower())}
+    words = spellings(line.text for line in lines)
     blocks, looks = list(_blocks(pages)), _Looks(lines)
 
     def text_of(block: Sequence[Line]) -> str:
-        texts = [*(_joined(a.text, b.text, words) for a, b in pairwise(block)), block[-1].text]
+        texts = [unwrapped_line(a.text, b.text, words) for a, b in pairwise(block)]
+        texts.append(block[-1].text)
         return "".join(f"{PAGE}{x.page}{PAGE}{text}" for x, text in zip(block, texts, strict=True))
 
     title = looks.title(blocks)
@@ -96,7 +94,7 @@ def _is_in(font: re.Pattern[str], lines: Sequence[Line]) -> bool:
 
 def _blocks(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line] | Table]:
     """Group the lines. Headers and footers come last, each once, and a table of contents never."""
-    margins = _running_lines(pages)
+    margins = running_lines(pages)
     kept = (
         [x for x in p if x not in margins and not _CONTENTS_ENTRY.search(x.text)] for p in pages
     )
@@ -136,45 +134,6 @@ def _texts(row: Sequence[Sequence[Line]]) -> list[str]:
     return [line.text for cell in row for line in cell]
 
 
-def _running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
-    """Find page numbers, and the lines that recur alone at the top or the bottom of pages."""
-    patterns = {}
-    for page in filter(None, pages):
-        heights = sorted({round(line.baseline) for line in page})
-        edges = {h for pair in (heights[:3], heights[:-4:-1]) for h in _outermost(pair)}
-        outer = [line for line in page if round(line.baseline) in edges]
-        for line in outer if len(outer) <= 6 else ():
-            patterns[line] = re.sub(r"\d+", "#", line.text.lower()), round(line.baseline / 3)
-    counts = Counter(pattern for pattern, _ in {(p, line.page) for line, p in patterns.items()})
-    top = max((line.baseline for line in pages[0]), default=0) if pages else 0
-    letterhead = {line for line in patterns if line.page == 1 and top - line.baseline < 100}
-    shared = Counter((line.page, round(line.baseline)) for line in patterns)
-    return (_on_most_pages(pages) - letterhead) | {
-        line
-        for line, pattern in patterns.items()
-        if (counts[pattern] > max(1, len(pages) // 20) and line not in letterhead)
-        or (_PAGE_NUMBER.fullmatch(pattern[0]) and shared[line.page, round(line.baseline)] == 1)
-    }
-
-
-def _on_most_pages(pages: Sequence[Sequence[Line]]) -> set[Line]:
-    """Find a header or footer that stands close to the text: alone, outermost, and the same."""
-    places: dict[tuple[str, int], list[Line]] = defaultdict(list)
-    for page in (page for page in pages if len(page) > 1):
-        lines = sorted(page, key=lambda line: line.baseline)
-        for line, inner in (lines[:2], lines[:-3:-1]):
-            if abs(line.baseline - inner.baseline) > line.size / 2:
-                places[re.sub(r"\d+", "#", line.text), round(line.baseline / 3)].append(line)
-    common = (lines for lines in places.values() if len(lines) > max(len(pages) / 2, 2))
-    return {line for lines in common for line in lines if len(line.text) < 80}
-
-
-def _outermost(heights: Sequence[int]) -> Sequence[int]:
-    """Of the three lines nearest a page's edge, keep those that a wide gap sets apart."""
-    gaps = [at for at, (a, b) in enumerate(pairwise(heights), 1) if abs(a - b) > 20]
-    return heights[: min(gaps, default=0)]
-
-
 def _pitch(line: Line, following: Line) -> float:
     is_same_page = line.page == following.page
     return (line.baseline - following.baseline) / max(line.size, 1) if is_same_page else -1.0
@@ -202,27 +161,3 @@ def _continues(line: Line, following: Line, near: Sequence[Line], usual_pitch: f
     is_wide = line.right + first_word - left > FULL * (right - left)
     is_full = is_wide and not is_apart and len(line.text) >= _SHORTEST_FULL_LINE
     return runs_on(line.text, following.text, is_full=is_full)
-
-
-def _joined(line: str, following: str, words: set[str]) -> str:
-    """End a wrapped line with a space, with its own hyphen, or with neither."""
-    if not re.fullmatch(r"\w[-‐]", line[-2:]):
-        return line + " "
-    head, tail = re.search(r"[^\W\d_]+$", line[-40:-1]), re.match(r"[^\W\d_]+", following)
-    if not head or not tail or (tail[0][0].isupper() and not (head[0] + tail[0]).isupper()):
-        return line
-    if tail[0] in ("and", "or") and (head[0] + tail[0]).lower() not in _vocabulary():
-        return line + " "  # As in "pre- and post-war".
-    first, second = head[0].lower(), tail[0].lower()
-    # The document's own spelling decides, and then that of English.
-    if first + second in words:
-        return line[:-1]
-    is_compound = f"{first}-{second}" in words or (
-        first + second not in _vocabulary() and {first, second} <= _vocabulary() and len(second) > 3
-    )
-    return line if is_compound else line[:-1]
-
-
-@cache
-def _vocabulary() -> frozenset[str]:
-    return frozenset(VectorTable.from_bytes((BUNDLED / VECTORS).read_bytes()).words)
