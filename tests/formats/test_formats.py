@@ -72,7 +72,7 @@ def test_a_hyphen_at_a_line_s_end_goes_unless_it_belongs_to_the_word(first, seco
     lines = [
         Line(text, 1, 0, 300, 700 - 12 * n, 10, font) for n, text in enumerate((first, second))
     ]
-    assert document_of(reflow([lines])).text == joined
+    assert document_of(reflow([lines], [])).text == joined
 
 
 def test_a_docx_gives_tables_notes_and_headers_and_follows_tracked_changes(blocks):

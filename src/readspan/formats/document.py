@@ -9,6 +9,8 @@ from readspan.text.blocks import Block
 
 # Control characters and soft hyphens, which a converted file's text is better without.
 _UNPRINTED = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\ufffe\uffff]")
+# A word that was recognised less surely than this should be checked against the picture.
+DOUBTFUL = 0.9
 
 
 @dataclass(frozen=True)
@@ -17,14 +19,25 @@ class Pages:
 
     starts: tuple[int, ...] = ()
     numbers: tuple[int, ...] = ()
+    scans: tuple[int, ...] = ()  # The pages whose words were recognised in a picture.
+    doubts: tuple[tuple[int, int, float], ...] = ()  # An unsure word's start, end and sureness.
 
     def at(self, offset: int) -> int | None:
         return self.numbers[bisect_right(self.starts, offset) - 1] if self.starts else None
 
+    def recognition(self, start: int, end: int) -> float | None:
+        """Say how sure the least sure of these words is, from 0 to 1. None if none is scanned."""
+        within = self.between(start, max(end - 1, start))
+        return min((doubt[2] for doubt in within.doubts), default=1.0) if within.scans else None
+
     def between(self, start: int, end: int) -> "Pages":
-        first = max(bisect_right(self.starts, start) - 1, 0)
-        last = bisect_right(self.starts, end)
-        return Pages(self.starts[first:last], self.numbers[first:last])
+        """Keep what bears on the characters from `start` to `end`, both included."""
+        pages = slice(max(bisect_right(self.starts, start) - 1, 0), bisect_right(self.starts, end))
+        numbers = self.numbers[pages]
+        first = bisect_right(self.doubts, start, key=lambda doubt: doubt[1])
+        last = bisect_right(self.doubts, end, key=lambda doubt: doubt[0])
+        scans = tuple(number for number in numbers if number in self.scans)
+        return Pages(self.starts[pages], numbers, scans, self.doubts[first:last])
 
 
 @dataclass(frozen=True)

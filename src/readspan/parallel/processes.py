@@ -5,6 +5,7 @@ one crash would fail every file in its pool.
 """
 
 import contextlib
+import math
 import os
 import pickle
 import subprocess
@@ -15,7 +16,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import ParamSpec, TypeVar
+from typing import Any, BinaryIO, ParamSpec, TypeVar
 
 from readspan.errors import UnreadableError
 
@@ -25,13 +26,38 @@ Result = TypeVar("Result")
 MOST_SECONDS = 300
 MOST_MEMORY = 3_000_000_000
 _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import _serve; _serve()"
+OUT_OF_MEMORY = "too large unpacked: reading it ran out of memory"
+_MAY_PASS = "Another try may succeed"
+# What a process sends to its parent begins with one of these.
+_RESULT, _ERROR, _STEPS = range(3)
+_replies: BinaryIO | None = None  # Only the processes that are started here have this.
+
+
+def passing_error(reason: str) -> UnreadableError:
+    """Make the error for a failure that a file's bytes do not decide, and so is never cached."""
+    return UnreadableError(f"{reason}. {_MAY_PASS}")
+
+
+def may_pass(problem: str) -> bool:
+    """Whether a file's reason or warning tells of such a failure."""
+    return _MAY_PASS in problem
+
+
+def report_steps(*, done: int = 0, planned: int = 0) -> None:
+    """Tell the parent, if there is one, of steps in a long call. Its time limit starts again."""
+    _send(_STEPS, (done, planned))
 
 
 class Processes:
-    """Starts a process for each thread that calls at once, and keeps it for later calls."""
+    """Starts a process for each thread that calls at once, and keeps it for later calls.
 
-    def __init__(self, seconds: float = MOST_SECONDS) -> None:
-        self._seconds = seconds
+    `seconds` is the limit for a call, or for each step of a call that reports steps. Those are
+    scanned pages, and `steps` counts the done and the planned of all calls so far.
+    """
+
+    def __init__(self, seconds: float = MOST_SECONDS, most_steps: float = math.inf) -> None:
+        self._seconds, self._most_steps = seconds, most_steps
+        self.steps, self._counting = (0, 0), threading.Lock()
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         self._running: set[subprocess.Popen[bytes]] = set()
         self._is_closed = False
@@ -45,27 +71,18 @@ class Processes:
         """Give the function's result or raise its error; a crash is an `UnreadableError`."""
         # A process can also be killed from outside, so the file gets a second chance in a new one.
         for process in self._attempts():
-            assert process.stdin
-            assert process.stdout
-            timer = threading.Timer(self._seconds, process.kill)
-            timer.daemon = True
-            timer.start()
             try:
-                pickle.dump((function, args, kwargs), process.stdin)
-                process.stdin.flush()
-                result, error = pickle.load(process.stdout)
-            except (OSError, EOFError, pickle.UnpicklingError):
+                kind, reply = self._exchange(process, (function, args, kwargs))
+            except BaseException as error:
                 self._end(process)
-                if timer.finished.wait(0.05):
-                    raise UnreadableError(f"too slow: not read in {self._seconds:g} s") from None
-                continue
-            finally:
-                timer.cancel()
+                if isinstance(error, OSError | EOFError | pickle.UnpicklingError):
+                    continue
+                raise
             self._idle.put(process)
-            if error:
-                raise error
-            return result  # type: ignore[no-any-return]
-        raise UnreadableError("damaged or too large unpacked: it crashed its parser")
+            if kind == _ERROR:
+                raise reply
+            return reply  # type: ignore[no-any-return]
+        raise passing_error("damaged or too large unpacked: it crashed its parser")
 
     def close(self) -> None:
         """End every process, and with it any call in hand."""
@@ -75,6 +92,46 @@ class Processes:
         with contextlib.suppress(Empty):
             while True:
                 self._end(self._idle.get_nowait())
+
+    def _exchange(self, process: "subprocess.Popen[bytes]", call: object) -> tuple[int, Any]:
+        assert process.stdin
+        assert process.stdout
+        left = 0
+        try:
+            with self._time_limit(process):
+                pickle.dump(call, process.stdin)
+                process.stdin.flush()
+                kind, reply = pickle.load(process.stdout)
+            while kind == _STEPS:
+                left += reply[1] - reply[0]
+                if self._count(*reply) > self._most_steps:
+                    raise UnreadableError(
+                        f"too long: the limit here is {self._most_steps} scanned pages"
+                    )
+                with self._time_limit(process):
+                    kind, reply = pickle.load(process.stdout)
+            return kind, reply
+        finally:
+            self._count(0, -left)
+
+    def _count(self, done: int, planned: int) -> int:
+        with self._counting:
+            self.steps = self.steps[0] + done, self.steps[1] + planned
+            return self.steps[1]
+
+    @contextlib.contextmanager
+    def _time_limit(self, process: "subprocess.Popen[bytes]") -> Iterator[None]:
+        timer = threading.Timer(self._seconds, process.kill)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        except Exception:
+            if timer.finished.wait(0.05):
+                raise passing_error(f"too slow: not read in {self._seconds:g} s") from None
+            raise
+        finally:
+            timer.cancel()
 
     def _attempts(self) -> Iterator["subprocess.Popen[bytes]"]:
         try:
@@ -149,13 +206,21 @@ def end_with_parent(lifeline: str = "") -> None:
 
 def _serve() -> None:
     """Answer calls until the parent closes the pipe, or dies."""
+    global _replies
     end_with_parent(sys.argv[1])
-    replies = os.fdopen(os.dup(1), "wb")
+    _replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a parser prints must not pass for a reply.
     while True:
         function, args, kwargs = pickle.load(sys.stdin.buffer)
         try:
-            replies.write(pickle.dumps((function(*args, **kwargs), None)))
+            _send(_RESULT, function(*args, **kwargs))
+        except MemoryError:
+            _send(_ERROR, passing_error(OUT_OF_MEMORY))
         except Exception as error:
-            replies.write(pickle.dumps((None, error)))
-        replies.flush()
+            _send(_ERROR, error)
+
+
+def _send(kind: int, reply: object) -> None:
+    if _replies:
+        _replies.write(pickle.dumps((kind, reply)))
+        _replies.flush()

@@ -1,10 +1,10 @@
 """Share a stream of questions between the cores, keeping their order."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -18,20 +18,32 @@ _CHUNK_ITEMS = 12
 _CHUNK_CHARACTERS = 50_000
 # A third of a question's time holds the interpreter's lock, so more threads would only wait.
 _MOST_THREADS = 6
+_SECONDS_A_TICK = 0.2
 
 
+@cache
 def count_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Count those that this process may use, by its affinity and its container's limit."""
+    import loky  # Takes 30 ms, which a question that needs no threads is spared.
+
+    return int(loky.cpu_count())
 
 
-def map_as_finished(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Keep a thread busy for each core, and give each result as soon as it is there."""
+def map_as_finished(
+    work: Callable[[Item], Result], items: Iterable[Item], tick: Callable[[], None] = lambda: None
+) -> Iterator[Result]:
+    """Keep a thread busy for each core, and give each result as soon as it is there.
+
+    While no result comes, `tick` is called a few times a second, in the caller's thread.
+    """
     threads, waiting = count_cores(), iter(items)
     pool = ThreadPoolExecutor(threads, "readspan")
     try:
         pending = {pool.submit(work, item) for item in islice(waiting, threads)}
         while pending:
-            done, pending = wait(pending, return_when=FIRST_COMPLETED)
+            done, pending = wait(pending, _SECONDS_A_TICK, FIRST_COMPLETED)
+            if not done:
+                tick()
             pending |= {pool.submit(work, item) for item in islice(waiting, len(done))}
             yield from (future.result() for future in done)
     finally:

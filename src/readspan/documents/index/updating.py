@@ -2,8 +2,9 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import chain
 
 from readspan.documents.index.store import Entry, Index
 from readspan.documents.passages import Passage, split_passages
@@ -12,7 +13,7 @@ from readspan.errors import UnreadableError
 from readspan.files import printable
 from readspan.formats.document import Document
 from readspan.formats.parsing import EMPTY, parse
-from readspan.parallel.processes import Processes, bounded_memory
+from readspan.parallel.processes import Processes, bounded_memory, may_pass
 from readspan.parallel.threads import map_as_finished
 from readspan.text.layout import find_blocks
 from readspan.text.limits import check_pair
@@ -25,19 +26,20 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def update_index(
     index: Index, sources: Sequence[Source], progress: Callable[[int, int], None] | None
 ) -> None:
-    """Read the files that are new or changed, and forget those that are gone."""
+    """Read the files that are new or changed, and forget those that are gone.
+
+    `progress` is given the work done and the total. A file counts one, as does a scanned page.
+    """
     known = index.files()
     changed = [s for s in sources if s.path not in known or known[s.path][0] != s.index_stamp]
     if gone := known.keys() - {source.path for source in sources}:
         index.change([], gone)
     batch, saved_at = [], time.monotonic()
-    for done, entry in enumerate(read_entries(changed), 1):
+    for done, entry in enumerate(read_entries(changed, progress), 1):
         batch.append(entry)
         if done == len(changed) or time.monotonic() - saved_at > _SECONDS_A_BATCH:
             index.change(batch)
             batch, saved_at = [], time.monotonic()
-        if progress:
-            progress(done, len(changed))
 
 
 def index_texts(index: Index, texts: Mapping[str | int, str]) -> dict[str, str | int]:
@@ -64,21 +66,39 @@ def passages_in_isolation(data: bytes, kind: str, name: str) -> tuple[str, list[
         return passages_of(data, kind, name)
 
 
-def read_entries(sources: Sequence[Source]) -> Iterator[Entry]:
-    processes = Processes()
+def read_entries(
+    sources: Sequence[Source], progress: Callable[[int, int], None] | None = None
+) -> Iterator[Entry]:
+    """`progress` is called in this thread: after each file, and now and then during a long one."""
+    processes, done = Processes(), 0
 
-    def entry(source: Source) -> Entry:
-        try:
-            file = source.read(), source.kind, source.inner_name
-            is_plain = source.kind == "plain"
-            read = passages_of(*file) if is_plain else processes.call(passages_in_isolation, *file)
-            return Entry(source.path, source.index_stamp, *read)
-        except UnreadableError as error:
-            # A file that could not be opened this time is tried again the next.
-            stamp = "" if isinstance(error.__cause__, OSError) else source.index_stamp
-            return Entry(source.path, stamp, str(error), [])
+    def report() -> None:
+        pages_done, pages = processes.steps
+        if progress:
+            progress(done + pages_done, len(sources) + pages)
 
+    def tick() -> None:
+        if processes.steps[1]:
+            report()
+
+    # Plain text has no parser to crash, and is read sooner than it could be handed over.
+    entries: Iterable[Entry] = (_entry(s, None) for s in sources if s.kind in ("plain", ""))
+    if parsed := [source for source in sources if source.kind not in ("plain", "")]:
+        entries = chain(entries, map_as_finished(lambda s: _entry(s, processes), parsed, tick))
     with closing(processes):
-        # Plain text has no parser to crash, and is read sooner than it could be handed over.
-        yield from (entry(source) for source in sources if source.kind in ("plain", ""))
-        yield from map_as_finished(entry, (s for s in sources if s.kind not in ("plain", "")))
+        for entry in entries:
+            yield entry
+            done += 1
+            report()
+
+
+def _entry(source: Source, processes: Processes | None) -> Entry:
+    """An entry without a stamp is read again the next time."""
+    try:
+        file = source.read(), source.kind, source.inner_name
+        read = processes.call(passages_in_isolation, *file) if processes else passages_of(*file)
+    except UnreadableError as error:
+        if isinstance(error.__cause__, OSError):  # It could not be opened.
+            return Entry(source.path, "", str(error), [])
+        read = str(error), []
+    return Entry(source.path, "" if may_pass(read[0]) else source.index_stamp, *read)

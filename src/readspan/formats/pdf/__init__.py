@@ -1,18 +1,18 @@
 """PDF: from the words that PDFium finds, by way of lines and tables, to paragraphs."""
 
 import math
-from dataclasses import replace
 
+import numpy as np
 import pypdfium2
+from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from readspan.errors import UnreadableError
 from readspan.formats.document import Document
-from readspan.formats.parts import document_of
 from readspan.formats.pdf.forms import with_fields
 from readspan.formats.pdf.page_lines import page_lines
 from readspan.formats.pdf.page_words import PageText
-from readspan.formats.pdf.reflow import reflow
+from readspan.formats.pdf.tracing import Page, Traced
 from readspan.formats.plain import check_length
 
 _OCR = "Add a text layer with OCRmyPDF"
@@ -21,20 +21,38 @@ _LONGEST_STAMP = 60
 
 
 def parse(data: bytes) -> Document:
+    return trace(data).document
+
+
+def draw(data: bytes, page: int, longer_side: int) -> NDArray[np.uint8]:
+    with _opened(data) as pdf:
+        return _pixels(pdf[page - 1], longer_side)
+
+
+def _pixels(page: pypdfium2.PdfPage, longer_side: float) -> NDArray[np.uint8]:
+    bitmap = page.render(longer_side / max(page.get_size()), rev_byteorder=True)
+    return np.array(bitmap.to_numpy()[..., :3])
+
+
+def _opened(data: bytes) -> pypdfium2.PdfDocument:
     try:
         pdf = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise UnreadableError("encrypted. Save a copy without its password") from error
         raise UnreadableError("damaged: not a whole PDF") from error
+    pdf.init_forms()
+    return pdf
+
+
+def trace(data: bytes) -> Traced:
     pages, scans, characters = [], [], 0
-    with pdf:
-        pdf.init_forms()
+    with _opened(data) as pdf:
         for number, page in enumerate(pdf, 1):
             text = PageText(page)
             words = with_fields(list(text.words()), page, text)
-            pages.append([line for line in page_lines(words, text, number) if line.text])
-            length = sum(len(line.text) for line in pages[-1])
+            pages.append(Page(page_lines(words, text.font, number), text.to_picture()))
+            length = sum(len(line.text) for line in pages[-1].lines)
             if length <= _LONGEST_STAMP and _is_picture(page, has_text=length > 0):
                 scans.append(number)
             page.close()
@@ -44,7 +62,7 @@ def parse(data: bytes) -> Document:
         raise UnreadableError(f"scanned: its pages are pictures. {_OCR}")
     listed = ", ".join(map(str, scans[:10])) + (" and more" if len(scans) > 10 else "")
     warning = f"partly scanned: pictures were not read on page {listed}. {_OCR}" if scans else ""
-    return replace(document_of(reflow(pages)), warning=warning)
+    return Traced(pages, warning)
 
 
 def _is_picture(page: pypdfium2.PdfPage, *, has_text: bool) -> bool:

@@ -1,11 +1,11 @@
 """Gather a page's words into lines, which end at a wide gap as well as at the margin."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from readspan.formats.document import tidy
-from readspan.formats.pdf.page_words import PageText, Word
+from readspan.formats.pdf.page_words import Font, Word
 from readspan.formats.raised import raised
 
 # In heights of the text. No space between words is wider.
@@ -25,26 +25,35 @@ class Line:
     baseline: float
     size: float
     fonts: frozenset[tuple[float, str]]  # Sizes and names, of a few of its words.
+    words: Sequence[Word] = ()
 
 
-def page_lines(words: Sequence[Word], text: PageText, page: int) -> Iterator[Line]:
+def page_lines(words: Sequence[Word], font: Callable[[int], Font], page: int) -> list[Line]:
+    """`font` tells of a word by its index."""
+    lines = (_line(run, font, page) for run in _runs(words))
+    return [line for line in lines if line.text]
+
+
+def _runs(words: Sequence[Word]) -> Iterator[list[Word]]:
     run: list[Word] = []
     tallest = None
     for word in words:
         if tallest and not _follows(run, tallest, word):
-            yield _line(run, text, page)
+            yield run
             run, tallest = [], None
         run.append(word)
         tallest = word if not tallest or word.height > 1.2 * tallest.height else tallest
     if run:
-        yield _line(run, text, page)
+        yield run
 
 
 def joined(lines: Sequence[Line]) -> Line:
     """Make one of lines that stand side by side."""
     first, main = lines[0], max(lines, key=lambda line: len(line.text))
     text, fonts = " ".join(line.text for line in lines), first.fonts.union(main.fonts)
-    return Line(text, first.page, first.left, lines[-1].right, main.baseline, main.size, fonts)
+    words = [word for line in lines for word in line.words]
+    edges = first.left, lines[-1].right
+    return Line(text, first.page, *edges, main.baseline, main.size, fonts, words)
 
 
 def _follows(run: Sequence[Word], tallest: Word, word: Word) -> bool:
@@ -55,24 +64,23 @@ def _follows(run: Sequence[Word], tallest: Word, word: Word) -> bool:
     return word.left - run[-1].right < (4 if is_marked else _GAP) * tallest.height
 
 
-def _line(words: Sequence[Word], page_text: PageText, page: int) -> Line:
+def _line(words: Sequence[Word], font: Callable[[int], Font], page: int) -> Line:
+    edges = words[0].left, words[-1].right
     drawn = [word for word in words if word.index >= 0]
     if not drawn:
-        first, text = words[0], " ".join(word.text for word in words)
-        return Line(text, page, first.left, words[-1].right, first.bottom + 2, 10, frozenset())
+        text = " ".join(word.text for word in words)
+        return Line(text, page, *edges, words[0].bottom + 2, 10, frozenset(), words)
     main = max(drawn, key=lambda word: (len(word.text) > 2, round(word.height), len(word.text)))
-    fonts = {
-        index: page_text.font(index) for index in {drawn[0].index, main.index, drawn[-1].index}
-    }
+    fonts = {index: font(index) for index in {drawn[0].index, main.index, drawn[-1].index}}
     baseline, size, _ = fonts[main.index]
     pieces: list[str] = []
     for word in words:
         space = " " * (not word.is_joined)
         if word.index >= 0 and word.bottom > main.bottom + 0.2 * size and word.text not in "•▪◦":
-            own_baseline, own_size, _ = page_text.font(word.index)
+            own_baseline, own_size, _ = font(word.index)
             if own_baseline > baseline + 0.2 * size and own_size < 0.95 * size:
                 pieces.append(raised(space + word.text, "".join(pieces[-2:])))
                 continue
         pieces.append(space + word.text)
-    names = frozenset(font[1:] for font in fonts.values())
-    return Line(tidy("".join(pieces)), page, words[0].left, words[-1].right, baseline, size, names)
+    names = frozenset(each[1:] for each in fonts.values())
+    return Line(tidy("".join(pieces)), page, *edges, baseline, size, names, words)

@@ -31,6 +31,7 @@ _THICKEST_RULE = 2.5
 _LONGEST_LINE = 150
 
 Box = tuple[float, float, float, float]  # Left, bottom, right and top, in points.
+Font = tuple[float, float, str]  # A character's baseline, its size, and its font's name.
 _Piece = tuple[int, int, Box]  # Its first character, its end, and its place.
 
 
@@ -45,6 +46,7 @@ class Word:
     top: float
     index: int = -1  # Of its first character. A form field's value has none.
     is_joined: bool = False  # No space stands before it.
+    sureness: float = 1.0  # Less where it was recognised in a picture.
 
     @property
     def height(self) -> float:
@@ -82,8 +84,7 @@ class PageText:
                 yield Word(text, *box, start, is_joined)
                 before, word_end = box, end
 
-    def font(self, index: int) -> tuple[float, float, str]:
-        """Give a character's baseline, its size, and its font's name."""
+    def font(self, index: int) -> Font:
         x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
         name = ctypes.create_string_buffer(256)
         raw.FPDFText_GetCharOrigin(self._handle, index, x, y)
@@ -93,6 +94,17 @@ class PageText:
         baseline = self.turned((x.value, y.value, x.value, y.value))[1]
         # A subset font's name starts with a tag of its own, such as "BAAAAA+".
         return baseline, round(abs(size), 1), name.value.rpartition(b"+")[2].decode("latin-1")
+
+    def to_picture(self) -> pypdfium2.PdfMatrix:
+        """Map the words' points to fractions of the page as it is shown, from its top left."""
+        corners, x, y = [], ctypes.c_int(), ctypes.c_int()
+        for point in ((0, 0), (1000, 0), (0, 1000)):
+            on_page = pypdfium2.PdfMatrix().rotate(90 * self._turns, ccw=True).on_point(*point)
+            raw.FPDF_PageToDevice(self._page, 0, 0, 10**5, 10**5, 0, *on_page, x, y)
+            corners.append((x.value / 10**5, y.value / 10**5))
+        (e, f), *ends = corners
+        slopes = (slope / 1000 for across, down in ends for slope in (across - e, down - f))
+        return pypdfium2.PdfMatrix(*slopes, e, f)
 
     def turned(self, box: Box) -> Box:
         for _ in range(self._turns):  # Landscape pages are often written sideways.

@@ -1,4 +1,4 @@
-"""Join a PDF's lines into paragraphs again, tell its headings, and keep every word's page."""
+"""Join a PDF's lines into paragraphs again, and tell its headings."""
 
 import re
 from collections import Counter
@@ -26,7 +26,8 @@ _GAP = 1.25
 _LARGER, _LONGEST_HEADING = 1.12, 160
 
 
-def reflow(pages: Sequence[Sequence[Line]]) -> Iterator[Part]:
+def reflow(pages: Sequence[Sequence[Line]], written: list[Line]) -> Iterator[Part]:
+    """Add each line to `written`, and sign its text with its place there, in place of a page."""
     lines = [line for page in pages for line in page]
     words = spellings(line.text for line in lines)
     blocks, looks = list(_blocks(pages)), _Looks(lines)
@@ -34,7 +35,9 @@ def reflow(pages: Sequence[Sequence[Line]]) -> Iterator[Part]:
     def text_of(block: Sequence[Line]) -> str:
         texts = [unwrapped_line(a.text, b.text, words) for a, b in pairwise(block)]
         texts.append(block[-1].text)
-        return "".join(f"{PAGE}{x.page}{PAGE}{text}" for x, text in zip(block, texts, strict=True))
+        written.extend(block)
+        numbered = enumerate(texts, len(written) - len(block))
+        return "".join(f"{PAGE}{at}{PAGE}{text}" for at, text in numbered)
 
     title = looks.title(blocks)
     for before, block in pairwise([[], *blocks]):
