@@ -77,3 +77,67 @@ def test_a_form_s_values_stand_with_their_labels(page, seen):
         page.acroForm.checkbox(checked=at == 1, x=72 + 80 * at, y=648, size=12)
         page.drawString(88 + 80 * at, 650, name)
     assert " ".join(seen()) == "Tenant: Ada Byron ☐ Cheque ☒ Card"
+
+
+def side_by_side(page, columns, *, by_rows=True):
+    cells = [(a, d, text) for a, column in enumerate(columns) for d, text in enumerate(column)]
+    for across, down, text in sorted(cells, key=lambda cell: cell[1] * by_rows):
+        page.drawString(72 + 170 * across, 700 - 15 * down, text)
+
+
+@pytest.mark.parametrize("by_rows", [True, False])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "Present,Ann Pike,Tom Reed,Priya Shah|Apologies,Joe Bloggs,Eva Lind,Sam Okoro",
+        "Present,Ann Pike (Chair),Tom Reed,Mark Green,Li Wei|Absent,Cllr J. Wood,Eva de Groot",
+        "Ann Pike,Tom Reed|Joe Bloggs,Eva Lind|Sam Okoro,Mary O'Neil",
+        "From:,Acme Works,Leeds|To:,Brix Ltd,York",
+        "Bring,• Boots,• A map|Leave,• Dogs,• Radios",
+    ],
+)
+def test_lists_side_by_side_are_read_one_after_the_other(page, seen, columns, by_rows):
+    lists = [column.split(",") for column in columns.split("|")]
+    side_by_side(page, lists, by_rows=by_rows)
+    assert seen() == [line for column in lists for line in column]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ["Parish Clerk,Fire Warden", "Chair,Clerk,Treasurer", "North Ward,Town Ward"],
+)
+def test_roles_beside_names_stay_their_labels(page, seen, labels):
+    rows = list(zip(labels.split(","), ["Ann Pike", "Tom Reed", "Eva Lind"], strict=False))
+    side_by_side(page, zip(*rows, strict=True))
+    assert seen() == [f"{label}: {name}" for label, name in rows]
+
+
+def with_layers(content, state):
+    """Layer A is on, and B as `state` says. The form X is in B."""
+    form = b"BT /F 12 Tf 72 600 Td (Old rent: 400) Tj ET"
+    stream = b"<< %s /Length %d >> stream\n%s\nendstream"
+    objects = [
+        b"<< /Type /Catalog /Pages 2 0 R /OCProperties << /OCGs [5 0 R 6 0 R] /D << %s >> >> >>"
+        % state,
+        b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Contents 4 0 R /Resources << /Font"
+        b" << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> /XObject << /X 7 0 R >>"
+        b" /Properties << /A 5 0 R /B 6 0 R >> >> >>",
+        stream % (b"", len(content), content),
+        b"<< /Type /OCG /Name (Layer) >>",
+        b"<< /Type /OCG /Name (Layer) >>",
+        stream % (b"/Subtype /Form /BBox [0 0 600 800] /OC 6 0 R", len(form), form),
+    ]
+    body = b"".join(b"%d 0 obj %s endobj\n" % each for each in enumerate(objects, 1))
+    return b"%PDF-1.5\n" + body + b"trailer << /Root 1 0 R >>"
+
+
+@pytest.mark.parametrize(
+    "old", [b"/OC /B BDC %s EMC", b"/OC /B BDC /OC /A BDC %s EMC EMC", b"/X Do %% %s"]
+)
+def test_a_layer_that_is_off_is_left_out(blocks, old):
+    content = b"/OC /A BDC BT /F 12 Tf 72 700 Td (Rent: 460) Tj ET EMC "
+    content += old % b"BT /F 12 Tf 72 600 Td (Old rent: 400) Tj ET"
+    for off in (b"/OFF [6 0 R]", b"/BaseState /OFF /ON [5 0 R]"):
+        assert blocks(with_layers(content, off), "pdf") == ["Rent: 460"]
+    assert blocks(with_layers(content, b""), "pdf") == ["Rent: 460", "Old rent: 400"]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from readspan.documents.signposts import signposts
 from readspan.formats.document import Document, Pages, tidy
 from readspan.text.blocks import Block, Context, Kind
 from readspan.text.sentences import sentence_ends
@@ -32,14 +33,16 @@ class Passage:
 
 
 def split_passages(document: Document, name: str = "") -> list[Passage]:
-    """Cover every word. Where a cut falls inside a paragraph, a sentence stands on both sides.
+    """Cover every word but those of a table of contents and of pages' labels.
 
+    Where a cut falls inside a paragraph, a sentence stands on both sides.
     `name` is the file's path from the folder that was asked.
     """
     text, passages = document.text, []
     above: list[Block] = []  # The title, and the headings that the next block is under.
-    title, is_shown = _title(document)
-    for group in _groups(document):
+    stretches = _between_signposts(document)
+    title, is_shown = _title(replace(document, blocks=[b for s in stretches[:9] for b in s[:10]]))
+    for group in (g for blocks in stretches for g in _groups(replace(document, blocks=blocks))):
         if group[0].kind is Kind.TITLE:
             title, is_shown, above = _named(text, group[0]), True, []
         elif group[0].is_heading:
@@ -58,6 +61,25 @@ def split_passages(document: Document, name: str = "") -> list[Passage]:
         for block in (block for block in group if block.kind is Kind.HEADING):
             above = [*(heading for heading in above if heading.level < block.level), block]
     return passages
+
+
+def _between_signposts(document: Document) -> list[list[Block]]:
+    stretches: list[list[Block]] = [[]]
+    ahead = signposts(document)[::-1]
+    for block in document.blocks:
+        while ahead and ahead[-1][0] < block.end:
+            start, end = ahead[-1]
+            if before := document.text[block.start : start].rstrip():
+                stretches[-1].append(block.between(block.start, block.start + len(before)))
+            stretches += [[]] * bool(stretches[-1])
+            after = document.text[max(end, block.start) : block.end].lstrip()
+            block = block.between(block.end - len(after), block.end)
+            if end > block.end:
+                break
+            ahead.pop()
+        if block.start < block.end:
+            stretches[-1].append(block)
+    return stretches
 
 
 def _title(document: Document) -> tuple[str, bool]:

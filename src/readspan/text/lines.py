@@ -17,6 +17,15 @@ _UNFINISHED = re.compile(
     r"(?:\b(?:a|an|and|are|as|at|by|for|from|in|is|of|on|or|than|that|the|to|was|were|with)"
     r"|\b(?:Mr|Mrs|Ms|Dr|Prof|St)\.|\w-)$"
 )
+# Dots that lead the eye to a page's number.
+LEADER = re.compile(
+    r"(?<![.…·_])(?:(?:[.·_] ?){4}|(?:… ?){2})[ .…·_]{0,400}+\s?(\d{1,3}|[ivx]{1,5})\b"
+)
+# "Page 2 of 9", "P a g e | 2", "2 | Page" and "- 2 -".
+PAGE_LABEL = (
+    r"(?i:p ?a ?g ?e[ |:]{0,3}\d{1,4}(?: ?(?:of|/) ?\d{1,4})?|\d{1,4}[ |:]{1,3}p ?a ?g ?e)"
+    r"|[-–] \d{1,4} [-–]"
+)
 # Lines of text are wrapped at a width between these; others stand as their writer ended them.
 _WRAP_WIDTHS = range(50, 133)
 # A line is full when the next word would take it past this share of the width.

@@ -10,6 +10,7 @@ from pypdfium2 import raw
 from readspan.errors import UnreadableError
 from readspan.formats.document import Document
 from readspan.formats.pdf.forms import with_fields
+from readspan.formats.pdf.layers import drop_hidden_layers
 from readspan.formats.pdf.page_lines import page_lines
 from readspan.formats.pdf.page_words import PageText
 from readspan.formats.pdf.tracing import Page, Traced
@@ -49,6 +50,7 @@ def trace(data: bytes) -> Traced:
     pages, scans, characters = [], [], 0
     with _opened(data) as pdf:
         for number, page in enumerate(pdf, 1):
+            drop_hidden_layers(page)
             text = PageText(page)
             words = with_fields(list(text.words()), page, text)
             pages.append(Page(page_lines(words, text.font, number), text.to_picture()))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
+from readspan.formats.pdf.english import name_people
 from readspan.formats.pdf.page_lines import Line, joined
 
 Stretch = tuple[float, float]
@@ -17,6 +18,12 @@ Stretch = tuple[float, float]
 # In sizes of the text: the narrowest gutter, and the widest space between a table's lines.
 _GUTTER, _ROW_GAP = 0.6, 3.6
 _VALUE = re.compile(r"\W{0,3}\d[\d\W]*\w{0,4}")
+_ITEM = re.compile(r"(?:[•◦▪■●‣·\uf000-\uf0ff*–-]|\d{1,2}[.)] ) ?(?=\w)")
+# Capitalised words, and then perhaps a role: "Cllr A. van Dyke (Chair)".
+_NAME = re.compile(
+    r"((?:[A-ZÀ-Þ][^\W\d_]*(?:[-'’.][^\W\d_]*){0,3}(?: (?:van|von|der?|bin|al))? ?){1,5}+)"
+    r"(?:[,(–-][^\d:]{1,30})?"
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ def arranged(lines: Sequence[Line]) -> list[Line | Table]:
         stacks = _stacks([line for level in region for line in level], column_of)
         if sides := _drawn_apart(inside, stacks, column_of):
             groups = [(side, arranged(side)) for side in sides]
-        elif all(map(_is_prose, stacks)):
+        elif all(map(_is_prose, stacks)) or _are_lists(stacks):
             groups = [(inside, [line for stack in stacks for line in stack])]
         elif len(region) > 1 and len(stacks) > 1:
             groups = [(inside, [_table(region, inside, column_of)])]
@@ -71,6 +78,8 @@ def _regions(levels: Sequence[list[Line]]) -> Iterator[tuple[list[list[Line]], l
         while start > done and _is_wrapped(levels[start - 1], levels[start], columns):
             start -= 1
         while end > at + 1 and not _belongs(levels[end - 1], levels[end - 2], columns):
+            if _ends_list(levels[start:end]):
+                break
             end -= 1
         region = list(levels[start:end])
         columns = _merged([], [line for level in region for line in level])
@@ -108,6 +117,35 @@ def _belongs(level: list[Line], above: list[Line], columns: list[Stretch]) -> bo
     is_close = above[0].baseline - level[0].baseline < 1.3 * level[0].size
     is_wrap = is_close and (len(above) > 1 or above[0].left > columns[0][1])
     return len(level) > 1 or level[0].left > columns[0][1] or (is_wrap and not _starts(level[0]))
+
+
+def _ends_list(region: Sequence[list[Line]]) -> bool:
+    """Whether the last line is one more of a list that is longer than the lists beside it."""
+    last, above = region[-1][0], region[-2][0]
+    is_next = above.baseline - last.baseline < 1.1 * (region[0][0].baseline - region[1][0].baseline)
+    if not (is_next and last.fonts == above.fonts and (_name(last) or _ITEM.match(last.text))):
+        return False
+    lines = [line for level in region for line in level]
+    return _are_lists(_stacks(lines, _columns_of(list(region), _merged([], lines))))
+
+
+def _are_lists(stacks: Sequence[Sequence[Line]]) -> bool:
+    """Whether columns are lists that only stand side by side, each under any heading of its own."""
+    if len(stacks) < 2 or min(map(len, stacks)) < 2:
+        return False
+    bodies = [stack[1:] for stack in stacks]
+    if all(stack[0].text.endswith(":") for stack in stacks):
+        return not any(line.text.endswith(":") or _is_value(line) for x in bodies for line in x)
+    if all(fmean(bool(_ITEM.match(line.text)) for line in body) >= 0.5 for body in bodies):
+        return not any(_is_value(line) for body in bodies for line in body)
+    names = [list(filter(None, map(_name, body))) for body in bodies]
+    are_names = all(len(own) > 0.7 * len(body) for own, body in zip(names, bodies, strict=True))
+    return are_names and all(map(name_people, names))
+
+
+def _name(line: Line) -> str:
+    name = _NAME.fullmatch(line.text)
+    return name[1].strip() if name else ""
 
 
 def _stacks(lines: Sequence[Line], column_of: dict[Line, int]) -> list[list[Line]]:

@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from readspan.formats.parts import MONOSPACE, PAGE, Part
+from readspan.formats.pdf.english import spellings, unwrapped_line
 from readspan.formats.pdf.grids import Table, arranged
-from readspan.formats.pdf.hyphens import spellings, unwrapped_line
 from readspan.formats.pdf.page_lines import Line
-from readspan.formats.pdf.running import running_lines
+from readspan.formats.pdf.running import BARE_NUMBER, running_lines
 from readspan.formats.tables import TableCell, table_parts
 from readspan.text.blocks import Kind
 from readspan.text.layout import UNRANKED, looks_like_heading
-from readspan.text.lines import FULL, runs_on
+from readspan.text.lines import FULL, LEADER, runs_on
 
 _BOLD = re.compile(r"bold|black|heavy|demi|medi\b|cmbx|sfbx", re.IGNORECASE)
-_CONTENTS_ENTRY = re.compile(r"(?:\. ?){8}\s*\d+$")
 # A column's width is that of its longest line within this many of the one in hand.
 _NEIGHBOURS = 6
 _SHORTEST_FULL_LINE = 30
@@ -96,12 +95,9 @@ def _is_in(font: re.Pattern[str], lines: Sequence[Line]) -> bool:
 
 
 def _blocks(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line] | Table]:
-    """Group the lines. Headers and footers come last, each once, and a table of contents never."""
+    """Group the lines. Headers and footers come last, each once, and bare page numbers never."""
     margins = running_lines(pages)
-    kept = (
-        [x for x in p if x not in margins and not _CONTENTS_ENTRY.search(x.text)] for p in pages
-    )
-    flow = [each for page in kept for each in arranged(page)]
+    flow = [each for page in pages for each in arranged([x for x in page if x not in margins])]
     body = [line for line in flow if isinstance(line, Line)]
     pitches = Counter(round(_pitch(a, b), 1) for a, b in pairwise(body) if 0.8 < _pitch(a, b) < 3)
     usual = max(pitches, key=lambda pitch: (pitches[pitch], -pitch), default=1.2)
@@ -124,7 +120,8 @@ def _blocks(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line] | Table]:
             blocks.append([each])
     yield from blocks
     once = {x.text: x for page in reversed(pages) for x in reversed(page) if x in margins}
-    yield from ([line] for line in sorted(once.values(), key=lambda line: line.page))
+    worded = (line for line in once.values() if not BARE_NUMBER.fullmatch(line.text))
+    yield from ([line] for line in sorted(worded, key=lambda line: line.page))
 
 
 def _goes_on(table: Table, following: Table) -> bool:
@@ -144,6 +141,8 @@ def _pitch(line: Line, following: Line) -> float:
 
 def _continues(line: Line, following: Line, near: Sequence[Line], usual_pitch: float) -> bool:
     pitch = _pitch(line, following)
+    if LEADER.search(line.text):
+        return False
     if _is_in(MONOSPACE, [line]) != _is_in(MONOSPACE, [following]) and line.text[-1] == ":":
         return False
     if line.fonts == following.fonts and line.size > 14 and 0 < pitch < 1.4 and len(line.text) > 15:

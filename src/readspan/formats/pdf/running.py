@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from readspan.formats.pdf.page_lines import Line
+from readspan.text.lines import PAGE_LABEL
 
-_PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:#|[ivx]{1,6})(?: ?(?:of|/) ?#)?\W*")
+BARE_NUMBER = re.compile(r"(?i)\W*(?:\d{1,3}|[ivx]{1,6})(?: ?(?:of|/) ?\d{1,3})?\W*")
+_PAGE_NUMBER = re.compile(rf"(?i)\W*(?:{PAGE_LABEL}|page [ivx]{{1,6}})\W*")
 # In points: the gap that sets a margin apart from the text, and the depth of a letterhead.
 _APART, _LETTERHEAD = 20, 100
 _MOST_IN_MARGINS, _LONGEST_CLOSE = 6, 80
@@ -21,7 +23,8 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
         for line, is_apart, is_alone in _outer_lines(page):
             pattern = re.sub(r"\d+", "#", line.text.lower())
             places[pattern, round(line.baseline / 3)][line] = is_apart
-            if is_apart and is_alone and _PAGE_NUMBER.fullmatch(pattern):
+            is_number = is_apart and is_alone and BARE_NUMBER.fullmatch(line.text)
+            if is_number or _PAGE_NUMBER.fullmatch(line.text):
                 running.add(line)
     top = max((line.baseline for page in pages[:1] for line in page), default=0)
     for lines in places.values():
