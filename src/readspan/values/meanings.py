@@ -1,54 +1,31 @@
-"""Typed values: where they stand in a text, and what they mean."""
+"""Typed values: which stand in a text, and what they mean.
+
+A parsed value accounts for every sign, digit and unit that touches it. What the grammar cannot
+account for is still found, whole, but has no reading. So has a range.
+"""
 
 import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from dateutil import parser as dates
-from price_parser import Price
-from text_to_num import alpha2digit
-
-from readspan.values.wholes import CURRENCY, DATE, EMAIL, MONTH, NUMBER, URL
+from readspan.values import extents
+from readspan.values.extents import Written
+from readspan.values.grammar import CODE, CURRENCY, EMAIL, NUMERAL, URL, pattern, unit_of
+from readspan.values.parsed_dates import iso_dates
+from readspan.values.parsed_numbers import magnitudes
 
 ValueType = Literal["text", "date", "money", "number", "duration", "email", "url"]
 
-_UNIT_WORDS = (
-    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
-    "|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
-)
-_SCALES = {"thousand": 3, "k": 3, "million": 6, "m": 6, "mn": 6, "billion": 9, "bn": 9}
-_SCALE = rf"(?:\s?(?:{'|'.join(_SCALES)})\b)?"
-_WORD = rf"(?:{_UNIT_WORDS}|hundred|thousand|million|billion)\b"
-_SPELLED = rf"\b(?:{_UNIT_WORDS})\b(?:(?:[\s-]{{1,3}}|(?<=[dn]) and ){_WORD}){{0,12}}"
-_ORDINAL = (
-    r"\b(?:(?:twenty|thirty)[\s-])?(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven"
-    r"|twelf|(?:thir|four|fif|six|seven|eigh|nine)teen|twentie|thirtie)th|\d{1,2} ?(?:st|nd|rd|th))"
-)
-_FIGURE = rf"(?:(?<![\w)-])[-−])?(?<![\w.,]){NUMBER}"
-_COUNT = rf"(?:{_SPELLED}(?: and (?:a|one)[ -]half)?(?:\s*\({NUMBER}\))?|\(?{_FIGURE}\)?)"
-_NAMED = r"(?:US\s)?(?:dollars?|euros?|pounds?(?: sterling)?|yen|francs?|rupees?|kron(?:or|er))\b"
-_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
-_PERIOD = r"(?:(business|working)\s)?(second|minute|hour|day|week|month|year|anniversar)(?:s|y)?\b"
-_WRITTEN: dict[str, str] = {
-    "date": rf"(?:{_ORDINAL}|\b\d\d?)\s+(?:day\s+)?of\s+{MONTH}(?:,?\s*\d{{4}}\b)?"
-    rf"|\b{MONTH}\.?\s+(?:{_ORDINAL}|\d\d?)\s?,\s*\d{{4}}\b|(?x:{DATE.pattern})",
-    "money": rf"(?:(?<![\w)-])[-−])?(?:{CURRENCY})\s?[-−]?{NUMBER}{_SCALE}"
-    rf"|(?:{_FIGURE}{_SCALE}|{_SPELLED})\s?(?:(?:{CURRENCY})(?! ?\d)|{_NAMED})"
-    rf"|{_FIGURE}(?<=[.,]\d\d)(?![\w%/-]| ?(?:{CURRENCY}|{_NAMED}))",
-    "number": rf"{_FIGURE}(?:\s(?:thousand|million|billion)\b|\s?%)?"
-    rf"|{_SPELLED}(?:\s*\({NUMBER}\))?",
-    "duration": rf"(?:{_COUNT}|\b(?:half )?an?\b)[\s-]{{0,3}}"
-    rf"(?:(?:calendar|full|consecutive)\s)?{_PERIOD}"
-    rf"|{_ORDINAL}(?:\s*\(\w{{1,4}}\))?\s+(?:year\s+)?anniversary",
-    "email": EMAIL.pattern,
-    "url": rf"(?x:{URL.pattern})|(?<![\w@.-])(?:[a-z\d-]+\.)+(?:com|org|net|gov|edu|io|uk)\b(?!@)",
-}
-_PATTERNS = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _WRITTEN.items()}
+_ADDRESSES = {"email": EMAIL, "url": URL}
+_CURRENCY_GROUPS = ("before", "after", "named", "aside")
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
+_SECONDS |= {"week": 7 * 86_400, "fortnight": 14 * 86_400}
+_MONTHS = {"month": 1, "year": 12, "decade": 120}
 _IN_FIGURES = re.compile(r"\b(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)\b")
+_TIME_OF_DAY = r"\d\d?(?::\d\d){1,2}(?:\.\d+)?(?:\ ?[-+]\d\d:?\d\d)? | \b\d\d?\ ?[ap]\.?m\b"
 
 
 @dataclass(frozen=True)
@@ -60,22 +37,32 @@ class Value:
 
 def find_values(kind: ValueType, text: str) -> Iterator[tuple[int, int]]:
     """Yield the characters of each whole value."""
-    dated = [m.span() for m in DATE.finditer(text)] if kind in ("number", "money") else []
-    for match in _PATTERNS[kind].finditer(text):
-        is_in_date = any(start <= match.start() < end for start, end in dated)
-        if not is_in_date and (kind == "date" or readings(kind, match[0])):
-            yield match.span()
+    if kind in _ADDRESSES:
+        return (match.span() for match in pattern(_ADDRESSES[kind]).finditer(text))
+    found = _written(kind, text)
+    return (
+        (value.start, value.end) for value in found if kind != "money" or _is_money(value, text)
+    )
 
 
 @lru_cache(4096)
 def readings(kind: ValueType, text: str, day_first: bool | None = None) -> tuple[Value, ...]:
-    """Give what the text may mean: nothing, one value, or two for a date such as 03/04/2024."""
+    """Give what the text may mean: nothing, one value, or two as for the date 03/04/2024."""
     text = " ".join(text.split())
-    if kind != "date":
-        return tuple(filter(None, [_PARSERS[kind](text)]))
-    orders = (False, True) if day_first is None else (day_first,)
-    found = (_date(text, order and bool(_IN_FIGURES.search(text))) for order in orders)
-    return tuple(dict.fromkeys(filter(None, found)))
+    if kind in _ADDRESSES:
+        found = pattern(_ADDRESSES[kind]).search(text)
+        return (Value(found[0], _bare_address(kind, found[0])),) if found else ()
+    if kind == "date" and re.fullmatch(r"\d{4}-(?:0[1-9]|1[0-2])", text):
+        return (Value(text, text),)  # A month, as a sheet has it.
+    value = next(_written(kind, text), None)
+    if value is None or value.is_range or value.is_unclear:
+        return ()
+    rest = pattern(_TIME_OF_DAY).sub("", f"{text[: value.start]} {text[value.end :]}")
+    if pattern(NUMERAL).search(rest):
+        return ()
+    if kind == "date":
+        return tuple(Value(iso, iso) for iso in iso_dates(value.parts[0][0], day_first))
+    return tuple(_PARSERS[kind](value))
 
 
 def order_of_dates(text: str) -> bool | None:
@@ -85,84 +72,72 @@ def order_of_dates(text: str) -> bool | None:
     return shown.pop() if len(shown) == 1 else None
 
 
-def _date(text: str, day_first: bool) -> Value | None:
-    """Parse over two defaults, to learn which parts the text has. A date needs year and month."""
-    text = alpha2digit(re.sub(r"(?<=\d) (?=st|nd|rd|th\b)|\bday\b", "", text), "en", 0)
-    text = re.sub(r",(?=\d)", ", ", text)
-    try:
-        one, other = (
-            dates.parse(text, default=default, dayfirst=day_first, fuzzy=True, ignoretz=True)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
-        )
-    except (ValueError, OverflowError):
-        return None
-    if (one.year, one.month) != (other.year, other.month):
-        return None
-    iso = one.date().isoformat()[: 10 if one.day == other.day else 7]
-    return Value(iso, iso)
+def _written(kind: ValueType, text: str) -> Iterator[Written]:
+    found = extents.dates(text, 0, len(text))
+    if kind != "date":
+        found = extents.amounts(text, 0, len(text), found)
+    if kind == "duration":
+        found = extents.durations(text, found)
+    end = 0
+    for value in found:
+        if value.start >= end and (kind == "duration" or not _is_article(value)):
+            yield (whole := extents.with_all_that_touches(text, value))
+            end = whole.end
 
 
-def _amount(text: str) -> Decimal | None:
-    figures = text if re.search(r"\d", text) else alpha2digit(text.lower(), "en", 0)
-    found = re.search(NUMBER, figures)
-    if not found or len(found[0]) > 30:
-        return None
-    # In English, 1.250 is a little over one. Beside a currency it is 1,250 euros.
-    is_decimal = re.fullmatch(r"\d+\.\d+", found[0]) and not re.search("€|EUR", text)
-    amount = Price.fromstring(found[0].replace("'", ""), None, "." if is_decimal else None).amount
-    scale = re.match(r"\s?([a-z]+)\b", figures[found.end() :].lower())
-    is_negative = re.search(r"(?<![a-z])[-−]", figures[: found.start()])
-    return amount and amount.scaleb(_SCALES.get(scale[1], 0) if scale else 0) * (
-        -1 if is_negative else 1
-    )
+def _is_article(value: Written) -> bool:
+    return all(part.lastgroup == "article" for part in value.parts)
+
+
+def _is_money(value: Written, text: str) -> bool:
+    has_cents = any(re.search(r"[.,]\d\d\Z", part["figure"] or "") for part in value.parts)
+    has_currency = pattern(CURRENCY).search(text, value.start, value.end)
+    is_marked = has_currency or value.has(*_CURRENCY_GROUPS, "scale", "ledger", "small_change")
+    return bool(has_cents or is_marked or value.is_bracketed) and not value.has("percent")
+
+
+def _bare_address(kind: ValueType, address: str) -> str:
+    return re.sub(r"^(?:\w+://)?(?:www\.)?|/$" if kind == "url" else "", "", address.lower())
 
 
 def _plain(amount: Decimal) -> int | float:
     return int(amount) if amount == int(amount) else float(amount)
 
 
-def _number(text: str) -> Value | None:
-    return None if (amount := _amount(text)) is None else Value(_plain(amount), amount)
+def _numbers(value: Written) -> list[Value]:
+    """A number that is said twice, in words and in figures, means what the two agree on."""
+    first, *others = map(magnitudes, value.parts)
+    agreed = [amount for amount in first if all(amount in other for other in others)]
+    signed = [-abs(amount) if value.is_bracketed else amount for amount in agreed]
+    return [Value(_plain(amount), amount) for amount in signed]
 
 
-def _money(text: str) -> Value | None:
-    amount, currency = _amount(text), re.search(f"{CURRENCY}|{_NAMED}", text, re.IGNORECASE)
-    return (
-        None if amount is None else Value(_plain(amount), amount, currency[0] if currency else "")
-    )
+def _sums_of_money(value: Written) -> list[Value]:
+    signs = [part[group] for group in _CURRENCY_GROUPS for part in value.parts if part[group]]
+    codes = {code[0].upper() for code in pattern(CODE).finditer(" ".join(signs))}
+    if len(codes) > 1 or value.has("percent", "small_change"):
+        return []
+    currency = next(iter([*codes, *signs]), "")
+    return [Value(number.cell, number.meaning, currency) for number in _numbers(value)]
 
 
-def _duration(text: str) -> Value | None:
-    text = text.lower()
-    if not (periods := list(re.finditer(_PERIOD, text))):
-        return None
-    period, count = periods[-1], text[: periods[-1].start()]
-    if count.startswith("half"):
-        amount = Decimal("0.5")
-    elif (amount := _amount(re.sub(r"^an?\b", "1", count)) or Decimal(0)) <= 0:
-        return None
-    elif "half" in count and amount == int(amount):
-        amount += Decimal("0.5")
-    unit, kind = period[2].replace("anniversar", "year"), "business " * bool(period[1])
-    months = {"month": 1, "year": 12}.get(unit)
-    meaning = (amount * months, "months") if months else (amount * _UNITS[unit], kind)
-    return Value(f"{_plain(amount)} {kind}{unit}{'s' * (amount != 1)}", meaning)
+def _durations(value: Written) -> list[Value]:
+    counts = list(map(magnitudes, value.parts))
+    if len(counts) != len(value.periods) or any(len(count) != 1 for count in counts):
+        return []
+    words, months, seconds = [], Decimal(0), Decimal(0)
+    for (count,), period in zip(counts, value.periods, strict=True):
+        amount, unit = count + Decimal("0.5") * bool(period["half"]), unit_of(period)
+        months += amount * _MONTHS.get(unit, 0)
+        seconds += amount * _SECONDS.get(unit, 0)
+        business = "business " * bool(period["business"])
+        words.append(f"{_plain(amount)} {business}{unit}{'s' * (amount != 1)}")
+    cell = " ".join(words)
+    return [] if "-" in cell else [Value(cell, (months, seconds, "business" in cell))]
 
 
-def _email(text: str) -> Value | None:
-    return Value(found[0], found[0].lower()) if (found := EMAIL.search(text)) else None
-
-
-def _url(text: str) -> Value | None:
-    found = _PATTERNS["url"].search(text)
-    bare = found and re.sub(r"^(?:\w+://)?(?:www\.)?|/$", "", found[0].lower())
-    return Value(found[0], bare) if found else None
-
-
-_PARSERS: dict[str, Callable[[str], Value | None]] = {
-    "money": _money,
-    "number": _number,
-    "duration": _duration,
-    "email": _email,
-    "url": _url,
+_PARSERS: dict[str, Callable[[Written], list[Value]]] = {
+    "money": _sums_of_money,
+    "number": _numbers,
+    "duration": _durations,
 }

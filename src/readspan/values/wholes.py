@@ -5,33 +5,11 @@ from collections.abc import Iterator
 
 from readspan.text.blocks import Context, Kind
 from readspan.text.layout import blocks_near
+from readspan.values.extents import Written, amounts, dates, durations
+from readspan.values.grammar import EMAIL, NUMERAL, URL, pattern
 
-MONTH = (
-    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
-    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"
-)
-_DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th)?\b", r"(?:\.?,?\s{1,3}\d{4}\b)"
-DATE = re.compile(
-    rf"""\b(?: {_DAY} \.? \s{{1,3}} (?:(?:day\s{{1,3}})?of\s{{1,3}})? {MONTH} {_YEAR}?
-             | {MONTH} (?: \.? \s{{1,3}} {_DAY} {_YEAR}? | {_YEAR} )
-             | \d{{1,4}} ([-/.]) (?:\d{{1,2}}|{MONTH}) \1 \d{{1,4}} \b )""",
-    re.VERBOSE | re.IGNORECASE,
-)
-EMAIL = re.compile(r"\b[\w.%+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
-URL = re.compile(
-    r"""\b(?:[a-z]{2,8}://|www\.|(?:[a-z\d-]{1,63}\.){1,8}(?:com|org|net|gov|edu|io|uk|dev)\b(?=/))
-        (?:[^\s<>"'`()\[\]]|\([^\s()]*\))*(?:[\w/=#-]|\([^\s()]*\))""",
-    re.VERBOSE,
-)
-NUMBER = r"\d+(?:[.,']\d+|[\u00a0\u202f]\d{3}\b)*"
-_SCALE = r"(?:\s?(?:million|billion|trillion|thousand|bn|[mMkK])\b)?"
-CURRENCY = r"(?:\b(?:US|CA|AU|NZ|HK|[CAS]))?[$£€¥₹]|\b(?:USD|EUR|GBP|CAD|AUD|CHF|JPY|INR)\b"
-MONEY = re.compile(
-    rf"(?:{CURRENCY}) ?{NUMBER}{_SCALE}"
-    rf"|{NUMBER}{_SCALE}\s?(?:€|(?:USD|EUR|GBP|CAD|AUD|CHF)\b)(?! ?\d)"
-)
-_MEASURE = re.compile(
-    rf"(?:(?<![\w)-])[-−])?\b{NUMBER}(?:%| (?:million|billion|trillion)\b)?|\b(?:10|2)[⁻⁰¹²³⁴-⁹]+"
+_POWER_TIME_OR_PHONE = re.compile(
+    r"\b(?:10|2)[⁻⁰¹²³⁴-⁹]+"
     r"|\b\d{1,2}(?:(?::\d\d){1,2}(?:\s?[ap]\.?m\b)?|\s?[ap]m\b)"
     r"|(?:\+\d{1,3}[ -]?)?\(\d{2,5}\) ?\d{3,4}[ -]\d{3,4}"
     r"|(?:\+\d{1,3}|\b0\d{2,4})(?:[ -]\d{2,6}){2,4}",
@@ -49,15 +27,17 @@ _ASKS_FOR_PART = re.compile(
 )
 _ASKS_HOW = re.compile(r"\bhow (?:do|can|to|should|would|is|are)\b|\bcommand\b", re.IGNORECASE)
 _COMMAND = re.compile(r"(?:\$ )?([a-z./][\w./-]* [^\s=:].*)")
-_IN_RUN, _DIGIT = re.compile(r"\S(?![.,;]\s)\S"), re.compile(r"\d")
-# No value is looked for further than this from a span's edge.
-_REACH = 300
+_IN_RUN = re.compile(r"\S(?![.,;]\s)\S")
+_UNITS = ("before", "after", "named", "scale", "percent")
+# Values are looked for this far around an edge, and on to the next space if that is within reach.
+_AROUND, _REACH = 36, 300
 
 
 def widened(question: str, context: Context, start: int, end: int) -> tuple[int, int]:
     """Move a span's edges out of any value that they cut. A question may ask for a date's part."""
     text = context.text
-    values = [*_values(question, text, start), *_values(question, text, end)]
+    near = [(start, end)] if end - start < _AROUND else [(start, start), (end, end)]
+    values = [value for edges in near for value in _values(question, text, *edges)]
     if _ASKS_HOW.search(question):
         values += _commands(context, start, end)
     first = min((a for a, b in values if a < start < b), default=start)
@@ -70,20 +50,38 @@ def widened(question: str, context: Context, start: int, end: int) -> tuple[int,
     return first - text.endswith("`", 0, first), last
 
 
-def _values(question: str, text: str, edge: int) -> Iterator[tuple[int, int]]:
-    # Only an edge in a run of characters, or near a digit, can be inside a value.
-    patterns = [EMAIL, URL, _JOINED] if edge and _IN_RUN.match(text, edge - 1) else []
-    if _DIGIT.search(text, max(edge - 16, 0), edge + 16):
-        patterns += [MONEY, _MEASURE, *[DATE] * (not _ASKS_FOR_PART.search(question))]
-    if not patterns:
+def _values(question: str, text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    # Only an edge in a run of characters, or near a number, can be inside a value.
+    is_in_run = any(edge and _IN_RUN.match(text, edge - 1) for edge in (start, end))
+    is_near_number = pattern(NUMERAL).search(text, max(start - 16, 0), end + 16)
+    if not (is_in_run or is_near_number):
         return
-    first, last = max(edge - 30, 0), edge + 30
-    first = max(text.rfind(" ", max(edge - _REACH, 0), first), edge - _REACH, 0)
-    last = found if (found := text.find(" ", last, edge + _REACH)) >= 0 else edge + _REACH
-    for pattern in patterns:
-        for match in pattern.finditer(text, first, last):
-            if pattern is not _JOINED or _IS_IDENTIFIER.search(match[0]):
-                yield match.span()
+    first, last = max(start - _REACH, 0), end + _REACH
+    first = max(text.rfind(" ", first, max(start - _AROUND, 0)), first)
+    last = found if (found := text.find(" ", end + _AROUND, last)) >= 0 else last
+    if is_in_run:
+        for address in (EMAIL, URL):
+            yield from (match.span() for match in pattern(address).finditer(text, first, last))
+        joined = _JOINED.finditer(text, first, last)
+        yield from (match.span() for match in joined if _IS_IDENTIFIER.search(match[0]))
+    if is_near_number:
+        yield from (match.span() for match in _POWER_TIME_OR_PHONE.finditer(text, first, last))
+        dated = dates(text, first, last)
+        counts = amounts(text, first, last, dated)
+        if not _ASKS_FOR_PART.search(question):
+            yield from ((date.start, date.end) for date in dated)
+        for amount in counts:
+            is_whole = amount.is_bracketed or _shares_a_unit(amount)
+            yield from (
+                [(amount.start, amount.end)] if is_whole else map(re.Match.span, amount.parts)
+            )
+        yield from ((d.start, d.end) for d in durations(text, counts) if len(d.periods) > 1)
+
+
+def _shares_a_unit(amount: Written) -> bool:
+    """Whether an end of a range would mislead alone, as "$10" of "$10-15 million" does."""
+    units = {tuple(bool(part[unit]) for unit in _UNITS) for part in amount.parts}
+    return amount.is_range and len(units) > 1
 
 
 def _commands(context: Context, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from readspan.values.wholes import CURRENCY, MONTH
+from readspan.values.grammar import CURRENCY, MONTH
 
 _NUMBER = (
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty"
