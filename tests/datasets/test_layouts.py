@@ -194,3 +194,14 @@ def test_each_tool_s_way_of_writing_a_span_gives_its_words(load, record, answer)
 def test_two_bare_numbers_are_refused_by_name(load):
     with pytest.raises(ReadspanError, match="two numbers or two offsets"):
         load("labels.jsonl", lines({"question": "What?", "text": TWO_LINES, "label": [[12, 46]]}))
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["https://example.org/leases/a.txt", "/data/upload/1/ab12-a.txt", "s3://leases/2024/a.txt"],
+)
+def test_a_task_that_holds_only_its_file_s_address_is_refused(load, address):
+    labelled = task("Where?", marked(start=13, end=17))
+    labelled["data"]["text"] = address
+    with pytest.raises(ReadspanError, match="its context is only an address"):
+        load("studio.json", json.dumps([labelled]))

@@ -1,5 +1,6 @@
 """Recognise each record's layout, and give its questions in one form."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -18,6 +19,9 @@ from readspan.datasets.labels import (
 )
 from readspan.datasets.sheets import SheetRow
 from readspan.errors import ReadspanError
+
+# What an annotation tool exports in place of a text that it had as a file.
+_ADDRESS = re.compile(r"[a-z][\w+-]+://\S+|/?(?:data/)?(?:upload|local-files|storage-data)/.+")
 
 
 @dataclass(frozen=True)
@@ -120,6 +124,11 @@ def _row(cells: Mapping[str, Any], read: Callable[[], Labels]) -> Entry:
     question, context, name, title = (
         as_text(cells.get(role)) for role in ("question", "context", "id", "title")
     )
+    if _ADDRESS.fullmatch(context.strip()):
+        raise ReadspanError(
+            f"its context is only an address, {context.strip()[:80]!r}, which is not fetched. "
+            "Put that file's text in its place."
+        )
     return Entry(question, context, labels, name, title, has_answer_field="answer" in cells)
 
 
