@@ -18,6 +18,7 @@ from readspan.server.scheduling import Scheduler
 QUESTION = "When did the bridge open?"
 BRIDGE = "The Forth Bridge, west of Edinburgh, opened in 1890."
 ASKED = {"question": QUESTION, "context": BRIDGE}
+FILE = {"name": "a.pdf", "content": ""}
 SLOW = {"question": QUESTION, "context": "Bees make honey. " * 15_000 + BRIDGE}
 
 
@@ -86,6 +87,9 @@ def test_health_and_the_openapi_description(url):
         ("/answer/many", [ASKED, {**ASKED, "question": "x" * 1001}], "Item 1: The question"),
         ("/answer/many", [ASKED] * 1001, "1000"),
         ("/documents/answer", {"question": QUESTION, "path": "other"}, "path"),
+        ("/documents/view", {"id": __file__}, "no longer there"),
+        ("/files/answer", {"question": QUESTION, "files": [FILE] * 205}, "Send at most 200 files"),
+        ("/files/view", {"file": FILE}, "empty"),
         ("/elsewhere", ASKED, "Not Found"),
     ],
     ids=lambda value: ascii(value)[:30],
@@ -121,7 +125,9 @@ def test_a_token_guards_every_route_that_reads(serving):
             "/answer/many",
             "/documents/answer",
             "/documents/files",
+            "/documents/view",
             "/files/answer",
+            "/files/view",
         ):
             for header in ("", "Bearer sesamé", "Basic sesame"):
                 assert call(server.url, route, ASKED, {"Authorization": header})[0] == 401

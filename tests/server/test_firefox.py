@@ -28,7 +28,9 @@ def test_a_chosen_file_is_answered_in_view(firefox, url, tmp_path):
     firefox.find_element(By.ID, "chooser").send_keys(str(tmp_path / "bridge.md"))
     firefox.find_element(By.ID, "question").send_keys("When did the bridge open?")
     firefox.find_element(By.ID, "ask").click()
-    (mark,) = Wait(firefox, 60).until(lambda _: firefox.find_elements(By.TAG_NAME, "mark"))
+    (mark,) = Wait(firefox, 60).until(
+        lambda _: firefox.find_elements(By.CSS_SELECTOR, ".paper mark")
+    )
     assert (mark.text, firefox.find_element(By.ID, "above").text) == ("1890", "Forth")
     room = "return innerHeight - document.getElementById('answer').getBoundingClientRect().bottom"
     assert firefox.execute_script(room) > 0

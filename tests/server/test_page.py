@@ -63,7 +63,7 @@ def test_stray_words_are_no_candidates_and_the_headline_follows_the_one_picked(p
     )
     phone.locator("#candidates button").nth(1).press("Enter")
     expect(phone.locator("#answer")).to_have_text(second.text)
-    expect(phone.locator("mark.guess")).to_have_text(second.text)
+    expect(phone.locator(".guess mark")).to_have_text(second.text)
     expect(phone.locator("#confidence")).to_contain_text(f"{second.score:.0%} likely to be right")
 
 
@@ -83,8 +83,86 @@ def test_the_served_documents_are_listed_and_asked(phone):
     phone.get_by_text("1 file, and 1 that could not be read").click()
     expect(phone.locator("#served-files li").first).to_contain_text("scan.png")
     ask(phone, QUESTION)
-    expect(phone.locator("mark")).to_have_text("1890")
+    expect(phone.locator("#document mark")).to_have_text("1890")
     expect(phone.locator("#place")).to_contain_text("<b>bridge.txt")
+
+
+def test_after_going_back_the_form_shows_the_source_that_it_asks(phone, url):
+    phone.get_by_label("The served documents").check()
+    phone.goto(f"{url}/health")
+    phone.go_back()
+    expect(phone.get_by_label("The served documents")).to_be_checked()
+    expect(phone.get_by_label("Text", exact=True)).to_be_hidden()
+    expect(phone.get_by_text("1 file, and 1 that could not be read")).to_be_visible()
+
+
+def test_bringing_a_text_back_loses_no_newer_one(phone):
+    text = phone.get_by_label("Text", exact=True)
+    text.fill("The first.")
+    phone.get_by_role("button", name="Who designed the bridge?").click()
+    text.fill("The second.")
+    for expected in ("The first.", "The second."):
+        phone.get_by_role("button", name="Bring my text back").click()
+        expect(text).to_have_value(expected)
+
+
+def test_a_middling_answer_looks_unsure_and_a_guess_never_looks_like_an_answer(phone):
+    spans = [{"answer": "ab"[at], "score": 0.55, "start": at, "end": at + 1} for at in range(2)]
+    reply = spans[0] | {"candidates": spans}
+    phone.route("**/answer", lambda route: route.fulfill(json=reply))
+    ask(phone, QUESTION, "ab")
+    expect(phone.locator("#confidence")).to_have_text("Unsure 55% likely to be right.")
+    reply["answer"] = ""
+    ask(phone, QUESTION)
+    expect(phone.locator("#answer")).to_have_text("No answer")
+    phone.locator("#candidates button").nth(1).click()
+    expect(phone.locator(".guess mark")).to_have_text("b")
+    expect(phone.locator("#answer")).to_have_text("No answer")
+
+
+def choose(tab, *files):
+    chosen = [{"name": name, "mimeType": kind, "buffer": data} for name, kind, data in files]
+    tab.get_by_label("Drop files here").set_input_files(chosen)
+
+
+def test_files_of_one_name_are_both_kept_and_those_not_read_are_counted(phone):
+    choose(phone, ("notes.txt", "text/plain", BRIDGE.encode()))
+    choose(phone, *[("notes.txt", "text/plain", b"Bees make honey.")] * 2)
+    choose(
+        phone,
+        ("locked.pdf", "", HANDBOOK.with_name("encrypted.pdf").read_bytes()),
+        ("song.bin", "application/octet-stream", bytes(range(256))),
+        ("film.mp4", "video/mp4", bytes(9_000_000)),
+    )
+    ask(phone, "Who is the mayor of Glasgow?")
+    phone.get_by_text("3 files were not read").click()
+    expect(phone.locator("#confidence")).to_contain_text("the files that were read have none")
+    causes = ["film.mp4a recording", "locked.pdf", "song.binunsupported: .bin is"]
+    expect(phone.locator("#unread li")).to_contain_text(causes)
+    expect(phone.locator("#own-files span")).to_contain_text(["notes.txt", "notes (2).txt"])
+    expect(phone.locator("#own-files li")).to_have_count(5)
+    ask(phone, QUESTION)
+    expect(phone.locator("#answer")).to_have_text("1890")
+    phone.get_by_role("button", name="Remove notes.txt").click()
+    expect(phone.locator("#answer")).to_be_empty()
+    expect(phone.locator("#evidence")).to_be_hidden()
+
+
+def test_a_dropped_folder_gives_its_files_up_to_the_limit(phone, tmp_path):
+    (inner := tmp_path / "box/inner").mkdir(parents=True)
+    (inner / ".DS_Store").write_bytes(b"\0")
+    (inner / "bridge.txt").write_text(BRIDGE)
+    for number in range(204):
+        (inner.parent / f"{number}.txt").write_text("Bees make honey. " * 4)
+    data = {"items": [], "files": [str(inner.parent)], "dragOperationsMask": 1}
+    chromium = phone.context.new_cdp_session(phone)
+    for step in ("dragEnter", "dragOver", "drop"):
+        chromium.send("Input.dispatchDragEvent", {"type": step, "x": 50, "y": 50, "data": data})
+    expect(phone.locator("#own-files li")).to_have_count(205)
+    ask(phone, QUESTION)
+    expect(phone.locator("#place")).to_have_text("box/inner/bridge.txt")
+    expect(phone.locator("#unread")).to_contain_text("5 files were not read")
+    expect(phone.locator("#unread")).to_contain_text("this page reads 200 files at a time")
 
 
 def test_dropped_files_are_asked_and_an_answer_stands_under_its_heading(phone):
@@ -102,17 +180,22 @@ def test_dropped_files_are_asked_and_an_answer_stands_under_its_heading(phone):
     )
     phone.dispatch_event("h1", "drop", {"dataTransfer": dropped})
     ask(phone, "When was the lighthouse built?")
-    expect(phone.locator("mark")).to_have_text("1874")
+    expect(phone.locator(".picture mark")).to_contain_text("1874")
+    expect(phone.get_by_role("img", name="Page 2")).to_be_visible()
     expect(phone.locator("#place")).to_have_text("handbook.pdf, page 2")
     expect(phone.locator("#above")).to_contain_text("The Lighthouse and the Old Harbour Wall")
-    expect(phone.locator("#passage")).to_contain_text("Visitors may climb")
+    phone.get_by_role("button", name="Previous page").click()
+    expect(phone.get_by_role("img", name="Page 1")).to_be_visible()
+    phone.get_by_label("Find in the document").fill("visitors  MAY")
+    phone.keyboard.press("Enter")
+    expect(phone.locator(".found")).to_have_text(["Visitors", "may"])
     phone.get_by_role("button", name="Remove handbook.pdf").click()
     ask(phone, QUESTION)
     expect(phone.get_by_role("alert")).to_contain_text("<i>broken.docx: damaged")
     large = {"name": "large.txt", "mimeType": "text/plain", "buffer": b"x" * 8_000_000}
     phone.get_by_label("Drop files here").set_input_files(large)
     ask(phone, QUESTION)
-    expect(phone.get_by_role("alert")).to_contain_text("8.0 MB, and the limit is 7.4 MB")
+    expect(phone.locator("#own-files")).to_contain_text("8.0 MB, and the limit is 7.4 MB")
 
 
 @contextmanager

@@ -1,13 +1,10 @@
 """The routes."""
 
-import json
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import Body, FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
+from fastapi import Body, FastAPI, Response
 from starlette.exceptions import HTTPException
 
 from readspan import __version__
@@ -19,35 +16,24 @@ from readspan.integrations.pipeline import QuestionAnsweringPipeline
 from readspan.reader import Reader
 from readspan.reading.answer import reply_record
 from readspan.server import schemas
-from readspan.server.guards import Guards, Rules
+from readspan.server.guards import Rules
 from readspan.server.scheduling import Scheduler
+from readspan.server.site import guarded_app, json_reply
 from readspan.server.uploads import Uploads
+from readspan.server.viewing import Viewer, id_of
 from readspan.text.limits import check_pair
-
-_PAGE = Path(__file__).parent / "page"
-_SCRIPTS = ("page", "elements", "requests", "result")
-_PAGE_FILES = {
-    "/": ("index.html", "text/html"),
-    **{f"/{name}.js": (f"{name}.js", "text/javascript") for name in _SCRIPTS},
-    "/page.css": ("page.css", "text/css"),
-}
-_PAGE_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'"
 
 
 def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> FastAPI:
     problems: Any = {"4XX": {"model": schemas.Problem}, 503: {"model": schemas.Problem}}
-    app = FastAPI(title="readspan", version=__version__, responses=problems, redoc_url=None)
-    app.add_middleware(Guards, rules=rules)
-    for kind in (ReadspanError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, _explain)
-    for route, (name, media_type) in _PAGE_FILES.items():
-        app.get(route, include_in_schema=False)(_serving(name, media_type))
+    app = guarded_app(rules, "index.html", responses=problems)
     scheduler, uploads = Scheduler(rules.most_requests), Uploads()
+    viewer = Viewer()
     pipeline = QuestionAnsweringPipeline(reader)
     watched = Watched(lambda: documents) if documents else None
 
     async def reply_with(work: Callable[[], Any]) -> Response:
-        return _json(await scheduler.run(work))
+        return json_reply(await scheduler.run(work))
 
     def answer(asked: schemas.Question) -> dict[str, Any]:
         spans = reader.answers(asked.question, asked.context, asked.top_k or 1)
@@ -96,13 +82,27 @@ def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> Fast
             spans = current.answers(body.question, body.top_k or 1)
             return reply_record(decide(reader, spans), spans if body.top_k else None)
 
-        return _json(await scheduler.run_on(served, work))
+        return json_reply(await scheduler.run_on(served, work))
 
-    @app.post("/documents/files", response_model=schemas.Files)
+    @app.post("/documents/files", response_model=schemas.ServedFiles)
     async def list_documents() -> Response:
         """List the files given with `--documents`. It is a POST so that it needs the token."""
-        current = await scheduler.run_on(served, lambda current: current)
-        return _json({"files": current.files, "problems": current.problems})
+
+        def work(current: Documents) -> dict[str, Any]:
+            sources = {source.name: source for source in current._sources}
+            ids = [id_of(sources[name]) for name in current.files]
+            return {"files": current.files, "problems": current.problems, "ids": ids}
+
+        return json_reply(await scheduler.run_on(served, work))
+
+    @app.post("/documents/view", include_in_schema=False)
+    async def view_document(body: schemas.ServedPage) -> Response:
+        sources = await scheduler.run_on(served, lambda current: current._sources)
+        return json_reply(await viewer.page_of(sources, body))
+
+    @app.post("/files/view", include_in_schema=False)
+    async def view_file(body: schemas.UploadedPage) -> Response:
+        return json_reply(await uploads.page_of(body))
 
     @app.post("/files/answer", response_model=schemas.FilesReply)
     async def answer_from_files(body: schemas.FilesQuestion) -> Response:
@@ -129,31 +129,7 @@ def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> Fast
             calibrated=reader.is_calibrated,
             documents=documents is not None,
             most_bytes=rules.most_bytes,
+            most_files=schemas.MOST_FILES,
         )
 
     return app
-
-
-def _serving(name: str, media_type: str) -> Callable[[], Response]:
-    content, headers = (_PAGE / name).read_bytes(), {"Content-Security-Policy": _PAGE_POLICY}
-    return lambda: Response(content, headers=headers, media_type=media_type)
-
-
-def _json(content: Any, status: int = 200, headers: Any = None) -> Response:
-    # Escaped to ASCII, since a context or a file's name can hold what UTF-8 cannot.
-    return Response(json.dumps(content), status, headers, "application/json")
-
-
-async def _explain(_: Request, error: Exception) -> Response:
-    """Reply `{"error": cause}`, which is where Hugging Face's clients look."""
-    if isinstance(error, HTTPException):
-        return _json({"error": error.detail}, error.status_code, error.headers)
-    if not isinstance(error, RequestValidationError):
-        return _json({"error": str(error)}, 422)
-    causes = [
-        f"The body is not valid JSON: {cause['ctx']['error']}"
-        if cause["type"] == "json_invalid"
-        else f"{'.'.join(map(str, cause['loc'][1:]))[:100] or 'body'}: {cause['msg']}"
-        for cause in error.errors()[:5]
-    ]
-    return _json({"error": "; ".join(causes) + "."}, 422)

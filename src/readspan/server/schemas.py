@@ -4,6 +4,8 @@ from typing import Annotated
 
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
+from readspan.text.limits import LONGEST_CONTEXT, LONGEST_QUESTION
+
 MOST_QUESTIONS = 1_000
 MOST_CANDIDATES = 100
 MOST_FILES = 200
@@ -54,6 +56,20 @@ class FilesQuestion(DocumentsQuestion):
     files: Annotated[list[Upload], Field(min_length=1, max_length=MOST_FILES)]
 
 
+class WantedPage(_Strict):
+    page: Annotated[int, Field(ge=1)] | None = None
+    at: Annotated[int, Field(ge=0, le=LONGEST_CONTEXT)] = 0
+    find: Annotated[str, Field(max_length=LONGEST_QUESTION)] = ""
+
+
+class ServedPage(WantedPage):
+    id: str
+
+
+class UploadedPage(WantedPage):
+    file: Upload
+
+
 class AnswerSpan(BaseModel):
     answer: str = Field(description='"" for no answer.')
     score: float
@@ -90,6 +106,10 @@ class Files(BaseModel):
     problems: dict[str, str] = Field(description="Why each was not read, or not wholly.")
 
 
+class ServedFiles(Files):
+    ids: list[str] = Field(description="One for each of `files`, by which the page opens it.")
+
+
 class FilesReply(DocumentsReply, Files):
     pass
 
@@ -100,6 +120,7 @@ class Health(BaseModel):
     calibrated: bool = Field(description="Whether scores are probabilities of being right.")
     documents: bool = Field(description="Whether a folder is served.")
     most_bytes: int = Field(description="Of a request's body.")
+    most_files: int = Field(description="In one request.")
 
 
 class Problem(BaseModel):

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from typing import Any
 
 from readspan.documents.index.store import Entry, Index
 from readspan.documents.index.updating import passages_in_isolation
@@ -12,7 +13,8 @@ from readspan.errors import UnreadableError
 from readspan.files import printable
 from readspan.parallel.processes import Processes
 from readspan.parallel.threads import count_cores
-from readspan.server.schemas import Upload
+from readspan.server.schemas import Upload, UploadedPage
+from readspan.server.viewing import page_in
 from readspan.text.limits import LONGEST_CONTEXT
 
 _MOST_SECONDS = 30
@@ -27,6 +29,12 @@ class Uploads:
         async with self._places:
             with closing(Processes(_MOST_SECONDS)) as processes:
                 return await asyncio.to_thread(_index, files, processes)
+
+    async def page_of(self, wanted: UploadedPage) -> dict[str, Any]:
+        file = wanted.file.content, kind_of(wanted.file.name, is_named=True)
+        async with self._places:
+            with closing(Processes(_MOST_SECONDS)) as processes:
+                return await page_in(processes, *file, wanted)
 
 
 def _index(files: Sequence[Upload], processes: Processes) -> Index:
@@ -47,7 +55,10 @@ def _index(files: Sequence[Upload], processes: Processes) -> Index:
                 )
             entries[name], room = Entry(name, "", warning, passages), room - length
         except UnreadableError as error:
-            entries[name] = Entry(name, "", str(error), [])
+            # A file of an unknown kind was only tried as text, and its kind is the real cause.
+            is_unknown = not kind_of(own, is_named=False) and "UTF-8" in str(error)
+            cause = problem_of(own, "", 0) if is_unknown else str(error)
+            entries[name] = Entry(name, "", cause, [])
     index = Index()
     index.change(list(entries.values()))
     return index

@@ -8,9 +8,16 @@ export function element(tag, ...children) {
   return node;
 }
 
+export const styled = (tag, className, ...children) =>
+  Object.assign(element(tag, ...children), { className });
+
 export function button(onClick, ...children) {
   const node = element("button", ...children);
   node.type = "button";
   node.addEventListener("click", onClick);
   return node;
 }
+
+export const percent = (score) => `${Math.round(100 * score)}%`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,8 +1,9 @@
 // The form: what to read from, and the question.
 
-import { button, byId, element } from "./elements.js";
-import { encoded, post } from "./requests.js";
-import { showReply, showStatus } from "./result.js";
+import { button, byId, counted } from "./elements.js";
+import { post } from "./requests.js";
+import { listFiles, showReply, showStatus } from "./result.js";
+import { addFiles, dropped, ownFiles, packed } from "./uploads.js";
 
 const BRIDGE =
   "The Forth Bridge is a railway bridge west of Edinburgh. It was designed by John Fowler and " +
@@ -17,151 +18,154 @@ const EXAMPLES = [
 ];
 const CANDIDATES = 4;
 const SECONDS_FOR_TEXT = 30;
-const SECONDS_FOR_FILES = 75;
-const MOST_LISTED = 2000;
 
 const form = byId("form");
-const ownFiles = new Map();
-let health = { calibrated: true, documents: false, most_bytes: Infinity };
+const choice = form.elements.source;
+const setAside = []; // The user's own [question, text] pairs that something took the place of.
 let latestRequest = 0;
-let setAside = null; // The text and question that an example took the place of.
+let adding = Promise.resolve();
+// Should this fail, the first question will name the cause.
+const health = fetch("health")
+  .then((response) => response.json())
+  .catch(() => ({ calibrated: true, most_bytes: Infinity, most_files: Infinity }));
 
-function fileItem(name, problem, ...controls) {
-  return element("li", element("span", name, element("small", problem ?? "")), ...controls);
+// A result must not outlive what it was read from.
+function forgetResult() {
+  latestRequest++;
+  showStatus("The answer will appear here.");
 }
 
-function listOwnFiles(problems = {}) {
-  const causes = new Map(Object.entries(problems));
-  const items = [...ownFiles.keys()].map((name) => {
-    const remove = button(() => ownFiles.delete(name) && listOwnFiles(problems), "Remove");
-    remove.setAttribute("aria-label", `Remove ${name}`);
-    return fileItem(name, causes.get(name), remove);
+async function listOwnFiles(problems) {
+  problems ??= packed(await health).problems;
+  const files = [...ownFiles.keys()].map((name) => {
+    const remove = () => {
+      ownFiles.delete(name);
+      forgetResult();
+      listOwnFiles();
+      byId("chooser").focus();
+    };
+    const control = Object.assign(button(remove, "Remove"), { ariaLabel: `Remove ${name}` });
+    return [name, problems.get(name), control];
   });
-  byId("own-files").replaceChildren(...items);
+  listFiles(byId("own-files"), files.sort((a, b) => !a[1] - !b[1]));
 }
 
-function addFiles(files) {
-  for (const file of files) ownFiles.set(file.name, file);
-  listOwnFiles();
-  showSource("files");
+function add(files) {
+  choice.value = "files";
+  forgetResult();
+  adding = adding.then(async () => {
+    await addFiles(await files, await health);
+    await listOwnFiles();
+  });
+}
+
+// Give each file one function that loads its pages, so that the viewer knows it again.
+function loaders(load) {
+  const made = new Map();
+  return (name) => made.get(name) ?? made.set(name, (wanted) => load(name, wanted)).get(name);
 }
 
 async function listServed() {
-  const { files, problems } = await post("documents/files", {}, SECONDS_FOR_FILES);
-  const causes = new Map(Object.entries(problems));
-  const names = [...new Set([...causes.keys(), ...files])];
-  const items = names.slice(0, MOST_LISTED).map((name) => fileItem(name, causes.get(name)));
-  if (names.length > MOST_LISTED) items.push(fileItem(`and ${names.length - MOST_LISTED} more`));
-  byId("served-files").replaceChildren(...items);
+  const { files, ids, ...listing } = await post("documents/files", {});
+  const problems = new Map(Object.entries(listing.problems));
+  const names = [...new Set([...problems.keys(), ...files])];
+  listFiles(byId("served-files"), names.map((name) => [name, problems.get(name)]));
   const unread = names.length - files.length;
   byId("served-count").textContent =
-    `${files.length} file${files.length === 1 ? "" : "s"}` +
-    (unread ? `, and ${unread} that could not be read` : "");
+    counted(files.length, "file") + (unread ? `, and ${unread} that could not be read` : "");
+  const load = (name, wanted) => post("documents/view", { id: ids[files.indexOf(name)], ...wanted });
+  return { files, problems, loader: loaders(load) };
 }
 
-async function askOwnFiles(body) {
-  const files = [...ownFiles.values()];
-  if (!files.length) throw new Error("Add a file first.");
-  // Base64 takes four bytes for three.
-  const [size, most] = [files.reduce((sum, file) => sum + file.size, 0), 0.74 * health.most_bytes];
-  const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
-  if (size > most) {
-    throw new Error(
-      `These files are ${megabytes(size)}, and the limit is ${megabytes(most)}. ` +
-        "Remove some, or use readspan ask.",
-    );
-  }
-  body.files = await Promise.all(files.map(encoded));
-  const reply = await post("files/answer", body, SECONDS_FOR_FILES);
-  listOwnFiles(reply.problems);
-  if (reply.files.length) return reply;
-  const causes = Object.entries(reply.problems).map((pair) => `${pair.join(": ")}.`);
-  throw new Error(causes.length === 1 ? causes[0] : "None of the files could be read.");
-}
+// Each of these gives a reply, and what it was read from.
+const asking = {
+  async text(body) {
+    const context = byId("context").value;
+    if (!context.trim()) throw new Error("Paste a text first.");
+    return [await post("answer", { ...body, context }, SECONDS_FOR_TEXT), { context }];
+  },
 
-async function askServed(body) {
-  const reply = await post("documents/answer", body, SECONDS_FOR_FILES);
-  listServed().catch(() => {}); // The list keeps what it had.
-  return reply;
-}
+  async files(body) {
+    await adding;
+    if (!ownFiles.size) throw new Error("Add a file first.");
+    const { files, problems } = packed(await health);
+    const reply = files.length ? await post("files/answer", { ...body, files }) : { files };
+    for (const problem of Object.entries(reply.problems ?? {})) problems.set(...problem);
+    listOwnFiles(problems);
+    if (!reply.files.length) {
+      const [only, other] = problems;
+      throw new Error(other ? "None of the files could be read." : `${only.join(": ")}.`);
+    }
+    const load = (name, wanted) =>
+      post("files/view", { file: files.find((file) => file.name === name), ...wanted });
+    return [reply, { files: reply.files, problems, loader: loaders(load) }];
+  },
 
-async function askText(body, context) {
-  if (!context.trim()) throw new Error("Paste a text first.");
-  return post("answer", { ...body, context }, SECONDS_FOR_TEXT);
-}
+  documents: async (body) => [await post("documents/answer", body), await listServed()],
+};
 
 async function ask() {
   const request = ++latestRequest;
-  const source = form.elements.source.value;
-  const context = source === "text" ? byId("context").value : null;
-  const asking = { text: askText, files: askOwnFiles, documents: askServed }[source];
+  const question = byId("question").value;
   showStatus("Reading…");
   byId("result").scrollIntoView({ block: "nearest" });
   try {
-    const reply = await asking({ question: byId("question").value, top_k: CANDIDATES }, context);
-    if (request === latestRequest) showReply(reply, context, health.calibrated);
+    const [reply, source] = await asking[choice.value]({ question, top_k: CANDIDATES });
+    const { calibrated } = await health;
+    if (request === latestRequest) showReply(reply, source, calibrated);
   } catch (error) {
     if (request === latestRequest) showStatus("", error.message);
   }
   byId("result").scrollIntoView({ block: "nearest" });
 }
 
-function showSource(source = form.elements.source.value) {
-  form.elements.source.value = source;
-  for (const part of form.querySelectorAll("[data-source]")) {
-    part.hidden = part.dataset.source !== source;
-  }
+// Put a question and a text in the form, and give what the user had typed there, if anything.
+function exchange(pair) {
+  const inputs = [byId("question"), byId("context")];
+  const typed = inputs.map((input) => input.value);
+  inputs.forEach((input, at) => (input.value = pair[at]));
+  choice.value = "text";
+  const isOwn = (text) => text.trim() && !EXAMPLES.flat().includes(text);
+  return typed.some(isOwn) ? [typed] : [];
 }
 
-function fill(question, context) {
-  byId("question").value = question;
-  byId("context").value = context;
-  byId("restore").hidden = !setAside;
-  showSource("text");
-}
-
-function tryExample(question, context) {
-  const typed = byId("context").value;
-  if (typed.trim() && !EXAMPLES.some(([, text]) => text === typed)) {
-    setAside = [byId("question").value, typed];
-  }
-  fill(question, context);
+function tryExample(example) {
+  setAside.push(...exchange(example));
+  byId("restore").hidden = !setAside.length;
   ask();
 }
 
+async function followSource() {
+  byId("served-choice").hidden = !(await health).documents;
+  if (choice.value === "documents") listServed().catch((error) => showStatus("", error.message));
+}
+
 for (const example of EXAMPLES) {
-  byId("examples").append(button(() => tryExample(...example), example[0]));
+  byId("examples").append(button(() => tryExample(example), example[0]));
 }
 byId("restore").addEventListener("click", () => {
-  const typed = setAside;
-  setAside = null;
-  latestRequest++;
-  fill(...typed);
-  showStatus("The answer will appear here.");
+  setAside.unshift(...exchange(setAside.pop()));
+  byId("restore").hidden = !setAside.length;
+  forgetResult();
 });
 byId("chooser").addEventListener("change", ({ target }) => {
-  addFiles([...target.files]);
+  add([...target.files].map((file) => [file.name, file]));
   target.value = "";
 });
 for (const name of ["dragover", "drop"]) {
   document.addEventListener(name, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    if (name === "drop") addFiles(event.dataTransfer.files);
+    if (name === "drop") add(dropped(event.dataTransfer));
   });
 }
 form.addEventListener("change", ({ target }) => {
   if (target.name !== "source") return;
-  showSource();
-  if (target.value === "documents") listServed().catch((error) => showStatus("", error.message));
+  forgetResult();
+  followSource();
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   ask();
 });
-
-showSource();
-health = await fetch("health")
-  .then((response) => response.json())
-  .catch(() => health); // The first question will name the cause.
-byId("served-choice").hidden = !health.documents;
+addEventListener("pageshow", followSource);

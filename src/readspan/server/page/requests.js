@@ -2,8 +2,10 @@
 
 import { byId } from "./elements.js";
 
+const SECONDS = 75;
+
 function tokenHeader() {
-  const token = byId("token").value.trim();
+  const token = byId("token")?.value.trim() ?? "";
   if (/[^!-~]/.test(token)) throw new Error("A token has only ASCII characters, and no spaces.");
   return token ? { Authorization: `Bearer ${token}` } : {};
 }
@@ -17,7 +19,7 @@ async function send(route, options, seconds) {
   } catch {
     throw new Error(
       waiting.signal.aborted
-        ? `The server did not answer in ${seconds} seconds. Try again, or ask of less text.`
+        ? `The server did not answer in ${seconds} seconds. Try again.`
         : "The server cannot be reached.",
     );
   } finally {
@@ -33,7 +35,7 @@ function parsed(text) {
   }
 }
 
-export async function post(route, body, seconds) {
+export async function post(route, body, seconds = SECONDS) {
   const token = tokenHeader();
   const headers = { "Content-Type": "application/json", ...token };
   const options = { method: "POST", headers, body: JSON.stringify(body) };
@@ -51,15 +53,6 @@ export async function post(route, body, seconds) {
   }
   const status = `${response.status} ${response.statusText}`.trim();
   const cause = response.status === 413 ? "It takes less text at once." : "Is readspan running?";
-  throw new Error(reply?.error ?? `A proxy before the server replied ${status}. ${cause}`);
-}
-
-export function encoded(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, content: reader.result.split(",")[1] ?? "" });
-    reader.onerror = () =>
-      reject(new Error(`${file.name} cannot be read. It is a folder, or has changed: remove it.`));
-    reader.readAsDataURL(file);
-  });
+  const message = reply?.error ?? `A proxy before the server replied ${status}. ${cause}`;
+  throw Object.assign(new Error(message), { status: response.status });
 }

@@ -1,67 +1,99 @@
-// Show a reply: the answer, how sure it is, its passage, and the other candidates.
+// Show a reply: the answer, how sure it is, its place in its text, and the other candidates.
 
-import { button, byId, element } from "./elements.js";
+import { button, byId, counted, element, percent, styled } from "./elements.js";
+import { Viewer } from "./viewer.js";
 
 // Below this score, a span that was not given as the answer is mostly a stray word.
 const LEAST_SCORE = 0.03;
+const SURE_SCORE = 0.7;
+const MOST_LISTED = 2000;
 
-const percent = (score) => `${Math.round(100 * score)}%`;
+const viewer = new Viewer(byId("document"));
 const place = (span) => (span.page ? `${span.file}, page ${span.page}` : (span.file ?? ""));
 
-// The server counts code points, and JavaScript UTF-16 units, of which an emoji has two.
-function units(text, codePoints) {
-  let at = 0;
-  for (let left = codePoints; left > 0; left--) at += text.codePointAt(at) > 0xffff ? 2 : 1;
-  return at;
+// Each file is [name, problem, ...controls].
+export function listFiles(list, files) {
+  const rest = files.length > MOST_LISTED ? [[`and ${files.length - MOST_LISTED} more`]] : [];
+  const items = [...files.slice(0, MOST_LISTED), ...rest].map(([name, problem, ...controls]) =>
+    element("li", element("span", name, element("small", problem ?? "")), ...controls),
+  );
+  list.replaceChildren(...items);
 }
 
-function highlight(span, context, isAnswer) {
-  const text = span.passage ?? context;
-  const edges = span.passage_highlight ?? [span.start, span.end];
-  const [start, end] = edges.map((at) => units(text, at));
-  const mark = element("mark", text.slice(start, end));
-  mark.className = isAnswer ? "" : "guess";
+// The server counts code points, and JavaScript UTF-16 units, of which an emoji has two.
+function marked(text, [start, end]) {
+  const letters = [...text];
+  const part = (from, to) => letters.slice(from, to).join("");
+  return [part(0, start), element("mark", part(start, end)), part(end)];
+}
+
+// A file's passage shows at once, and gives way to its page when that has come.
+async function highlight(span, { context, loader }) {
   const passage = byId("passage");
-  passage.replaceChildren(text.slice(0, start), mark, text.slice(end));
-  passage.scrollTop = mark.offsetTop - passage.clientHeight / 2;
+  const edges = [span.start, span.end];
+  passage.replaceChildren(...marked(span.passage ?? context, span.passage_highlight ?? edges));
+  [passage.hidden, byId("document").hidden] = [false, !loader];
+  passage.scrollTop = passage.firstElementChild.offsetTop - passage.clientHeight / 2;
   byId("place").textContent = place(span);
   const above = new Set([span.title, span.heading, span.label].filter(Boolean));
   byId("above").textContent = [...above].join(" › ");
+  if (loader && (await viewer.show(loader(span.file), [edges]))) {
+    passage.replaceChildren();
+    passage.hidden = true;
+  }
 }
 
-function headline(text, confidence) {
-  byId("answer").textContent = text || "No answer";
-  byId("answer").className = text ? "" : "none";
-  byId("confidence").textContent = confidence;
+// `kind` is "", "none", "unsure" or "guess".
+function headline(text, kind, confidence) {
+  const tag = { unsure: "Unsure", guess: "Only a guess" }[kind];
+  Object.assign(byId("answer"), { textContent: text, className: kind });
+  byId("confidence").replaceChildren(tag ? styled("span", "tag", tag) : "", " ", confidence);
 }
 
 export function showStatus(status, error = "") {
-  byId("answer").textContent = "";
-  byId("confidence").textContent = status;
+  headline("", "", status);
   byId("error").textContent = error;
-  byId("evidence").hidden = true;
+  byId("evidence").hidden = byId("unread").hidden = true;
+  viewer.close();
 }
 
-// `context` is null for a reply from files.
-export function showReply(reply, context, isCalibrated) {
+function showUnread({ files, problems }) {
+  const read = new Set(files);
+  const partly = [...problems.keys()].filter((name) => read.has(name)).length;
+  const were = (count) => `${counted(count, "file")} ${count === 1 ? "was" : "were"}`;
+  const notes = [
+    problems.size > partly && `${were(problems.size - partly)} not read`,
+    partly && `${were(partly)} read only in part`,
+  ];
+  byId("unread").hidden = !problems.size;
+  byId("unread").firstChild.textContent = notes.filter(Boolean).join(", and ");
+  listFiles(byId("unread").lastChild, [...problems]);
+}
+
+// `source` is { context } for a text, and otherwise { files, problems, loader }.
+export function showReply(reply, source, isCalibrated) {
   const likely = (score, claim) =>
     isCalibrated ? `${percent(score)} likely ${claim}.` : `Score ${percent(score)}, not calibrated.`;
   const right = (span) => likely(span.score, "to be right");
-  const none = likely(reply.score, `that the ${context === null ? "files have" : "text has"} none`);
+  const files = source.problems?.size ? "files that were read" : "files";
+  const none = likely(reply.score, `that the ${source.files ? `${files} have` : "text has"} none`);
   const isWorthShowing = (span) => span.score >= LEAST_SCORE && /[^\p{P}\s]/u.test(span.answer);
   const shown = reply.candidates.filter((s, rank) => (reply.answer && !rank) || isWorthShowing(s));
   const choices = shown.map((span, rank) => {
     const choose = () => {
-      choices.forEach((other, at) => other.setAttribute("aria-pressed", at === rank));
-      highlight(span, context, rank === 0 && reply.answer !== "");
-      if (rank) headline(span.answer, `Another candidate: ${right(span)}`);
-      else if (reply.answer) headline(span.answer, right(span));
-      else headline("", `${none} The best guess is underlined: ${right(span)}`);
+      choices.forEach((other, at) => (other.ariaPressed = at === rank));
+      byId("evidence").className = reply.answer && !rank ? "" : "guess";
+      highlight(span, source);
+      const guess = rank ? "This guess" : "The best guess";
+      if (!reply.answer) headline("No answer", "none", `${none} ${guess} is marked: ${right(span)}`);
+      else if (rank) headline(span.answer, "guess", right(span));
+      else headline(span.answer, span.score < SURE_SCORE ? "unsure" : "", right(span));
     };
     const label = element("span", span.answer, " ", element("small", place(span)));
     return button(choose, label, element("b", percent(span.score)));
   });
-  headline("", none);
+  headline("No answer", "none", none);
+  if (source.files) showUnread(source);
   byId("evidence").hidden = !shown.length;
   byId("candidates").replaceChildren(...choices.map((choice) => element("li", choice)));
   choices[0]?.click();
