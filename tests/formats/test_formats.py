@@ -6,7 +6,6 @@ import zipfile
 from pathlib import Path
 
 import docx
-import pypdfium2
 import pytest
 
 from readspan.errors import UnreadableError
@@ -23,20 +22,6 @@ PARAGRAPH = (
     "it in winter, when the fog comes in from the sea. After many years of argument about the "
     "cost, the lighthouse was built in 1874 from local granite."
 )
-
-
-def with_scanned_page(*sources):
-    pdf = pypdfium2.PdfDocument.new()
-    for source in sources:
-        pdf.import_pages(pypdfium2.PdfDocument(source))
-    page, image = pdf.new_page(300, 300), pypdfium2.PdfImage.new(pdf)
-    image.set_bitmap(pypdfium2.PdfDocument(FILES / "handbook.pdf")[0].render())
-    image.set_matrix(pypdfium2.PdfMatrix().scale(300, 300))
-    page.insert_obj(image)
-    page.gen_content()
-    file = io.BytesIO()
-    pdf.save(file)
-    return file.getvalue()
 
 
 def test_a_pdf_s_paragraph_is_whole_across_lines_hyphens_and_pages(blocks):
@@ -132,7 +117,6 @@ def zip_of(name, megabytes):
 @pytest.mark.parametrize(
     ("make", "kind", "reason"),
     [
-        (with_scanned_page, "pdf", "scanned.*OCRmyPDF"),
         ((FILES / "encrypted.pdf").read_bytes, "pdf", "encrypted"),
         (lambda: (FILES / "handbook.pdf").read_bytes()[:900], "pdf", "damaged"),
         (lambda: (FILES / "handbook.docx").read_bytes()[:900], "word", "damaged"),
@@ -149,9 +133,3 @@ def zip_of(name, megabytes):
 def test_a_bad_file_gives_its_reason(make, kind, reason):
     with pytest.raises(UnreadableError, match=reason):
         parse(make(), kind)
-
-
-def test_a_scanned_page_among_others_is_named():
-    document = parse(with_scanned_page(FILES / "handbook.pdf"), "pdf")
-    assert PARAGRAPH in document.text
-    assert f"on page {len(pypdfium2.PdfDocument(FILES / 'handbook.pdf')) + 1}." in document.warning

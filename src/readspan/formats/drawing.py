@@ -15,7 +15,7 @@ from readspan.formats.parsing import guarded
 from readspan.formats.pdf.tracing import Traced
 
 DRAWN_KINDS = ("pdf", "picture")
-_LONGER_SIDE = 1600  # In pixels.
+_PIXELS = 2_000_000  # A4 is then about 1,200 wide.
 
 # Left, top, right and bottom, as fractions of the picture from its top left corner.
 Area = tuple[float, float, float, float]
@@ -49,7 +49,7 @@ def draw_page(data: bytes, kind: str, page: int) -> Drawing:
         traced = _traced(data, kind)
         if not 1 <= page <= len(traced.pages):
             raise UnreadableError(f"cannot be drawn: it has no page {page}")
-        pixels = import_module(f"readspan.formats.{kind}").draw(data, page, _LONGER_SIDE)
+        pixels = import_module(f"readspan.formats.{kind}").draw(data, page, _PIXELS)
     words, to_picture = [], traced.pages[page - 1].to_picture
     for start, end, word in traced.words({page}):
         box = to_picture.on_rect(word.left, word.bottom, word.right, word.top)

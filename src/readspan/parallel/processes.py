@@ -27,6 +27,8 @@ MOST_SECONDS = 300
 MOST_MEMORY = 3_000_000_000
 _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import _serve; _serve()"
 OUT_OF_MEMORY = "too large unpacked: reading it ran out of memory"
+# With this environment variable set, a parser writes nothing of a file to the user's cache.
+KEEP_NOTHING = "READSPAN_KEEP_NOTHING"
 _MAY_PASS = "Another try may succeed"
 # What a process sends to its parent begins with one of these.
 _RESULT, _ERROR, _STEPS = range(3)
@@ -55,8 +57,16 @@ class Processes:
     scanned pages, and `steps` counts the done and the planned of all calls so far.
     """
 
-    def __init__(self, seconds: float = MOST_SECONDS, most_steps: float = math.inf) -> None:
+    def __init__(
+        self,
+        seconds: float = MOST_SECONDS,
+        most_steps: float = math.inf,
+        *,
+        keeps_nothing: bool = False,
+    ) -> None:
         self._seconds, self._most_steps = seconds, most_steps
+        # There is a process for each core, so each keeps to one thread where it can.
+        self._variables = {"OMP_NUM_THREADS": "1"} | ({KEEP_NOTHING: "1"} if keeps_nothing else {})
         self.steps, self._counting = (0, 0), threading.Lock()
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         self._running: set[subprocess.Popen[bytes]] = set()
@@ -151,7 +161,7 @@ class Processes:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"OMP_NUM_THREADS": "1"},  # There is a process for each core.
+            env=os.environ | self._variables,
             start_new_session=True,  # Ctrl-C is for the parent: here it would look like a crash.
         )
         self._running.add(process)

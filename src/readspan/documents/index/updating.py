@@ -12,6 +12,7 @@ from readspan.documents.sources import Source
 from readspan.errors import UnreadableError
 from readspan.files import printable
 from readspan.formats.document import Document
+from readspan.formats.ocr import NEEDS_EXTRA, can_recognise
 from readspan.formats.parsing import EMPTY, parse
 from readspan.parallel.processes import Processes, bounded_memory, may_pass
 from readspan.parallel.threads import map_as_finished
@@ -31,7 +32,10 @@ def update_index(
     `progress` is given the work done and the total. A file counts one, as does a scanned page.
     """
     known = index.files()
-    changed = [s for s in sources if s.path not in known or known[s.path][0] != s.index_stamp]
+    unscanned = {path for path, (_, problem, _) in known.items() if NEEDS_EXTRA in problem}
+    stale = unscanned if unscanned and can_recognise() else set()
+    stamps = {path: stamp for path, (stamp, _, _) in known.items() if path not in stale}
+    changed = [source for source in sources if stamps.get(source.path) != source.index_stamp]
     if gone := known.keys() - {source.path for source in sources}:
         index.change([], gone)
     batch, saved_at = [], time.monotonic()

@@ -8,6 +8,7 @@ from readspan.formats.document import tidy
 from readspan.formats.pdf.page_words import Font, Word
 from readspan.formats.raised import raised
 
+SCANNED = "(scanned)"  # Begins the font's name where text was recognised in a picture.
 # In heights of the text. No space between words is wider.
 _GAP = 0.65
 # A bullet or a number, and then a gap, is no column.

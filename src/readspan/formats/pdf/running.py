@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from readspan.formats.pdf.page_lines import Line
+from readspan.formats.pdf.page_lines import SCANNED, Line
 from readspan.text.lines import PAGE_LABEL
 
 BARE_NUMBER = re.compile(r"(?i)\W*(?:\d{1,3}|[ivx]{1,6})(?: ?(?:of|/) ?\d{1,3})?\W*")
@@ -22,7 +22,10 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
     for page in filter(None, pages):
         for line, is_apart, is_alone in _outer_lines(page):
             pattern = re.sub(r"\d+", "#", line.text.lower())
-            places[pattern, round(line.baseline / 3)][line] = is_apart
+            # Paper slips in a scanner, so there only the half of the page must be the same.
+            is_scanned = any(name.startswith(SCANNED) for _, name in line.fonts)
+            height = line.baseline > 0 if is_scanned else round(line.baseline / 3)
+            places[pattern, height][line] = is_apart
             is_number = is_apart and is_alone and BARE_NUMBER.fullmatch(line.text)
             if is_number or _PAGE_NUMBER.fullmatch(line.text):
                 running.add(line)
