@@ -43,7 +43,8 @@ def scanned(pdf: pypdfium2.PdfDocument, rng: random.Random) -> bytes:
     first, *rest = (
         page.rotate(rng.uniform(-1, 1), Image.Resampling.BICUBIC, fillcolor=255) for page in drawn
     )
-    first.save(file := io.BytesIO(), "PDF", save_all=True, append_images=rest, resolution=DPI)
+    options = {"resolution": DPI, "creationDate": None, "modDate": None}
+    first.save(file := io.BytesIO(), "PDF", save_all=True, append_images=rest, **options)
     return file.getvalue()
 
 

@@ -56,11 +56,11 @@ def draw(data: bytes, page: int, pixels: int) -> Pixels:
 
 
 def _opened(data: bytes) -> "Image":
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         return Image.open(io.BytesIO(data), formats=_FORMATS)
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise UnreadableError("damaged: not a picture in PNG, JPEG or TIFF") from error
     except Image.DecompressionBombError as error:
         most = 2 * (Image.MAX_IMAGE_PIXELS or 0) // 10**6

@@ -82,8 +82,8 @@ def _cores(pixels: Pixels, scale: float) -> list[Strip]:
             length, height, degrees = height, length, degrees + 90
         column, row = outline.reshape(-1, 2)[0]
         if height >= 1 and means[labels[row, column]] > _SURE_TEXT:
-            sizes = (x + 0.5, y + 0.5, length + 1, height + 1)
-            cores.append(Strip(*(size / scale for size in sizes), math.radians(degrees)))
+            sizes = np.array([x + 0.5, y + 0.5, length + 1, height + 1]) / scale
+            cores.append(Strip._make([*sizes.tolist(), math.radians(degrees)]))
     return cores
 
 
