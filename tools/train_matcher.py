@@ -3,13 +3,12 @@
 import argparse
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from refit import HELD_OUT
 from torch import Tensor
 
 from readspan.datasets.labelled_data import read_labelled
@@ -22,7 +21,11 @@ from readspan.documents.ranking.passage_lines import lines_of
 from readspan.evaluation.labelled_folder import Situation
 from readspan.evaluation.locating import occurrences
 from readspan.fitting.situations import situations_of
+from readspan.models.manifest import Model
+from readspan.models.storing import store_model
+from readspan.training.recipe import load_recipe
 
+HELD_OUT = load_recipe(str(Path(__file__).parent / "recipes" / "compact.toml")).held_out
 EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY, VECTOR_DROPOUT = 5, 16, 0.004, 0.03, 0.3
 SMALL_COLLECTIONS = 0.7  # The share of questions that are asked in one as well.
 # Most lines are plainly wrong. Every other epoch sees only those that the one before it liked.
@@ -93,13 +96,18 @@ def train(cases: list[Case]) -> dict[str, np.ndarray]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("questions", type=Path, nargs="+", help="each beside its docs folder")
-    parser.add_argument("--out", type=Path, required=True, help="for refit.py's --matcher")
+    parser.add_argument(
+        "--out", type=Path, required=True, help="a copy of fast with the new matcher"
+    )
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     sets = read_labelled(arguments.questions, Use.SCORING, LoadOptions(), None, print).sets
     kept = [each.split(HELD_OUT)[0] for each in sets]
     situations = situations_of(kept, print, SMALL_COLLECTIONS)
-    arguments.out.write_text(packed(train([case for each in situations for case in case_of(each)])))
+    matcher = packed(train([case for each in situations for case in case_of(each)]))
+    fast = Model.open("fast")
+    assert fast.ranker
+    store_model(replace(fast, ranker=replace(fast.ranker, matcher=matcher)), arguments.out)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, SupportsIndex
 
-from readspan.models.manifest import Ranker
-from readspan.models.opening import OpenModel, open_model
+from readspan.models.manifest import LearnedField, Ranker
+from readspan.models.opening import OpenModel, Screener, default_ranker, open_model
 from readspan.parallel.threads import map_in_order
 from readspan.reading.abstention import Abstention
-from readspan.reading.answer import Answer, carrying, reply_to
+from readspan.reading.answer import Answer, Outvoted
 from readspan.reading.calibration import Calibration
 from readspan.reading.finder import Finder
 from readspan.text.blocks import Context
@@ -42,8 +42,16 @@ class Reader:
         return type(self).of, (self.opened, self.abstention.min_score)
 
     @property
-    def ranker(self) -> Ranker | None:
-        return self.opened.model.ranker if self.opened else None
+    def ranker(self) -> Ranker:
+        return (self.opened and self.opened.model.ranker) or default_ranker()
+
+    @property
+    def screener(self) -> Screener | None:
+        return self.opened.screener if self.opened else None
+
+    @property
+    def learned_fields(self) -> dict[str, LearnedField]:
+        return self.opened.model.fields if self.opened else {}
 
     @classmethod
     def load(
@@ -62,7 +70,11 @@ class Reader:
 
     def decide(self, spans: Sequence[Answer]) -> Answer:
         """Turn what `answers` gave into what `answer` gives, without reading again."""
-        return reply_to(self.abstention, spans, Answer)
+        if not spans:
+            return Answer("", 0, 0, 1.0, 1.0)
+        best, beats_null = spans[0], not isinstance(spans[0], Outvoted)
+        is_given = self.abstention.gives(best.score, best.no_answer_probability, beats_null)
+        return best if is_given else best.withheld()
 
     def answers(self, question: str, context: str, top_k: int = 3) -> list[Answer]:
         """Give up to `top_k` spans, best first and none overlapping. This never abstains."""
@@ -72,11 +84,11 @@ class Reader:
         if not found.spans:
             return []
         scores, no_answer = self.calibration.apply(found)
-        spans = (
-            Answer(context[span.start : span.end], span.start, span.end, score, no_answer)
+        kind = Outvoted if self.calibration.threshold is None and not found.beats_null else Answer
+        return [
+            kind(context[span.start : span.end], span.start, span.end, score, no_answer)
             for span, score in zip(found.spans, scores, strict=True)
-        )
-        return [carrying(span, beats_null=found.beats_null) for span in spans]
+        ]
 
     def answer_many(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Answer]:
         """Answer (question, context) pairs lazily and in order, on several cores.

@@ -10,13 +10,13 @@ import torch
 from readspan import Documents, Reader, ReadspanError
 from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example, Reference
-from readspan.documents.answering import retrieve
 from readspan.documents.index.store import Index
 from readspan.documents.index.updating import index_texts
 from readspan.documents.ranking.asked import Asked
 from readspan.documents.ranking.matcher import line_logits, unpacked
 from readspan.documents.ranking.matches import Matches, find_matches
 from readspan.documents.ranking.passage_lines import ROLES, lines_of
+from readspan.documents.ranking.retrieved import weigh_passages
 from readspan.fitting.situations import among_siblings, situations_of
 from readspan.models.manifest import Model
 from readspan.models.storing import store_model
@@ -56,7 +56,9 @@ def test_a_word_is_found_in_each_role_that_bears_on_a_line(index):
 def test_a_passage_with_the_asked_thing_beats_one_that_repeats_the_name(reader, index):
     question = "How much is the yearly fee at the Orchard club?"
     assert "£40" not in index.search(question, 1)[0].passage.text
-    _, retrieved = retrieve(reader.ranker, index, question)
+    retrieved = weigh_passages(
+        reader.ranker.matcher, Asked(question, index), index.search(question, 9)
+    )
     assert "£40" in retrieved[0].hit.passage.text
     assert sum(np.exp(each.log_share) for each in retrieved) == pytest.approx(1, abs=1e-5)
 
@@ -90,7 +92,7 @@ def test_a_situation_is_answerable_just_when_it_holds_the_answer():
         Example(name, "Where?", f"It is in {name}.", (Reference(name, 9),), "towns")
         for name in ("Leeds", "York", "Hull")
     ]
-    for situations in (folders, among_siblings(examples, examples * 10)):
+    for situations in (folders, among_siblings(examples * 10)):
         seen = set()
         for each in situations:
             texts = " ".join(hit.passage.text for hit in each.index.search("a", 99))

@@ -49,8 +49,7 @@ def tiny_best(tiny_transformer, tmp_path_factory):
         sums = {file: hashlib.sha256(data).hexdigest() for file, data in own.items()}
         named[role] = Pretrained(f"tiny/{role}", REVISION, files=sums)
     best = Model.open("best")
-    judge = replace(best.cascade.judge, sure=2.0)  # So that the transformer always reads.
-    cascade = replace(best.cascade, **named, adapter=None, judge=judge, training=[])
+    cascade = replace(best.cascade, **named, adapter=None, training=[])
     return store_model(replace(best, cascade=cascade), folder / "model").folder, files
 
 

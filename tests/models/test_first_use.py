@@ -3,14 +3,8 @@ import resource
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
-import numpy as np
 import pytest
-import safetensors.numpy
-
-from readspan.models.manifest import ADAPTER, Model, StoredFile
-from readspan.models.storing import store_model
 
 QUESTION, BRIDGE = "When did the bridge open?", "The Forth Bridge opened in 1890."
 
@@ -37,16 +31,10 @@ def test_two_first_uses_download_once_and_later_ones_need_no_network_or_torch(cl
     assert hub.requests == []
 
 
-def test_one_download_serves_both_shares_of_an_adapter(cli, hub, ask, tmp_path):
-    model = store_model(Model.open(ask[-1]), tmp_path / "adapted")
-    arrays = safetensors.numpy.save({"qa_outputs.bias": np.ones(2, np.float16)})
-    adapter = StoredFile.write(model.folder, ADAPTER, arrays)
-    replace(model, cascade=replace(model.cascade, adapter=adapter, context_share=0.5)).save()
-    assert cli(*ask[:-1], model.folder, env=hub.environment).returncode == 0
-    assert [method for method, *_ in hub.requests].count("GET") == 6
-    kept = [path for path in (tmp_path / "home").rglob("*") if path.is_file()]
-    graphs = {path.read_bytes() for path in kept if path.name == "graph.onnx"}
-    assert (len(graphs), [path for path in kept if path.suffix == ".safetensors"]) == (3, [])
+def test_only_the_graphs_are_kept(cli, hub, ask, tmp_path):
+    assert cli(*ask, env=hub.environment).returncode == 0
+    kept = [path.name for path in (tmp_path / "home").rglob("*") if path.is_file()]
+    assert (kept.count("graph.onnx"), kept.count("model.safetensors")) == (2, 0)
 
 
 def test_a_carried_folder_needs_neither_network_nor_cache(cli, hub, ask, tmp_path):

@@ -1,10 +1,10 @@
 """How windows are put in order, and what a cascade's transformer is shown."""
 
 import pytest
+from readspan.text.excerpts import completed
 
 from readspan.models.opening import bundled_lexicon
 from readspan.text.blocks import Context
-from readspan.text.excerpts import completed
 from readspan.text.lexicon import matched_closely
 from readspan.text.tokens import Tokens
 

@@ -9,13 +9,12 @@ from typing import Annotated, BinaryIO
 import typer
 
 from readspan.cli.console import one_line
-from readspan.cli.options import JsonOption, MinScoreOption, ModelOption
+from readspan.cli.options import ChosenModelOption, JsonOption, MinScoreOption
 from readspan.cli.places import evidence_of, show_other_places
-from readspan.cli.readers import open_documents, warn_if_uncalibrated
+from readspan.cli.readers import open_documents, open_reader
 from readspan.documents.document_answer import DocumentAnswer
 from readspan.errors import ReadspanError
 from readspan.files import decode_text
-from readspan.reader import Reader
 from readspan.reading.answer import Answer, reply_record
 from readspan.text.limits import LONGEST_CONTEXT, MOST_ANSWERS, MOST_TEXT_BYTES, check_pair
 
@@ -36,13 +35,13 @@ def ask(
         int | None, typer.Option(min=1, max=MOST_ANSWERS, help="Also list this many best spans.")
     ] = None,
     as_json: JsonOption = False,
-    model: ModelOption = "fast",
+    model: ChosenModelOption = None,
     min_score: MinScoreOption = None,
 ) -> None:
     """Answer a question from files and folders, --text or standard input."""
     check_pair(question, "")
     context = _context(text, paths or [])
-    reader = warn_if_uncalibrated(Reader.load(model, min_score=min_score))
+    reader = open_reader(model, min_score)
     answer: Answer
     candidates: Sequence[Answer]
     found: list[DocumentAnswer] = []

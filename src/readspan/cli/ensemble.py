@@ -17,7 +17,9 @@ from readspan.models.manifest import Model
 
 def ensemble(
     models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Two or more models.")],
-    dev: Annotated[Path, typer.Option(help="The questions to weigh and calibrate on.")],
+    dev: Annotated[
+        list[Path], typer.Option(help="Questions to weigh and calibrate on; repeatable.")
+    ],
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
     method: Method = Method.weighted,
     weights: Annotated[
@@ -34,7 +36,8 @@ def ensemble(
     except ValueError as error:
         raise ReadspanError(f"--weights takes numbers such as 2,1, not {weights!r}.") from error
     builder = EnsembleBuilder([Model.open(name) for name in models])
-    examples = read_examples(dev, Use.SCORING, LoadOptions.of(columns, skip_invalid, blank), warn)
+    options = LoadOptions.of(columns, skip_invalid, blank)
+    examples = [each for path in dev for each in read_examples(path, Use.SCORING, options, warn)]
     model = builder.write(method, examples, out, given)
     print(format_scores(model.scores))
     shares = ", ".join(f"{network.share:.2f}" for network in model.networks)

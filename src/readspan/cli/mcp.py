@@ -5,19 +5,18 @@ from typing import Annotated
 
 import typer
 
-from readspan.cli.options import MinScoreOption, ModelOption
-from readspan.cli.readers import warn_if_uncalibrated
+from readspan.cli.options import ChosenModelOption, MinScoreOption
+from readspan.cli.readers import open_reader
 from readspan.documents.collection import Documents
 from readspan.documents.watching import Watched
 from readspan.errors import require_extra
-from readspan.reader import Reader
 
 
 def mcp(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="The files and folders to answer from.")
     ],
-    model: ModelOption = "fast",
+    model: ChosenModelOption = None,
     min_score: MinScoreOption = None,
 ) -> None:
     """Let an assistant ask your documents: an MCP server on standard input and output."""
@@ -26,5 +25,5 @@ def mcp(
 
     for path in paths:
         path.expanduser().stat()
-    reader = warn_if_uncalibrated(Reader.load(model, min_score=min_score))
+    reader = open_reader(model, min_score)
     serve_on_stdio(Watched(lambda: Documents(paths, reader)))

@@ -7,7 +7,7 @@ import typer
 
 from readspan.cli.console import warn
 from readspan.errors import ReadspanError
-from readspan.models.inventory import carry_model, describe_models
+from readspan.models.inventory import carry_model, describe_models, model_in_use
 from readspan.models.opening import open_model
 from readspan.outputs import claim_folder
 
@@ -31,4 +31,4 @@ def models(
         warn(f"The model is in {out}. Pass that folder to --model.")
     else:
         open_model(model)
-        warn(f"{model} is at hand.")
+        warn(f"{model} is at hand." + " Commands now use it." * (model == model_in_use()))

@@ -22,6 +22,15 @@ BlankOption = Annotated[
     bool,
     typer.Option("--blank-is-no-answer", help="Take a blank answer as none, not as unlabelled."),
 ]
+ChosenModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        metavar="MODEL",
+        help="fast, accurate, best, a model folder or a Hugging Face model. "
+        "Default: READSPAN_MODEL; else best once it is fetched; else fast.",
+    ),
+]
 ModelOption = Annotated[
     str,
     typer.Option(

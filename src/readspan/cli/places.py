@@ -24,5 +24,6 @@ def evidence_of(answer: DocumentAnswer) -> str:
     span = sentence[start:end]
     span = typer.style(span, bold=True, reverse=True) if sys.stdout.isatty() else f"[{span}]"
     place = f"{answer.file}, page {answer.page}" if answer.page else str(answer.file)
+    place += " (scanned)" * answer.is_scanned
     above = one_line(" > ".join([place, *answer.above]))
     return f"{above}: {sentence[:start]}{span}{sentence[end:]}"

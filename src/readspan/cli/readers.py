@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from readspan.cli.console import progress_bar, warn
 from readspan.errors import ReadspanError
+from readspan.models.inventory import model_in_use
 from readspan.reader import Reader
 
 if TYPE_CHECKING:
@@ -17,6 +18,10 @@ def warn_if_uncalibrated(reader: Reader) -> Reader:
             "This model's scores are not calibrated: they rank answers, but are not probabilities."
         )
     return reader
+
+
+def open_reader(model: str | None, min_score: float | None) -> Reader:
+    return warn_if_uncalibrated(Reader.load(model_in_use(model), min_score=min_score))
 
 
 def open_documents(paths: list[Path], reader: Reader) -> "Documents":

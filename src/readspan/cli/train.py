@@ -20,8 +20,8 @@ from readspan.cli.options import (
 )
 from readspan.datasets.loading import LoadOptions
 from readspan.errors import ReadspanError, require_extra
-from readspan.evaluation.contexts import before_and_after, reader_of, score_on_folders
-from readspan.evaluation.folders import format_folder_scores
+from readspan.evaluation.contexts import before_and_after, reader_of, replies_on_folders
+from readspan.evaluation.folders import folder_scores, format_folder_scores
 from readspan.evaluation.metrics import format_scores
 
 
@@ -98,5 +98,6 @@ def train(
     elif result.dev.examples:
         print(format_scores(result.model.scores))
     if result.dev.sets and not result.parent:
-        print(format_folder_scores(score_on_folders(reader_of(result.model), result.dev.sets)))
+        replies = replies_on_folders(reader_of(result.model), result.dev.sets)
+        print(format_folder_scores(folder_scores(replies)))
     console.print(f"The model is in {out}.")

@@ -17,7 +17,6 @@ from readspan.documents.index.updating import index_texts, update_index
 from readspan.documents.sources import find_sources
 from readspan.errors import ReadspanError
 from readspan.reader import Reader
-from readspan.reading.answer import carrying
 
 Result = TypeVar("Result")
 
@@ -107,9 +106,10 @@ class Documents:
         self.close()
 
     def _named(self, span: DocumentAnswer) -> DocumentAnswer:
-        # Another run may have added a file to the index since this one looked.
-        source = self._names.get(span.file or "", span.file)
-        return carrying(replace(span, file=str(source), source=source), beats_null=span._beats_null)
+        if span.file not in self._names:  # Another run has added it since this one looked.
+            self._names = {**self._names, **{s.path: s.name for s in find_sources(self._paths)}}
+        source = self._names.get(span.file or "", Path(span.file or "").name)
+        return replace(span, file=str(source), source=source)
 
     def _update(self, index: Index) -> None:
         self._names: Mapping[str, str | int]

@@ -1,9 +1,13 @@
 """An answer from a file."""
 
+import re
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 from readspan.reading.answer import Answer
+
+if TYPE_CHECKING:
+    from readspan.documents.ranking.candidates import Mention
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,31 @@ class DocumentAnswer(Answer):
     source: str | int | None = None  # Its file, or its text's name or place in `from_texts`.
     passage: str = ""  # The text around it that was read.
     passage_highlight: tuple[int, int] = (0, 0)
+    is_scanned: bool = False  # Its words were recognised in a picture.
+
+    @classmethod
+    def of(cls, span: "Mention") -> Self:
+        passage, (first, last) = span.hit.passage, span.sentence
+        edges = (first, span.start), (span.start, span.end), (span.end, last)
+        before, own, after = (re.sub(r"\s+", " ", passage.text[a:b]) for a, b in edges)
+        before = before.lstrip()
+        return cls(
+            span.text,
+            *span.place,
+            span.score,
+            span.no_answer,
+            file=span.hit.path,
+            page=passage.pages.at(span.place[0]),
+            sentence=before + own + after.rstrip(),
+            highlight=(len(before), len(before) + len(own)),
+            title=passage.title,
+            heading="".join(span.headings[-1:]),
+            label=span.label,
+            source=span.hit.path,
+            passage=passage.text,
+            passage_highlight=(span.start, span.end),
+            is_scanned=passage.pages.recognition(*span.place) is not None,
+        )
 
     @property
     def best_guess(self) -> "DocumentAnswer | None":
@@ -37,4 +66,4 @@ class DocumentAnswer(Answer):
         above = {"title": self.title, "heading": self.heading, "label": self.label}
         place["highlight"] = list(self.highlight)
         around = {"passage": self.passage, "passage_highlight": list(self.passage_highlight)}
-        return super().as_record() | place | above | around
+        return super().as_record() | place | above | around | {"scanned": self.is_scanned}

@@ -1,19 +1,26 @@
 """Ask a reader a data set's questions."""
 
+import math
 from collections.abc import Iterator, Sequence
-from statistics import fmean
-from typing import Any
+from statistics import fmean, pstdev
 
 from readspan.datasets.document_questions import QuestionSet
 from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
-from readspan.evaluation.folders import ask_folder, folder_scores
-from readspan.evaluation.metrics import f1, official_scores
+from readspan.evaluation.folders import Reply, ask_folder, folder_scores
+from readspan.evaluation.metrics import exact_match, f1
 from readspan.evaluation.predictions import Prediction
 from readspan.models.manifest import Model
 from readspan.models.opening import Opener
 from readspan.reader import Reader
 from readspan.reading.answer import Answer
+
+_HEADLINES = {
+    "best_guess": "best guess",
+    "found": "found",
+    "precision": "precision",
+    "strays": "unanswerable answered",
+}
 
 
 def reader_of(model: Model, opener: Opener | None = None) -> Reader:
@@ -31,42 +38,37 @@ def as_prediction(answer: Answer) -> Prediction:
 
 
 def before_and_after(before: Model, after: Model, dev: LabelledData) -> str:
-    """Lay out the scores of a model and of one made from it, and say if the latter is worse."""
-    old, new = (
-        _headline_scores(reader, dev.examples) | _folder_headlines(reader, dev.sets)
-        for reader in map(reader_of, (before, after))
-    )
+    """Lay out the scores of a model and of one made from it.
+
+    The new one is called worse only if its replies are, under its own rule and beyond chance.
+    """
+    (old, old_merits), (new, new_merits) = (_scored(reader_of(m), dev) for m in (before, after))
     lines = [f"{f'{len(dev):,} dev questions':22}  before   after"]
     lines += [f"{name:22}  {old[name]:6.1f}  {new[name]:6.1f}" for name in old if name in new]
-    if worse := [
-        name
-        for name in ("F1", "F1, always answering", "best guess", "found")
-        if round(new.get(name, 0), 1) < round(old.get(name, 0), 1)
-    ]:
+    gains = [one - other for one, other in zip(new_merits, old_merits, strict=True)]
+    if gains and fmean(gains) < -2 * pstdev(gains) / math.sqrt(len(gains)):
         lines.append(
-            f"The new model is worse than the one it started from ({'; '.join(worse)}). "
+            "The new model is worse than the one it started from. "
             "Keep the old one, or use more labels."
         )
     return "\n".join(lines)
 
 
-def score_on_folders(reader: Reader, sets: Sequence[QuestionSet]) -> dict[str, Any]:
+def replies_on_folders(reader: Reader, sets: Sequence[QuestionSet]) -> list[Reply]:
     """Leave out the questions that cannot be asked, of which fitting has told already."""
-    return folder_scores([r for each in sets for r in ask_folder(reader, each, lambda _: None)])
+    return [reply for each in sets for reply in ask_folder(reader, each, lambda _: None)]
 
 
-def _folder_headlines(reader: Reader, sets: Sequence[QuestionSet]) -> dict[str, float]:
-    scores, names = score_on_folders(reader, sets), ("best_guess", "found", "precision", "strays")
-    return {name.replace("_", " "): scores[name] for name in names if scores[name] is not None}
-
-
-def _headline_scores(reader: Reader, examples: Sequence[Example]) -> dict[str, float]:
-    """Score by the reader's rule, and on the answerable questions as if it never abstained."""
-    if not examples:
-        return {}
-    answers = list(zip(examples, answer_examples(reader, examples), strict=True))
-    official = official_scores(examples, {example.id: answer.text for example, answer in answers})
-    scores = {"F1": official["f1"], "EM": official["exact"]}
+def _scored(reader: Reader, dev: LabelledData) -> tuple[dict[str, float], list[float]]:
+    """Give the headline scores, and each reply's merit: its F1, or on a folder 1, 0 or -1."""
+    answers = list(zip(dev.examples, answer_examples(reader, dev.examples), strict=True))
+    merits, scores = [f1(answer.text, example) for example, answer in answers], {}
+    if answers:
+        scores["F1"] = 100 * fmean(merits)
+        scores["EM"] = 100 * fmean(exact_match(answer.text, e) for e, answer in answers)
     if guessed := [f1((a.best_guess or a).text, e) for e, a in answers if e.references]:
         scores["F1, always answering"] = 100 * fmean(guessed)
-    return scores
+    replies = replies_on_folders(reader, dev.sets)
+    shares = folder_scores(replies)
+    scores |= {name: shares[key] for key, name in _HEADLINES.items() if shares[key] is not None}
+    return scores, merits + [bool(r.answer) * (1 if r.is_right else -1) for r in replies]

@@ -7,13 +7,9 @@ from typing import Any
 
 from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example, Reference
-from readspan.documents.answering import (
-    as_answer,
-    decide,
-    rank_candidates,
-)
+from readspan.documents.answering import Query, decide, rank_candidates
 from readspan.documents.document_answer import DocumentAnswer
-from readspan.documents.ranking.candidates import Candidate
+from readspan.documents.ranking.candidates import Mention
 from readspan.evaluation.labelled_folder import LabelledFolder, as_labelled
 from readspan.evaluation.predictions import Prediction
 from readspan.reader import Reader
@@ -33,7 +29,7 @@ _SHARES = {
 class Reply:
     question: DocumentQuestion
     answer: DocumentAnswer
-    guess: Candidate | None
+    guess: Mention | None
     is_retrieved: bool  # A passage that was read has the answer.
     example: Example  # The question with the text that bears on it, for the error report.
 
@@ -62,10 +58,10 @@ def ask_folder(
     folder = LabelledFolder(questions)
     for question in folder.usable(invalid, placed=False):
         situation = as_labelled(folder, question)
-        ranked = rank_candidates(reader, situation.index, question.question)
-        answer = decide(reader, [as_answer(best, best.no_answer) for best in ranked[:1]])
-        guess = ranked[0].candidate if ranked else None
-        is_read = any(situation.has_answer(each.candidate.hit) for each in ranked)
+        ranked = rank_candidates(reader, situation.index, Query(question.question))
+        answer = decide(reader, [DocumentAnswer.of(best) for best in ranked[:1]])
+        guess = ranked[0] if ranked else None
+        is_read = any(situation.has_answer(each.hit) for each in ranked)
         yield Reply(question, answer, guess, is_read, _example(folder, question, guess))
 
 
@@ -110,7 +106,7 @@ def _shares(replies: Sequence[Reply]) -> dict[str, float | None]:
     return {"total": len(replies), **shares}
 
 
-def _example(folder: LabelledFolder, asked: DocumentQuestion, guess: Candidate | None) -> Example:
+def _example(folder: LabelledFolder, asked: DocumentQuestion, guess: Mention | None) -> Example:
     """Put the guess's passage first, and the true answer's after it if that is another."""
     context = guess.context.text if guess else ""
     references = [Reference(answer) for answer in asked.answers]

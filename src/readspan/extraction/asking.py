@@ -5,11 +5,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from readspan.documents.answering import rank_candidates
+from readspan.documents.answering import Query, rank_candidates
 from readspan.documents.index.store import Entry, Hit, Index
 from readspan.documents.passages import Passage
 from readspan.documents.ranking.candidates import Mention
-from readspan.documents.ranking.scores import Scored
 from readspan.extraction.fields import Field
 from readspan.reader import Reader
 from readspan.text.checkboxes import without_unticked
@@ -38,9 +37,10 @@ class OneDocument:
     def text(self) -> str:
         return "\n".join(passage.text for passage in self.passages)
 
-    def hear(self, reader: Reader, field: Field, also: Sequence[Hit] = ()) -> list[list[Scored]]:
+    def hear(self, reader: Reader, field: Field, also: Sequence[Hit] = ()) -> list[list[Mention]]:
         """Give each phrasing's spans, best first. The passages in `also` are read as well."""
-        return [rank_candidates(reader, self.index, question, also=also) for question in field.ask]
+        queries = (Query(question, also=also, is_thorough=True) for question in field.ask)
+        return [rank_candidates(reader, self.index, query) for query in queries]
 
     def readings(self, field: Field, text: str) -> tuple[Value, ...]:
         if field.type == "text":

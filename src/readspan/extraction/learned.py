@@ -29,7 +29,7 @@ class Choice:
 
 def learned_fields(reader: Reader, fields: Fields) -> dict[str, LearnedField]:
     """What was learned of a field holds while it has the same name, type and `many`."""
-    known = reader.opened.model.fields if reader.opened else {}
+    known = reader.learned_fields
     return {
         name: known[name]
         for name, field in fields.items()

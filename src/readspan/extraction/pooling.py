@@ -4,9 +4,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from readspan.documents.answering import as_answer, decide
+from readspan.documents.answering import is_given
 from readspan.documents.ranking.candidates import Mention
-from readspan.documents.ranking.scores import Scored
 from readspan.extraction.asking import Filling, OneDocument, values_in
 from readspan.extraction.fields import Field
 from readspan.extraction.names import series_around, split_series
@@ -24,7 +23,7 @@ _LEAST_WHOLE = 0.2
 @dataclass
 class _Option:
     mention: Mention
-    best: Scored  # The span that speaks most for it, with the score that it lends.
+    best: Mention  # The span that speaks most for it, with the score that it lends.
     votes: list[float]  # One for each phrasing.
 
 
@@ -37,39 +36,39 @@ def fill_by_pooling(document: OneDocument, field: Field, reader: Reader) -> Fill
     options.sort(key=lambda option: -sum(option.votes))
     given: list[_Option] = []
     for option in options if field.many else options[:1]:
-        is_sure = decide(reader, [as_answer(option.best, option.best.no_answer)])
+        is_sure = is_given(reader, option.best.score, option.best.no_answer)
         if is_sure and not any(option.mention.overlaps(other.mention) for other in given):
             given.append(option)
-    guess = options[0].mention if options else likeliest.candidate
+    guess = options[0].mention if options else likeliest
     if not given:
         return Filling([], guess, likeliest.no_answer)
     mentions = sorted((option.mention for option in given), key=lambda mention: mention.place)
     return Filling(mentions, guess, min(option.best.score for option in given))
 
 
-def _with_wholes(heard: Sequence[list[Scored]]) -> list[list[Scored]]:
+def _with_wholes(heard: Sequence[list[Mention]]) -> list[list[Mention]]:
     """Where one phrasing's best span is part of another's, let it speak for that whole."""
 
-    def whole(span: Scored) -> Scored:
+    def whole(span: Mention) -> Mention:
         around = (
-            other.candidate
+            other
             for other, *_ in heard
-            if other.candidate.holds(span.candidate) and other.score >= _LEAST_WHOLE * span.score
+            if other.holds(span) and other.score >= _LEAST_WHOLE * span.score
         )
-        return replace(span, candidate=max(around, key=lambda candidate: len(candidate.text)))
+        return replace(max(around, key=lambda other: len(other.text)), score=span.score)
 
     return [[whole(first), *rest] for first, *rest in heard]
 
 
-def _options(document: OneDocument, field: Field, heard: Sequence[list[Scored]]) -> list[_Option]:
+def _options(document: OneDocument, field: Field, heard: Sequence[list[Mention]]) -> list[_Option]:
     options: dict[Hashable, _Option] = {}
     values = cache(partial(values_in, field=field))
     for phrasing, spans in enumerate(heard):
         for span in spans:
             if field.type == "text":
-                found = [(piece, 1.0) for piece in _pieces(span.candidate, many=field.many)]
+                found = [(piece, 1.0) for piece in _pieces(span, many=field.many)]
             else:
-                found = _values(span.candidate, values(span.candidate.hit), many=field.many)
+                found = _values(span, values(span.hit), many=field.many)
             for mention, share in found:
                 lent = replace(span, score=share * span.score)
                 new = _Option(mention, lent, [0.0] * len(heard))

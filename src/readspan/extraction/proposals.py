@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 from readspan.documents.index.store import Hit
 from readspan.documents.ranking.candidates import Mention
-from readspan.documents.ranking.scores import Scored
 from readspan.extraction.asking import OneDocument, plain_words, values_in
 from readspan.extraction.fields import Field
 from readspan.extraction.names import find_names, split_series
@@ -43,10 +42,10 @@ def propose(
     also = [Hit("", passage, 0.0) for passage in (*ends, *(hit.passage for hit in cued))]
     heard = document.hear(reader, field, also)
     spans = [span for each in heard for span in each]
-    hits = {hit.passage.start: hit for hit in (*also, *(span.candidate.hit for span in spans))}
+    hits = {hit.passage.start: hit for hit in (*also, *(span.hit for span in spans))}
     found: dict[tuple[int, int], tuple[Mention, set[str]]] = {}
     for start, hit in sorted(hits.items()):
-        own = [span for span in spans if span.candidate.hit.passage.start == start]
+        own = [span for span in spans if span.hit.passage.start == start]
         for source, mention in _mentions(hit, field, own, where):
             if mention.blocks and any(map(str.isalnum, mention.text)):
                 found.setdefault(mention.place, (mention, set()))[1].add(source)
@@ -79,13 +78,13 @@ def neighbours(mention: Mention) -> tuple[list[str], list[str]]:
 
 
 def _mentions(
-    hit: Hit, field: Field, spans: Sequence[Scored], where: Whereabouts
+    hit: Hit, field: Field, spans: Sequence[Mention], where: Whereabouts
 ) -> Iterator[tuple[str, Mention]]:
     if field.type != "text":
         yield from (("type", value) for value in values_in(hit, field))
         return
     text = without_unticked(hit.passage.context).text
-    stretches = [("reader", (span.candidate.start, span.candidate.end)) for span in spans]
+    stretches = [("reader", (span.start, span.end)) for span in spans]
     for block in hit.passage.context.blocks or ():
         stretches += [("name", span) for span in find_names(text, block.start, block.end)]
         stretches += [("cell", cell[:2]) for cell in block.cells]
@@ -112,14 +111,14 @@ def _anchored(text: str, start: int, end: int, where: Whereabouts) -> Iterator[t
             yield from ((matches[first].start(), matches[stop - 1].end()) for stop in closed[:3])
 
 
-def _of_reading(mention: Mention, heard: Sequence[Sequence[Scored]]) -> dict[str, float]:
+def _of_reading(mention: Mention, heard: Sequence[Sequence[Mention]]) -> dict[str, float]:
     start, words = mention.hit.passage.start, plain_words(mention.text)
     touched, alike, passage = [0.0] * len(heard), [0.0] * len(heard), 0.0
     for at, spans in enumerate(heard):
-        for span in (span for span in spans if span.candidate.hit.passage.start == start):
+        for span in (span for span in spans if span.hit.passage.start == start):
             passage = max(passage, span.score)
-            if span.candidate.overlaps(mention):
-                likeness = words_f1(words, plain_words(span.candidate.text))
+            if span.overlaps(mention):
+                likeness = words_f1(words, plain_words(span.text))
                 touched[at] = max(touched[at], span.score)
                 alike[at] = max(alike[at], likeness**2 * span.score)
 

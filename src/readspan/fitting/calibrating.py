@@ -21,7 +21,7 @@ _SPANS_FITTED = 3
 # Below this share of unanswerable questions, some are made, to fit when to abstain.
 _FEW_UNANSWERABLE = 0.1
 # One question in this many is also asked inside other articles' text, of up to this length.
-_PADDED_EVERY = 6
+_PADDED_EVERY, _MOST_PADDED = 6, 400
 _PADDING_CHARACTERS = 12_000
 # The pull towards the network's own probabilities, which steadies a fit on few questions.
 _PRIOR_STRENGTH = 2.0
@@ -66,21 +66,22 @@ def replies(
 
 def calibrate(
     finder: Finder, examples: Sequence[Example], *, fits_threshold: bool = True
-) -> tuple[Calibration, dict[str, str]]:
+) -> tuple[Calibration, list[Outcome]]:
     """Fit on the examples as they are and, to learn what more windows mean, in longer contexts.
 
-    Also give the examples' answers.
+    Also give what was found for each example.
     """
     has_few = sum(not e.references for e in examples) < _FEW_UNANSWERABLE * len(examples)
     twins = unanswerable_twins(examples) if has_few else []
-    padded = pad_with_other_articles([*examples, *twins], _PADDED_EVERY, _PADDING_CHARACTERS)
+    every = max(_PADDED_EVERY, len(examples) // _MOST_PADDED)
+    padded = pad_with_other_articles([*examples, *twins], every, _PADDING_CHARACTERS)
     outcomes = observe(finder, examples)
     calibration = fit(
         [*outcomes, *observe(finder, twins)],
         observe(finder, padded),
         fits_threshold=fits_threshold,
     )
-    return calibration, replies(examples, outcomes, calibration)
+    return calibration, outcomes
 
 
 def fit(

@@ -92,12 +92,11 @@ class EnsembleBuilder:
         by_null = all(m.calibration.threshold is None and not m.voters for m in self._members)
         calibration = Calibration(threshold=None if by_null else 0.0)
         # A ranker weighs a network's own log-odds, which a mean of like networks keeps.
-        has_rankers = all(member.ranker for member in self._members)
         return replace(
             Model(first.folder, first.vectors, windowing, networks, calibration),
             text_version=max(member.text_version for member in self._members),
             prior_weight=fmean((member.prior_weight for member in self._members), weights),
-            ranker=first.ranker if has_rankers and not by_null else None,
+            ranker=first.ranker,
         )
 
     def _vote(self) -> Model:

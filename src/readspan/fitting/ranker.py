@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from readspan.documents.answering import weigh_candidates
+from readspan.documents.answering import Query, weigh_candidates
 from readspan.documents.ranking.scores import Evidence, in_order
 from readspan.evaluation.folders import is_right
 from readspan.evaluation.labelled_folder import Situation
@@ -22,9 +22,6 @@ from readspan.regression import (
 )
 
 _CANDIDATES_FITTED = 2
-# A wrong answer costs this much of what a right one gains. At an even cost, a compact network
-# would be silent too often to be of use.
-_COST_OF_WRONG, _COST_FOR_CASCADES = 0.7, 1.0
 
 
 @dataclass(frozen=True)
@@ -37,19 +34,17 @@ class Trial:
     is_answerable: bool
 
 
-def try_questions(
-    reader: Reader, ranker: Ranker, situations: Iterable[Situation]
-) -> Iterator[Trial]:
+def try_questions(reader: Reader, situations: Iterable[Situation]) -> Iterator[Trial]:
     for situation in situations:
         asked = situation.question
-        candidates, evidence = weigh_candidates(reader, ranker, situation.index, asked.question)
+        candidates, evidence = weigh_candidates(reader, situation.index, Query(asked.question))
         if candidates:
             texts = [candidate.text for candidate in candidates]
             truths = [is_right(text, asked) for text in texts]
             yield Trial(texts, evidence, truths, bool(asked.answers))
 
 
-def fit_ranker(trials: Sequence[Trial], start: Ranker, *, is_cascade: bool = False) -> Ranker:
+def fit_ranker(trials: Sequence[Trial], start: Ranker) -> Ranker:
     """Fit the order first, and then the two chances of the candidates that it puts on top."""
     names = list(trials[0].evidence[0])
     lists = [
@@ -64,7 +59,7 @@ def fit_ranker(trials: Sequence[Trial], start: Ranker, *, is_cascade: bool = Fal
 
     scores = np.array([chance(right, top[0][1]) for top in tops])
     no_answers = np.minimum([1 - chance(answerable, top[0][1]) for top in tops], 1 - scores)
-    cost = _COST_FOR_CASCADES if is_cascade else _COST_OF_WRONG
-    gains = np.array([1.0 if t.truths[top[0][0]] else -cost for t, top in pairs])
+    # A wrong answer costs as much as a right one gains.
+    gains = np.array([1.0 if t.truths[top[0][0]] else -1.0 for t, top in pairs])
     threshold = best_threshold(scores - no_answers, gains)
     return Ranker(order, right, answerable, threshold, start.matcher)

@@ -49,6 +49,3 @@ class RememberingOpener(Opener):
                 super().open_network(model, network, windowing, cut_as)
             )
         return self._opened[key]
-
-    def wrapped(self, slow: Backend) -> Backend:
-        return _Remembering(slow)

@@ -1,12 +1,14 @@
-"""Ask a labelled question of less than its whole folder.
+"""Ask labelled questions of smaller collections too: a few files, a few passages, or one text.
 
-What is fitted only on large folders misjudges a few files, or a few texts without names. And it
-has seldom seen a question whose document is missing while its neighbours are there.
+A ranker that was fitted only on large folders would misjudge those. It would also seldom have seen
+a question whose document is missing.
 """
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example
@@ -16,7 +18,7 @@ from readspan.documents.index.updating import index_texts
 from readspan.evaluation.labelled_folder import LabelledFolder, Situation, as_labelled
 from readspan.evaluation.locating import holds_answer
 
-_MOST_TEXTS, _MOST_FILES = 8, 4
+_MOST_TEXTS, _MOST_FILES, _MOST_OF_A_FILE = 8, 4, 450
 _AS_TEXTS, _WITHOUT_ANSWER, _UNRELATED = 0.5, 0.2, 0.35
 
 
@@ -33,17 +35,26 @@ def situations_of(
                 yield small
 
 
-def among_siblings(examples: Sequence[Example], asked: Iterable[Example]) -> Iterator[Situation]:
-    """Ask each of its own context and others of its article, and now and then of those alone."""
-    rng, articles = random.Random(0), {example.context: example.article for example in examples}
-    for each in asked:
-        others = [text for text, name in articles.items() if name == each.article]
-        others.remove(each.context)
-        texts = rng.sample(others, min(len(others), rng.randrange(_MOST_TEXTS)))
-        is_left_out = bool(texts) and rng.random() < _WITHOUT_ANSWER
-        answers = () if is_left_out else tuple(reference.text for reference in each.references)
-        index_texts(index := Index(), dict(enumerate([*texts, *[each.context] * bool(answers)])))
-        yield Situation(DocumentQuestion(each.id, each.question, answers, None), index, None)
+def among_siblings(examples: Sequence[Example]) -> Iterator[Situation]:
+    """Ask a sample of each file's questions, of their own context and others of its article."""
+    rng, articles = random.Random(0), defaultdict[str, dict[str, None]](dict)
+    for example in examples:
+        articles[example.article][example.context] = None
+    # Another context of its article might answer a question that its own does not.
+    usable = (e for e in examples if e.references or len(articles[e.article]) == 1)
+    for _, group in groupby(usable, lambda example: example.source):
+        listed = list(group)
+        for each in rng.sample(listed, min(len(listed), _MOST_OF_A_FILE)):
+            others = [text for text in articles[each.article] if text != each.context]
+            texts = rng.sample(others, min(len(others), rng.randrange(_MOST_TEXTS)))
+            is_left_out = bool(texts) and rng.random() < _WITHOUT_ANSWER
+            answers = () if is_left_out else tuple(answer.text for answer in each.references)
+            named: dict[str | int, str] = dict(enumerate(texts))
+            if not is_left_out:  # A text that stands alone is mostly a file, and has a name.
+                is_file = not texts and rng.random() > _AS_TEXTS / 2
+                named[each.article if is_file else len(texts)] = each.context
+            index_texts(index := Index(), named)
+            yield Situation(DocumentQuestion(each.id, each.question, answers, None), index, None)
 
 
 def _in_a_small_collection(

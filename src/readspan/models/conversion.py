@@ -40,13 +40,8 @@ class Weights:
     """A network's arrays under BERT's names, read one at a time, with an adapter merged in."""
 
     def __init__(
-        self,
-        path: Path,
-        config: Mapping[str, Any],
-        adapter: Mapping[str, Array] | None = None,
-        share: float = 1.0,
+        self, path: Path, config: Mapping[str, Any], adapter: Mapping[str, Array] | None = None
     ) -> None:
-        """`share` is how far the weights move towards the adapted ones."""
         activation = config.get("hidden_act", config.get("activation"))
         is_absolute = config.get("position_embedding_type", "absolute") == "absolute"
         if config.get("model_type") not in _FAMILIES or activation != "gelu" or not is_absolute:
@@ -55,7 +50,6 @@ class Weights:
                 "In readspan's source folder, run: pip install '.[transformers]'"
             )
         self._file, self._adapter = safetensors.safe_open(path, "np"), adapter or {}
-        self._share = share
         self._names = {_as_in_bert(name): name for name in self._file.keys()}  # noqa: SIM118
         self.heads: int = config.get("num_attention_heads") or config["n_heads"]
         self.layers: int = config.get("num_hidden_layers") or config["n_layers"]
@@ -68,10 +62,10 @@ class Weights:
     def __getitem__(self, name: str) -> Array:
         values: Array = self._file.get_tensor(self._names[name]).astype(np.float32, copy=False)
         if name in self._adapter:
-            return values + self._share * (self._adapter[name] - values)
+            return self._adapter[name].astype(np.float32)
         if f"{name}.up" in self._adapter:
             up, down = (self._adapter[f"{name}.{p}"].astype(np.float32) for p in ("up", "down"))
-            values = values + self._share * up @ down
+            values = values + up @ down
         return values
 
 

@@ -37,14 +37,11 @@ class Graph:
     model: Model
     named: Pretrained
     adapter: StoredFile | None = None
-    share: float = 1.0  # Of the adapter.
-    is_last: bool = True  # Of the graphs that are built from one download.
 
     @property
     def key(self) -> str:
-        described = json.dumps(
-            [asdict(self.named), self.adapter and self.adapter.sha256, self.share]
-        )
+        # With the 1.0, folders that earlier releases built or carried keep their names.
+        described = json.dumps([asdict(self.named), self.adapter and self.adapter.sha256, 1.0])
         return f"{GRAPH_FORMAT}-{hashlib.sha256(described.encode()).hexdigest()[:24]}"
 
     def at_hand(self) -> Path | None:
@@ -74,13 +71,13 @@ class Graph:
         for stale in (folder, *cache_folder().glob("building-*")):
             shutil.rmtree(stale, ignore_errors=True)
         with (
-            files_of(self.named, is_last_use=self.is_last) as files,
+            files_of(self.named) as files,
             tempfile.TemporaryDirectory(prefix="building-", dir=cache_folder()) as temporary,
         ):
             (draft := Path(temporary, "draft")).mkdir()
             config: dict[str, Any] = read_json(files[CONFIG])
             try:
-                weights = Weights(files[WEIGHTS], config, adapter, self.share)
+                weights = Weights(files[WEIGHTS], config, adapter)
                 (draft / GRAPH).write_bytes(build_graph(weights))
             except (KeyError, TypeError, safetensors.SafetensorError) as error:
                 raise ReadspanError(
@@ -95,15 +92,10 @@ class Graph:
 
 
 def graphs_of(model: Model) -> list[Graph]:
-    """Give the reranker, the reader of passages and, where it is another, that of contexts."""
+    """Give a cascade's reranker and its reader."""
     if not (cascade := model.cascade):
         return []
-    shares = dict.fromkeys((1.0, cascade.context_share if cascade.adapter else 1.0))
-    readers = (
-        Graph(model, cascade.reader, cascade.adapter, share, is_last=at + 1 == len(shares))
-        for at, share in enumerate(shares)
-    )
-    return [Graph(model, cascade.reranker), *readers]
+    return [Graph(model, cascade.reranker), Graph(model, cascade.reader, cascade.adapter)]
 
 
 def _is_whole(folder: Path) -> bool:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # "owner/name", or one of the older names without an owner, which all have hyphens.
 _HUB_NAME = re.compile(r"\w[\w.-]*[/-]\w[\w.-]*")
+BEST_PACKAGES = ("tokenizers", "huggingface_hub", "onnx")
 _USUAL_FOLDERS = ("model", "models", "runs", "out", "output", "checkpoints")
 
 
@@ -42,7 +43,7 @@ def has_torch() -> bool:
 
 
 def require_best(job: str) -> None:
-    require_extra("best", job, "tokenizers", "huggingface_hub", "onnx")
+    require_extra("best", job, *BEST_PACKAGES)
 
 
 def load_graph(graph: Graph) -> "TransformerGraph":

@@ -11,13 +11,13 @@ import msgspec
 
 from readspan.errors import ReadspanError
 from readspan.files import write_atomically, write_json
+from readspan.models.migration import migrated
 from readspan.reading.calibration import Calibration, Finite
-from readspan.reading.cascade import Judge
 from readspan.text.vectors import VectorTable
 from readspan.text.versions import NEWEST_TEXT_VERSION
 from readspan.text.windows import Windowing
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 MANIFEST = "model.json"
 ADAPTER = "adapter.safetensors"
 VECTORS = "vectors.safetensors"
@@ -47,8 +47,9 @@ class StoredNetwork:
     weights: StoredFile | None  # Without them it answers, but cannot be trained further.
     share: Annotated[float, msgspec.Meta(gt=0, le=1e300)] = 1.0  # In the mean of the networks.
     training: list[dict[str, Any]] = field(default_factory=list)  # Its runs, the latest last.
-    vectors: StoredFile | None = None  # Its own, where they are not the model's.
-    text_version: _Version | None = None  # The same.
+    # A member of an ensemble may differ from the model in these two.
+    vectors: StoredFile | None = None
+    text_version: _Version | None = None
 
 
 @dataclass(frozen=True)
@@ -107,18 +108,13 @@ class LearnedField:
 
 @dataclass(frozen=True)
 class Cascade:
-    """The transformer that reads what a model's own networks choose."""
+    """A transformer that answers. The model's own networks only shortlist passages for it."""
 
     reader: Pretrained
     reranker: Pretrained  # A cross-encoder, which orders retrieved passages.
     adapter: StoredFile | None
-    judge: Judge
-    # Those of the networks alone. The model's own are for the whole cascade.
-    quick_calibration: Calibration
-    quick_ranker: Ranker | None
+    quick_ranker: Ranker | None  # For the shortlist. The model's own is for the transformer.
     training: list[dict[str, Any]] = field(default_factory=list)  # The adapter's runs.
-    # How much of the adapter reads a context. A folder's passages get all of it.
-    context_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0
 
 
 @dataclass(frozen=True)
@@ -131,7 +127,6 @@ class Model:
     scores: dict[str, Any] = field(default_factory=dict)
     voters: list[Voter] = field(default_factory=list)  # Without any, the networks are averaged.
     text_version: _Version = 1
-    # Format 1 has none of the rest.
     prior_weight: Annotated[float, msgspec.Meta(ge=0, le=100)] = 2.5  # See `WindowedFinder`.
     ranker: Ranker | None = None
     pretrained: Pretrained | None = None  # In place of vectors and networks.
@@ -156,7 +151,7 @@ class Model:
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             _check_versions(folder, manifest)
-            return msgspec.convert(manifest | {"folder": folder}, cls)
+            return msgspec.convert(migrated(manifest) | {"folder": folder}, cls)
         except ReadspanError:
             raise
         except KeyError as error:
@@ -178,6 +173,12 @@ class Model:
         if hashlib.sha256(data).hexdigest() != stored.sha256:
             raise damaged(self.folder, f"{stored.path} does not match its checksum")
         return data
+
+    @property
+    def runs(self) -> list[dict[str, Any]]:
+        """The records of the runs that trained its adapter or, without one, its networks."""
+        trained = [self.cascade] if self.cascade else self.networks
+        return [run for each in trained for run in each.training]
 
     def vectors_of(self, network: StoredNetwork) -> StoredFile:
         vectors = network.vectors or self.vectors

@@ -26,10 +26,9 @@ from readspan.reading.backends.kernel import ONNX_RUNTIME, KernelNetwork, chosen
 from readspan.reading.backends.mean import MeanBackend
 from readspan.reading.backends.rendered import RenderedBackend
 from readspan.reading.backends.runtime import OnnxNetwork
-from readspan.reading.backends.subwords import SubwordBackend, Transformer
+from readspan.reading.backends.subwords import SubwordBackend
 from readspan.reading.backends.words import FromArrays, WordBackend, WordNetwork
 from readspan.reading.calibration import Calibration
-from readspan.reading.cascade import CascadeFinder
 from readspan.reading.finder import Finder
 from readspan.reading.vote import Vote
 from readspan.reading.windowed import WindowedFinder
@@ -44,21 +43,19 @@ _lexicons: WeakValueDictionary[str, Lexicon] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
-class Stages:
-    """How a cascade goes through retrieved passages."""
+class Screener:
+    """The cheap models that choose the few passages which a transformer reads."""
 
-    quick: Finder
-    quick_calibration: Calibration
-    quick_ranker: Ranker | None
-    relevance: Callable[[str, str], float]  # Of a question and a passage.
-    slow: Finder
+    finder: Finder
+    ranker: Ranker
+    relevance: Callable[[str, str], float]  # A cross-encoder's logit, of a question and a passage.
 
 
 @dataclass(frozen=True)
 class OpenModel:
     model: Model
     finder: Finder
-    stages: Stages | None = None
+    screener: Screener | None = None
     in_torch: "TorchTransformer | None" = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -107,8 +104,16 @@ def lexicon_of(model: Model, network: StoredNetwork | None = None) -> Lexicon:
 
 @cache
 def bundled_lexicon() -> Lexicon:
-    """What knows how rare and how alike English words are, whichever model reads."""
+    """Give the words' rarities and vectors that ranking uses, whichever model reads."""
     return lexicon_of(Model.open("fast"))
+
+
+@cache
+def default_ranker() -> Ranker:
+    """A model without a ranker of its own borrows that of `fast`."""
+    ranker = Model.open("fast").ranker
+    assert ranker
+    return ranker
 
 
 def _runnable(model: Model, network: StoredNetwork, lexicon: Lexicon) -> WordNetwork:
@@ -139,24 +144,15 @@ class Opener:
         quick = self._of_networks(model)
         if not (cascade := model.cascade):
             return OpenModel(model, quick)
-        reranker, *readers = map(load_graph, graphs_of(model))
-        slow = [self._slow(model, reader.as_reader()) for reader in readers]
-        own = quick, cascade.quick_calibration
-        stages = Stages(*own, cascade.quick_ranker, reranker.relevance, slow[0])
-        return OpenModel(model, CascadeFinder(*own, slow[-1], cascade.judge), stages)
-
-    def _slow(self, model: Model, transformer: Transformer) -> Finder:
-        inner = SubwordBackend(transformer, bundled_lexicon)
+        reranker, reader = map(load_graph, graphs_of(model))
+        inner = SubwordBackend(reader.as_reader(), bundled_lexicon)
         wide = replace(inner.windowing, longest_span=inner.windowing.overlap * 3 // 4)
-        rendered = self.wrapped(RenderedBackend(inner.adjusted(wide, whole_words=True)))
-        return WindowedFinder(rendered, model.prior_weight, whole_values=True)
+        backend = RenderedBackend(inner.adjusted(wide, whole_words=True))
+        screener = Screener(quick, cascade.quick_ranker or default_ranker(), reranker.relevance)
+        return OpenModel(model, WindowedFinder(backend, model.prior_weight, True), screener)
 
     def open(self, model: Model) -> Finder:
         return self.opened(model).finder
-
-    def wrapped(self, slow: Backend) -> Backend:
-        """A subclass may wrap a cascade's transformer."""
-        return slow
 
     def _of_networks(self, model: Model) -> Finder:
         if not model.voters:

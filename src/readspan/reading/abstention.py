@@ -20,8 +20,7 @@ class Abstention:
         if self.min_score is not None and not 0 <= self.min_score <= 1:
             raise ReadspanError(f"The minimum score must be from 0 to 1, not {self.min_score}.")
 
-    def gives(self, score: float, no_answer: float, beats_null: bool | None) -> bool:
-        """`beats_null` is None for a span that no finder of this model gave."""
+    def gives(self, score: float, no_answer: float, beats_null: bool | None = None) -> bool:
         if self.min_score is not None:
             return score >= self.min_score
         if self.threshold is None and beats_null is not None:

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
-
-from readspan.reading.abstention import Abstention
+from typing import Any, ClassVar, Self
 
 
 @dataclass(frozen=True)
@@ -23,9 +21,8 @@ class Answer:
     end: int
     score: float
     no_answer_probability: float
-    # These are no fields, so that schemas and `asdict` leave them out. `carrying` sets them.
-    _withheld: ClassVar["Answer | None"] = None
-    _beats_null: ClassVar[bool | None] = None
+    # No field, so that schemas and `asdict` leave it out.
+    _guess: ClassVar["Answer | None"] = None
 
     def __bool__(self) -> bool:
         return bool(self.text)
@@ -33,32 +30,21 @@ class Answer:
     @property
     def best_guess(self) -> "Answer | None":
         """The best span, even where the reader abstains; None for a context without words."""
-        return self if self else self._withheld
+        return self if self else self._guess
+
+    def withheld(self) -> Self:
+        """Give "no answer", with this span as its best guess."""
+        reply = type(self)("", 0, 0, self.no_answer_probability, self.no_answer_probability)
+        vars(reply)["_guess"] = self
+        return reply
 
     def as_record(self) -> dict[str, Any]:
         """Give the keys that `readspan ask --json` prints for a span."""
         return {"answer": self.text, "score": self.score, "start": self.start, "end": self.end}
 
 
-Reply = TypeVar("Reply", bound=Answer)
-
-
-def carrying(
-    answer: Reply, *, withheld: Answer | None = None, beats_null: bool | None = None
-) -> Reply:
-    """Give a new "no answer" its best guess, or a new span its finder's verdict."""
-    vars(answer).update(_withheld=withheld, _beats_null=beats_null)
-    return answer
-
-
-def reply_to(abstention: Abstention, spans: Sequence[Reply], kind: type[Reply]) -> Reply:
-    """Give the first of the spans, or "no answer" with it as a guess."""
-    if not spans:
-        return kind("", 0, 0, 1.0, 1.0)
-    best, no_answer = spans[0], spans[0].no_answer_probability
-    if abstention.gives(best.score, no_answer, best._beats_null):
-        return best
-    return carrying(kind("", 0, 0, no_answer, no_answer), withheld=best)
+class Outvoted(Answer):
+    """A span that lost to its model's null token, or in its model's vote."""
 
 
 def reply_record(answer: Answer, candidates: Sequence[Answer] | None) -> dict[str, Any]:

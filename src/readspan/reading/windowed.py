@@ -40,7 +40,7 @@ class WindowedFinder:
         return replace(self, backend=backend, whole_values=self.whole_values and whole_words)
 
     def find(self, question: str, context: Context, top_k: int) -> Found:
-        context = without_unticked(context) if self.whole_values else context
+        context = without_unticked(context) if self.whole_values or context.blocks else context
         widen = partial(widened, question, context) if self.whole_values else None
         decoder = Decoder(self.windowing.longest_span, top_k, widen)
         windows, count = self.backend.windows(question, context), 0

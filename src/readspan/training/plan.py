@@ -51,7 +51,7 @@ def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
                 f"If you trust that, pass --set architecture={stored.architecture}."
             )
         recipe = replace(recipe, architecture=stored.architecture, network=stored.settings)
-    begun = _begun_run(job.out)
+    begun = begun_run(job.out)
     recipe = replace(recipe, text_version=_text_version(recipe, parent, begun))
     # A throwaway, so that a bad setting is refused before the data is read.
     recipe = replace(recipe, network=build_network(recipe.architecture, recipe.network, 16)[1])
@@ -70,7 +70,7 @@ def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
 
     weights = stored and stored.weights
     from_sha256 = weights and weights.sha256
-    if parent and _began_from_earlier(begun, recipe, parent):
+    if parent and began_from_earlier(begun, recipe, parent.networks[0].training):
         notify(
             f"The bundled model {recipe.start_from} has changed since this run began. "
             "The run keeps what it has learned from the earlier one."
@@ -110,10 +110,10 @@ def describe_run(job: Job, recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def _begun_run(folder: Path) -> dict[str, Any]:
+def begun_run(folder: Path) -> dict[str, Any]:
     """Give the settings of the run that this folder holds, finished or not."""
     if (folder / MANIFEST).exists():
-        runs = [run for network in Model.open(folder).networks for run in network.training]
+        runs = Model.open(folder).runs
         return dict(runs[-1].get("run", {})) if runs else {}
     return stored_run(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else {}
 
@@ -128,9 +128,9 @@ def _text_version(recipe: Recipe, parent: Model | None, begun: dict[str, Any]) -
     return NEWEST_TEXT_VERSION if recipe.architecture == "compact" and not parent else own
 
 
-def _began_from_earlier(begun: dict[str, Any], recipe: Recipe, parent: Model) -> bool:
-    """A bundled network's record names each of the networks that it was trained from."""
-    earlier = {run.get("run", {}).get("from_sha256") for run in parent.networks[0].training}
+def began_from_earlier(begun: dict[str, Any], recipe: Recipe, runs: list[dict[str, Any]]) -> bool:
+    """Whether a run began from weights that a bundled model, made by `runs`, has since replaced."""
+    earlier = {run.get("run", {}).get("from_sha256") for run in runs}
     return recipe.start_from in BUNDLED_MODELS and begun.get("from_sha256") in earlier - {None}
 
 

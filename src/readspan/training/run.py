@@ -129,7 +129,7 @@ def _learn(job: Job, plan: Plan, learner: Learner, console: Console) -> dict[str
 def finished_model(folder: Path, run: dict[str, Any]) -> Model:
     """Open the folder's model, provided that this very run made it."""
     model = Model.open(folder)
-    runs = model.cascade.training if model.cascade else model.networks[0].training
+    runs = model.runs
     if len(model.networks) > 1 or not runs or "run" not in runs[-1]:
         raise ReadspanError(f"{folder} already holds a model. Choose another --out.")
     check_same_run(folder, runs[-1]["run"], run)

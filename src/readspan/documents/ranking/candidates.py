@@ -1,14 +1,11 @@
-"""Retrieve passages, and read each for its best spans."""
+"""Spans of retrieved passages, and what stands around them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from readspan.documents.index.store import Hit
-from readspan.reading.finder import Finder, Found
 from readspan.text.blocks import Block, Cell, Context, Kind
-from readspan.text.checkboxes import without_unticked
 from readspan.text.sentences import sentence_edges
 
 
@@ -19,6 +16,9 @@ class Mention:
     hit: Hit
     start: int
     end: int
+    # Once it is ranked: the probability that it is right, and that the documents have no answer.
+    score: float = 0.0
+    no_answer: float = 1.0
 
     @property
     def place(self) -> tuple[int, int]:
@@ -89,33 +89,16 @@ class Mention:
         lead = max((b for b in others if b.end <= block.start), key=lambda b: b.end, default=None)
         return self.context.text[max(lead.start, lead.end - 200) : lead.end] if lead else ""
 
-
-@dataclass(frozen=True)
-class Candidate(Mention):
-    """One that a finder gave."""
-
-    found: Found
-    rank: int  # Among its passage's spans, from 0.
-
-
-def read_hit(finder: Finder, question: str, hit: Hit, top_k: int) -> Iterator[Candidate]:
-    found = finder.find(question, without_unticked(hit.passage.context), top_k)
-    for rank, span in enumerate(found.spans):
-        candidate = Candidate(hit, span.start, span.end, found, rank)
-        if candidate.blocks:
-            yield _in_one_run(candidate)
-
-
-def _in_one_run(candidate: Candidate) -> Candidate:
-    """A network that sees no layout may run on into another block. Keep the longest part."""
-    runs: list[tuple[int, int]] = []
-    for block in candidate.blocks:
-        start = runs.pop()[0] if runs and block.continues else max(block.start, candidate.start)
-        runs.append((start, min(block.end, candidate.end)))
-    if runs == [(candidate.start, candidate.end)]:
-        return candidate
-    start, end = max(runs, key=lambda run: len(candidate.context.text[run[0] : run[1]].split()))
-    return replace(candidate, start=start, end=end)
+    def in_one_run(self) -> "Mention":
+        """A network that sees no layout may run on into another block. Keep the longest part."""
+        runs: list[tuple[int, int]] = []
+        for block in self.blocks:
+            start = runs.pop()[0] if runs and block.continues else max(block.start, self.start)
+            runs.append((start, min(block.end, self.end)))
+        if runs == [(self.start, self.end)]:
+            return self
+        start, end = max(runs, key=lambda run: len(self.context.text[run[0] : run[1]].split()))
+        return replace(self, start=start, end=end)
 
 
 def _bare(words: str) -> str:

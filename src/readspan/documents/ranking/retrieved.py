@@ -37,6 +37,8 @@ class Retrieved:
 
 def weigh_passages(matcher: str, asked: Asked, hits: Sequence[Hit]) -> list[Retrieved]:
     """Give them all, the likeliest first."""
+    if not hits:
+        return []
     passages = [lines_of(hit.passage.context) for hit in hits]
     ends = np.cumsum([len(each.edges) for each in passages])
     logits = line_logits(unpacked(matcher), find_matches(asked, hits, passages))

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
 
-from readspan.documents.ranking.candidates import Candidate
+from readspan.documents.ranking.candidates import Mention
 from readspan.models.manifest import Ranker
 from readspan.reading.calibration import chance, log_odds
 from readspan.text.agreement import RIGHT_F1, compared_words, words_f1
@@ -17,25 +17,24 @@ Evidence = Mapping[str, float]
 _POOLED = 12
 
 
-@dataclass(frozen=True)
-class Scored:
-    candidate: Candidate
-    score: float
-    no_answer: float
-    beats_null: bool | None = None
-
-
-def score_by_ranker(
-    ranker: Ranker, candidates: Sequence[Candidate], evidence: Sequence[Evidence]
-) -> list[Scored]:
+def rank(
+    ranker: Ranker, candidates: Sequence[Mention], evidence: Sequence[Evidence]
+) -> list[Mention]:
     """Give the candidates best first, with scores that never rise."""
     if not candidates:
         return []
     ranked = in_order(ranker.order, [candidate.text for candidate in candidates], evidence)
-    scores = list(accumulate((chance(ranker.right, each) for _, each in ranked), min))
+    # A word that was hard to make out in a scan may be wrong, though it is in the right place.
+    chances = (chance(ranker.right, each) * _legibility(candidates[at]) for at, each in ranked)
+    scores = list(accumulate(chances, min))
     no_answer = min(1 - chance(ranker.answerable, ranked[0][1]), 1 - scores[0])
     pairs = zip(ranked, scores, strict=True)
-    return [Scored(candidates[at], score, no_answer) for (at, _), score in pairs]
+    return [replace(candidates[at], score=score, no_answer=no_answer) for (at, _), score in pairs]
+
+
+def _legibility(mention: Mention) -> float:
+    sureness = mention.hit.passage.pages.recognition(*mention.place)
+    return 1.0 if sureness is None else sureness
 
 
 def in_order(

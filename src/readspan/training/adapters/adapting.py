@@ -29,13 +29,16 @@ from readspan.training.learner import Learner
 from readspan.training.lessons import Lesson, lessons_of
 from readspan.training.loop import Course, learn
 from readspan.training.mixture import examples_by_file, repeated
-from readspan.training.plan import describe_run
+from readspan.training.plan import began_from_earlier, begun_run, describe_run
 from readspan.training.recipe import Recipe
 from readspan.training.schedule import Budget
 
 
 def adapter_run(job: Job, cascade: Cascade) -> dict[str, Any]:
     earlier = None if job.recipe.new_adapter else cascade.adapter
+    begun = begun_run(job.out)
+    if began_from_earlier(begun, job.recipe, cascade.training):
+        return describe_run(job, job.recipe) | {"from_sha256": begun["from_sha256"]}
     return describe_run(job, job.recipe) | {"from_sha256": earlier and earlier.sha256}
 
 
@@ -73,7 +76,7 @@ def adapt(
     adapter = StoredFile.write(job.out, ADAPTER, safetensors.torch.save(network.adapter()))
     adapter = replace(adapter, path=str((job.out / ADAPTER).resolve()))
     runs = [*(cascade.training if is_continued else []), record]
-    cascade = replace(cascade, adapter=adapter, training=runs, context_share=1.0)
+    cascade = replace(cascade, adapter=adapter, training=runs)
     return replace(with_full_paths(parent), cascade=cascade)
 
 
