@@ -1,16 +1,18 @@
-"""DOCX, PPTX and XLSX give what a person sees of them."""
+"""DOCX and PPTX give what a person sees of them."""
 
-import datetime
 import io
 import re
 import zipfile
 
 import docx
-import openpyxl
 import pptx
 import pytest
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from readspan.formats.parsing import parse
 
@@ -59,6 +61,7 @@ HALF = "<m:f><m:num><m:r><m:t>a</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r
     ("runs", "seen"),
     [
         ([run("$750"), run("1", RAISED)], "$750"),
+        ([run("$24"), run("9", RAISED), run("9", RAISED)], "$24⁹⁹"),
         ([run("10"), run("6", RAISED)], "10⁶"),
         ([run("30", "<w:strike/>"), run("60 days")], "60 days"),
         ([run("30 ", "<w:vanish/>"), run("60", '<w:vanish w:val="0"/>')], "60"),
@@ -115,17 +118,64 @@ def test_slides_are_pages_with_their_notes_and_hidden_ones_are_left_out(blocks):
     assert parse(saved(deck), "slides").pages.at(0) == 2
 
 
-def test_a_sheet_gives_its_numbers_as_shown_and_nothing_hidden(blocks):
-    book = openpyxl.Workbook()
-    sheet, book.create_sheet("Old").sheet_state = book.active, "hidden"
-    sheet.title, book["Old"]["A1"] = "Leases", "Secret"
-    sheet.append(["Site", "Rent", "Rise", "Start", "Cost"])
-    sheet.append(["Mill", 1200, 0.035, datetime.date(2024, 4, 3), 800])
-    sheet.append(["Quay", 1, 1, 1, 1])
-    sheet["B2"].number_format, sheet["C2"].number_format = '"£"#,##0.00', "0.0%"
-    sheet.column_dimensions["E"].hidden = sheet.row_dimensions[3].hidden = True
-    assert blocks(saved(book), "workbook") == [
-        "Leases",
-        "Site; Rent; Rise; Start",
-        "Site: Mill; Rent: £1,200.00; Rise: 3.5%; Start: 3 April 2024",
+@pytest.mark.parametrize(("first", "even"), [(False, False), (True, False), (False, True)])
+def test_a_header_is_read_only_while_it_is_switched_on(blocks, first, even):
+    document = docx.Document()
+    section = document.sections[0]
+    for name in ("header", "first_page_header", "even_page_footer"):
+        getattr(section, name).paragraphs[0].text = name
+    section.different_first_page_header_footer = first
+    document.settings.odd_and_even_pages_header_footer = even
+    expected = ["header"] + ["first_page_header"] * first + ["even_page_footer"] * even
+    assert blocks(saved(document), "word") == expected
+
+
+def test_a_table_of_contents_is_left_out_and_other_fields_are_not(blocks):
+    def field(instruction, shown):
+        begin, middle, end = (
+            f'<w:r><w:fldChar w:fldCharType="{mark}"/></w:r>'
+            for mark in ("begin", "separate", "end")
+        )
+        return f"{begin}<w:r><w:instrText>{instruction}</w:instrText></w:r>{middle}{shown}{end}"
+
+    contents = field(" TOC \\h", run("1.2 Quorum ") + field("PAGEREF a", run("3")) + run("Votes 4"))
+    assert blocks(word_of(contents, run("Due "), field("DATE", run("May"))), "word") == ["Due May"]
+
+
+@pytest.mark.parametrize(
+    "inset",
+    [
+        "<html><title>Unseen</title><p>Rent is <b>£9</b>.<p hidden>No".encode(),
+        b"MIME-Version: 1.0\nContent-Type: text/html\n\n<p>Rent is &pound;9.",
+        rb"{\rtf1 Rent is \'a39.}",
+        "Rent is £9.".encode(),
+        word_of(run("Rent is £9.")),
+    ],
+    ids=["html", "mht", "rtf", "text", "docx"],
+)
+def test_a_file_that_is_set_into_a_word_file_is_read_in_its_place(blocks, inset):
+    document = docx.Document()
+    part = Part(PackURI("/word/chunk.dat"), "text/html", inset, document.part.package)
+    link = document.part.relate_to(part, "http://example.org/aFChunk")
+    document.add_paragraph("Before.")
+    chunk = parse_xml(f'<w:altChunk {nsdecls("w", "r")} r:id="{link}"/>')
+    document.add_paragraph("After.")._p.addprevious(chunk)
+    assert blocks(saved(document), "word") == ["Before.", "Rent is £9.", "After."]
+
+
+def test_a_slide_s_chart_is_a_table_unless_it_is_hidden(blocks):
+    deck, data = pptx.Presentation(), CategoryChartData(number_format='"£"#,##0')
+    data.categories = ["North", "South"]
+    data.add_series("Sales", [1200, 900])
+    data.add_series("Costs", [None, 700])
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    for title in ("By region", "Hidden"):
+        frame = shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, 0, 0, 9, 9, data)
+        frame.chart.chart_title.text_frame.text = title
+    frame.element.xpath(".//p:cNvPr")[0].set("hidden", "1")
+    assert blocks(saved(deck), "slides") == [
+        "By region",
+        "Sales; Costs",
+        "North; Sales: £1,200",
+        "South; Sales: £900; Costs: £700",
     ]

@@ -3,34 +3,16 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from readspan.errors import UnreadableError
 from readspan.files import printable
-from readspan.formats.plain import TOO_LONG
-from readspan.text.limits import MOST_TEXT_BYTES
+from readspan.formats.kinds import OPENING_BYTES, may_be_mail
+from readspan.formats.kinds import kind_of as kind_of
+from readspan.formats.kinds import problem_of as problem_of
 
-MOST_BYTES = 500_000_000
-MOST_HTML_BYTES = 100_000_000
-
-# Each kind is the name of a module in `formats`.
-_KINDS = {
-    ".pdf": "pdf",
-    ".docx": "word",
-    ".pptx": "slides",
-    **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
-    **dict.fromkeys((".csv", ".tsv"), "delimited"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".md", ".markdown"), "markdown"),
-    **dict.fromkeys((".eml", ".mbox"), "mail"),
-    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "picture"),
-    **dict.fromkeys((".txt", ".text", ".rst", ".log", ""), "plain"),
-}
-# Some of these decode as text, but their markup would be read as words.
-_NEVER_TEXT = frozenset(
-    (".doc", ".odt", ".rtf", ".xls", ".ods", ".ppt", ".odp", ".msg", ".epub", ".zip", ".gz", ".ps")
-)
 # Hidden files, Word's lock files, and what Windows and macOS leave in folders.
 _CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini", "__MACOSX")
 _LEADS_OUT = "skipped: a link that leads out of the folder. To have it read, name it too"
@@ -103,31 +85,17 @@ def _walk(root: str, named: set[Path], seen: set[str]) -> Iterator[Source]:
 
 def _source(name: str, path: str, status: os.stat_result, root: str) -> Source:
     inner_name = printable(Path(name).name if name == root else os.path.relpath(name, root))
-    kind = kind_of(name, is_named=name == root)
+    opening = b""
+    if stat.S_ISREG(status.st_mode) and may_be_mail(name, is_named=name == root):
+        with suppress(OSError), Path(path).open("rb") as file:  # `read` gives the reason.
+            opening = file.read(OPENING_BYTES)
+    kind = kind_of(name, is_named=name == root, opening=opening)
     # The time of change catches a copy that kept its time of modification.
     stamp = f"{kind} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     problem = problem_of(name, kind, status.st_size)
     if not stat.S_ISREG(status.st_mode):
         problem = "unsupported: a pipe or a device, not a file"
     return Source(name, path, stamp, kind, problem, inner_name)
-
-
-def kind_of(name: str, *, is_named: bool) -> str:
-    """A file of an unknown kind is taken for text if the user named it, and not only its folder."""
-    suffix = Path(name).suffix.lower()
-    may_be_text = is_named and suffix not in _NEVER_TEXT
-    return _KINDS.get(suffix, "plain" if may_be_text else "")
-
-
-def problem_of(name: str, kind: str, size: int) -> str:
-    suffix = Path(name).suffix.lower()
-    if not kind:
-        return f"unsupported: {suffix} is not PDF, DOCX, PPTX, XLSX, CSV, HTML, mail or text"
-    if kind in ("plain", "markdown", "delimited") and size > MOST_TEXT_BYTES:
-        return TOO_LONG
-    if size > (most := MOST_HTML_BYTES if kind == "html" else MOST_BYTES):
-        return f"too large: the limit is {most // 10**6} MB. Split it"
-    return ""
 
 
 def _cannot_open(error: OSError) -> str:

@@ -36,6 +36,11 @@ _BOLD = frozenset(("b", "strong"))
 # Tables deeper in tables than this are read as plain blocks.
 _DEEPEST_TABLE = 4
 _LONGEST_BOLD_HEADING = 80
+# Stands between boxes on a line. It becomes a space, except among the pieces of one price.
+_GAP = "\ufdd3"
+_GAPS_IN_PRICE = re.compile(
+    f"(?<=[$£€\\d]){_GAP}+(?=[⁰¹²³⁴-⁹]|[.,]{_GAP}*\\d)|(?<=[$£€.,]){_GAP}+(?=\\d)"
+)
 
 
 def parse(data: bytes) -> Document:
@@ -96,7 +101,7 @@ class _Walk:
         elif (shown := html_tree.control_text(node)) is not None:
             self._add_text(shown, place)
         elif html_tree.is_raised(node):
-            before = without_signs("".join(self._pieces[-3:]))
+            before = without_signs("".join(self._pieces[-8:])).replace(_GAP, "")
             is_note = before.strip() and html_tree.is_note_link(node)
             self._pieces.append("" if is_note else raised(node.text() or " ", before))
         elif tag == "table" and self._tables < _DEEPEST_TABLE:
@@ -105,22 +110,28 @@ class _Walk:
         else:
             inner = _inside(tag, place)
             is_code = tag in _CODE and place.kind is not Kind.CODE
-            if tag in _BLOCKS:
+            is_block = tag in _BLOCKS or html_tree.is_styled_as_line(node)
+            if is_block:
                 self._end_block(place)
                 self._opens_item |= tag == "li"
                 self._numbers |= _item_numbers(node) if tag == "ol" else {}
                 self._number = self._numbers.pop(node.mem_id, "") if tag == "li" else self._number
-            elif tag == "a" and node.prev and node.prev.tag == "a":
-                self._pieces.append(" ")  # Links side by side are set apart by style alone.
+            elif is_apart := html_tree.is_set_apart(node):
+                self._pieces.append(_GAP)
             self._pieces += [CODE_START] * is_code
             yield from ((child, inner) for child in node.iter(include_text=True))
-            if tag in _BLOCKS or is_code:
-                yield CODE_END if is_code else None, inner
+            if is_code:
+                yield CODE_END, inner
+            if is_block:
+                yield None, inner
+            elif is_apart and tag != "a":
+                yield _GAP, inner
             if tag == "dd":
                 yield None, _Place(Kind.LABEL)
 
     def _end_block(self, place: _Place) -> None:
-        text, is_bold = "".join(self._pieces), self._is_all_bold
+        text = _GAPS_IN_PRICE.sub("", "".join(self._pieces)).replace(_GAP, " ")
+        is_bold = self._is_all_bold
         self._pieces, self._is_all_bold = [], True
         words = tidy(without_signs(text))
         if place.kind is Kind.LABEL and not words:

@@ -1,6 +1,7 @@
 """Parse a page, and tell what a person sees of it: not its hidden parts, nor its menus."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
@@ -10,16 +11,18 @@ from readspan.formats.plain import decode
 
 # The parser takes time by the square of the depth.
 DEEPEST = 4_000
-_NESTING = re.compile(
-    r"<(/?)(?:article|aside|b|blockquote|center|details|div|dl|em|fieldset|figure|font|footer|header"
-    r"|i|main|nav|ol|section|small|span|strong|table|u|ul)\b[^<>]*(?<!/)>",
-    re.IGNORECASE,
+_TAG = re.compile(
+    r"<script\b.*?(?:</script|\Z)|<(/?)([a-z][\w:-]*)(?:[\s/][^<>]*)?>", re.IGNORECASE | re.DOTALL
+)
+_VOID = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
+# These hold nothing, or end where the next of their kind begins.
+_NEVER_NESTED = re.compile(
+    rf"{_VOID}|a|body|button|caption|colgroup|d[dt]|form|h[1-6]|head|html|li|nobr|optgroup|option"
+    r"|p|r[pt]|t[dhr]|tbody|tfoot|thead"
 )
 # XHTML may close any element in its opening tag. HTML would take the rest of the page for content.
 _SELF_CLOSED = re.compile(
-    r"<(script|style|title|textarea|iframe|object|select|noscript|template|video|audio|canvas"
-    r"|a|del|s|sup|code|span|div)(\s[^<>]*)?(?<=[\"'\s\w])/>",
-    re.IGNORECASE,
+    rf"<(?!(?:{_VOID}|body|html|head)\b)([a-z][\w:-]*)(\s[^<>]*)?(?<=[\"'\s\w])/>", re.IGNORECASE
 )
 _DECLARES_CHARSET = re.compile(rb"<meta[^>]+charset\s*=\s*[\"']?(?!utf|[\"'])", re.IGNORECASE)
 
@@ -46,29 +49,39 @@ _STYLED_AWAY = re.compile(
 _COMMENT_OR_CONDITION = re.compile(r"/\*.*?\*/|@[^{};]*\{(?:[^{}]*\{[^{}]*\})*[^{}]*\}", re.DOTALL)
 _SIMPLE_SELECTOR = re.compile(r"\w*[.#][\w-]+")
 _MOST_RULES = 200
-_RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
+_SETS_LAYOUT = re.compile(r"display\s*:\s*(?!\s|none)|vertical-align|float\s*:", re.IGNORECASE)
+_RAISED_STYLE = re.compile(r"vertical-align\s*:\s*(?:(super)|(?:text-)?top)", re.IGNORECASE)
+_OWN_LINE = re.compile(
+    r"display\s*:\s*(?:block|flex|grid|list-item|table(?!-cell)|flow-root)", re.I
+)
+_OWN_BOX = re.compile(r"display\s*:\s*(?:inline-|table-cell)|float\s*:\s*(?:left|right)", re.I)
+_SETS_SIDE_BY_SIDE = re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)", re.IGNORECASE)
+_SETS_IN_A_COLUMN = re.compile(r"flex-(?:direction|flow)\s*:\s*column", re.IGNORECASE)
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
 
 
 def from_bytes(data: bytes) -> LexborHTMLParser:
     if _DECLARES_CHARSET.search(data, 0, 1024):
-        _check_depth(data.decode("latin-1"))
-        closed = _closed(data.decode("latin-1")).encode("latin-1")
-        return LexborHTMLParser(closed, encoding=True)
+        return LexborHTMLParser(_checked(data.decode("latin-1")).encode("latin-1"), encoding=True)
     return from_text(decode(data))
 
 
 def from_text(markup: str) -> LexborHTMLParser:
-    _check_depth(markup)
-    return LexborHTMLParser(_closed(markup))
+    return LexborHTMLParser(_checked(markup))
 
 
 def drop_unseen(tree: LexborHTMLParser) -> None:
-    """Take out what is hidden or struck out, and the menus around the article."""
+    """Take out what is hidden or struck out, the menus around the article, and its contents."""
+    rules = _rules(tree)
+    for names, style in [rule for rule in rules if _SETS_LAYOUT.search(rule[1])][:_MOST_RULES]:
+        for node in _selected(tree, names):
+            node.attrs["style"] = f"{node.attrs.get('style') or ''};{_STYLED_AWAY.sub('', style)}"
     styled = [
         node for node in tree.css("[style]") if _STYLED_AWAY.search(node.attrs["style"] or "")
     ]
     menus = [node for node in tree.css(_MAYBE_MENUS) if _is_menu(node)]
-    for node in (*styled, *_hidden_by_sheets(tree), *menus, *tree.css(f"{_UNSEEN}, {_MENUS}")):
+    hidden = (*styled, *_hidden_by_sheets(tree, rules), *tree.css(f"{_UNSEEN}, {_MENUS}"))
+    for node in (*hidden, *menus, *_contents(tree)):
         if node.tag not in ("html", "body"):  # A script shows these once the page has loaded.
             node.decompose(recursive=False)
 
@@ -88,7 +101,21 @@ def control_text(node: LexborNode) -> str | None:
 
 
 def is_raised(node: LexborNode) -> bool:
-    return node.tag == "sup" or bool(_RAISED_STYLE.search(node.attrs.get("style") or ""))
+    lift = _RAISED_STYLE.search(_style(node))
+    # Shops set a price's cents at the top of its line.
+    is_cents = lift and node.tag in ("span", "small") and re.fullmatch(r"\d\d", node.text().strip())
+    return node.tag == "sup" or bool(is_cents or (lift and lift[1]))
+
+
+def is_styled_as_line(node: LexborNode) -> bool:
+    return bool(_OWN_LINE.search(_style(node)) or _SETS_IN_A_COLUMN.search(_style(node.parent)))
+
+
+def is_set_apart(node: LexborNode) -> bool:
+    """Whether a gap stands between this and its neighbours on the line, though no space does."""
+    is_second_link = node.tag == "a" and node.prev and node.prev.tag == "a"
+    is_box = _OWN_BOX.search(_style(node)) or _SETS_SIDE_BY_SIDE.search(_style(node.parent))
+    return bool(is_second_link or is_box)
 
 
 def is_note_link(node: LexborNode) -> bool:
@@ -96,34 +123,68 @@ def is_note_link(node: LexborNode) -> bool:
     return bool(link and "#" in (link.attrs.get("href") or ""))
 
 
-def _closed(markup: str) -> str:
-    return _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
+def _style(node: LexborNode | None) -> str:
+    return (node.attrs.get("style") or "") if node and node.is_element_node else ""
 
 
-def _check_depth(markup: str) -> None:
-    depth = 0
-    for tag in _NESTING.finditer(markup):
-        depth = max(depth - 1, 0) if tag[1] else depth + 1
+def _checked(markup: str) -> str:
+    """Close the elements that close themselves, and refuse what then nests too deeply."""
+    markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
+    depth, unclosed = 0, Counter[str]()
+    for closes, name in (tag.groups("") for tag in _TAG.finditer(markup)):
+        if name and not _NEVER_NESTED.fullmatch(name := name.lower()):
+            step = -bool(unclosed[name]) if closes else 1
+            unclosed[name] += step
+            depth += step
         if depth > DEEPEST:
             raise UnreadableError(f"too deeply nested: the limit is {DEEPEST:,} unclosed elements")
+    return markup
 
 
-def _hidden_by_sheets(tree: LexborHTMLParser) -> list[LexborNode]:
-    """Follow the page's own rules for a class or an id, where no other rule may undo them."""
+def _rules(tree: LexborHTMLParser) -> list[tuple[str, str]]:
+    """List the selectors and the style of each rule of the page's own that always holds."""
     sheets = (node.text() for node in tree.css("style") if "media" not in node.attrs)
-    rules = [
-        rule.partition("{") for rule in _COMMENT_OR_CONDITION.sub("", "".join(sheets)).split("}")
-    ]
-    hiding = [names for names, _, style in rules if _STYLED_AWAY.search(style)]
-    shown = " ".join(n for n, _, style in rules if "display" in style and "none" not in style)
-    selectors = [
-        selector
-        for selector in map(str.strip, ",".join(hiding[:_MOST_RULES]).split(","))
-        if _SIMPLE_SELECTOR.fullmatch(selector) and selector not in shown
-    ]
+    rules = _COMMENT_OR_CONDITION.sub("", "".join(sheets)).split("}")
+    return [rule.partition("{")[::2] for rule in rules]
+
+
+def _selected(tree: LexborHTMLParser, selectors: str) -> list[LexborNode]:
     with suppress(SelectolaxError):
-        return tree.css(", ".join(selectors)) if selectors else []
+        return tree.css(selectors) if selectors.strip() else []
     return []
+
+
+def _hidden_by_sheets(tree: LexborHTMLParser, rules: list[tuple[str, str]]) -> list[LexborNode]:
+    """Follow the rules for a class or an id, where no other rule may undo them."""
+    hiding = [names for names, style in rules if _STYLED_AWAY.search(style)]
+    shown = " ".join(names for names, style in rules if "display" in style and "none" not in style)
+    selectors = map(str.strip, ",".join(hiding[:_MOST_RULES]).split(","))
+    simple = [each for each in selectors if _SIMPLE_SELECTOR.fullmatch(each) and each not in shown]
+    return _selected(tree, ", ".join(simple))
+
+
+def _contents(tree: LexborHTMLParser) -> list[LexborNode]:
+    """Find the lists and lines that hold little but links to the page's own headings."""
+    headings = {_letters(heading) for heading in tree.css(_HEADINGS)}
+    holders: dict[LexborNode, list[LexborNode]] = {}
+    for link in tree.css("a[href^='#']:not([href='#'])"):
+        holder = link.parent
+        while holder and not re.fullmatch(r"[duo]l|p|div|t[dh]|h\d", holder.tag or ""):
+            holder = holder.parent
+        if holder and holder.tag in ("dl", "ol", "ul", "p", "div"):
+            holders.setdefault(holder, []).append(link)
+    return [
+        holder
+        for holder, links in holders.items()
+        if any(_letters(a) in headings or "#_Toc" in (a.attrs["href"] or "") for a in links)
+        or (len(links) > 2 and holder.tag in ("ol", "ul"))
+        if sum(len(_letters(a)) for a in holder.css("a")) > _LINKED * len(_letters(holder))
+        and holder.css_first(_HEADINGS) is None
+    ]
+
+
+def _letters(node: LexborNode) -> str:
+    return "".join(filter(str.isalpha, node.text())).lower()
 
 
 def _is_menu(node: LexborNode) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_block import StateBlock, html_block, paragraph
 from markdown_it.rules_core import StateCore
 
 from readspan.formats import html_tree
@@ -23,6 +23,8 @@ _OPENING_TAG = re.compile(r"<([a-z][\w-]*)", re.IGNORECASE)
 # These need no closing tag. Any other without one is mentioned, not meant: "use <script> here".
 _LEFT_OPEN = frozenset(re.findall(r"\w+", "br hr img input wbr p li td th tr dd dt col source"))
 _SWALLOWING = re.compile(r"<(script|style|textarea|title|iframe|template|select|object)\b", re.I)
+# Each list takes two levels. Past its own limit, the parser would drop the rest of the file.
+_DEEPEST = 90
 
 
 def parse(data: bytes) -> Document:
@@ -71,6 +73,11 @@ def _closed_html_block(state: StateBlock, start: int, end: int, silent: bool) ->
     return html_block(state, start, end, silent)
 
 
+def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Read lists and quotes that are nested deeper as plain lines."""
+    return state.level >= _DEEPEST and paragraph(state, start, end, silent)
+
+
 def _show_mentioned_tags(state: StateCore) -> None:
     for inline in (token for token in state.tokens if token.children):
         tags = [token for token in inline.children or [] if token.type == "html_inline"]
@@ -83,9 +90,10 @@ def _show_mentioned_tags(state: StateCore) -> None:
 
 
 # Line breaks are kept, to be judged as in plain text: people write one fact a line.
-_RENDERER = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100})
+_RENDERER = MarkdownIt("commonmark", {"breaks": True, "maxNesting": _DEEPEST + 10})
 _RENDERER.enable(["table", "strikethrough"])
 _RENDERER.block.ruler.at(
     "html_block", _closed_html_block, {"alt": ["paragraph", "reference", "blockquote"]}
 )
+_RENDERER.block.ruler.before("table", "too_deep", _too_deep)
 _RENDERER.core.ruler.push("mentioned_tags", _show_mentioned_tags)

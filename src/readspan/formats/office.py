@@ -1,4 +1,4 @@
-"""The zip of XML parts that DOCX, PPTX and XLSX files are."""
+"""The zip of XML parts that DOCX, PPTX, XLSX and OpenDocument files are."""
 
 import io
 import posixpath
@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from readspan.errors import UnreadableError
+from readspan.formats.kinds import COMPOUND_FILE
 
 MOST_UNPACKED_BYTES = 1_000_000_000
 MOST_XML_BYTES = 200_000_000
@@ -22,10 +23,10 @@ R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 # The copy of a text box or an equation that is kept for old readers.
 FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 
-# Office keeps encrypted files, like those of Office 97, in a compound file rather than a zip.
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+ENCRYPTED = "encrypted. Save a copy without its password"
 # Strict Open XML has the same elements under other namespaces.
 _STRICT = re.compile(rb'(?<==["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
+_PARSING = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
 
 Element = Any
 
@@ -40,10 +41,10 @@ class Package:
     """Parts are read only when they are asked for, so a missing picture does no harm."""
 
     def __init__(self, data: bytes) -> None:
-        if data.startswith(_COMPOUND_FILE):
+        if data.startswith(COMPOUND_FILE):
             if "EncryptedPackage".encode("utf-16-le") in data:
-                raise UnreadableError("encrypted. Save a copy without its password")
-            raise UnreadableError("unsupported: an Office 97 file under another name. Save it anew")
+                raise UnreadableError(ENCRYPTED)
+            raise UnreadableError("unsupported: an Office 97 file. Rename it .doc, .xls or .ppt")
         self._archive = zipfile.ZipFile(io.BytesIO(data))
         self._entries = {e.filename.replace("\\", "/").lower(): e for e in self._archive.infolist()}
         # A zip entry is never unpacked past its stated size, so these figures can be trusted.
@@ -65,17 +66,29 @@ class Package:
     def has_pictures(self) -> bool:
         return any("/media/" in name for name in self._entries)
 
+    def has(self, part: str) -> bool:
+        return part.lower() in self._entries
+
+    def read(self, part: str) -> bytes:
+        return self._archive.read(self._entries[part.lower()])
+
     def xml(self, part: str) -> Element:
-        data = self._archive.read(self._entries[part.lower()])
-        data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
-        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-        return etree.fromstring(data, parser)
+        data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", self.read(part))
+        return etree.fromstring(data, etree.XMLParser(**_PARSING))
+
+    def stream(self, part: str, *tags: str) -> Iterator[Element]:
+        """Yield the elements with these tags as each ends, and keep none of them."""
+        with self._archive.open(self._entries[part.lower()]) as file:
+            for _, element in etree.iterparse(file, tag=tags, **_PARSING):
+                yield element
+                element.clear()
+                element.getparent().remove(element)
 
     def links(self, part: str) -> Iterator[Link]:
         """Yield those that lead to a part that is there."""
         folder, name = posixpath.split(part)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
-        for link in self.xml(listing) if listing.lower() in self._entries else ():
+        for link in self.xml(listing) if self.has(listing) else ():
             path = posixpath.join("/", folder, unquote(link.get("Target", "")))
             if (target := posixpath.normpath(path).lstrip("/")).lower() in self._entries:
                 yield Link(link.get("Id"), link.get("Type", "").rpartition("/")[2], target)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from readspan.formats.document import Document, Pages, tidy
 from readspan.formats.plain import check_length
 from readspan.text.blocks import Block, Cell, Kind
-from readspan.text.layout import find_blocks, typed_block
+from readspan.text.layout import UNRANKED, find_blocks, looks_like_heading, typed_block
 from readspan.text.lines import paragraphs, unwrapped
 
 # In a part's text, these stand around what is set as code, and around the number of a page that
@@ -17,6 +17,7 @@ CODE_START, CODE_END, PAGE = "\ufdd0", "\ufdd1", "\ufdd2"
 # Text in a font with such a name is code.
 MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt", re.IGNORECASE)
 _SIGN = re.compile(f"[{CODE_START}{CODE_END}]|{PAGE}(\\d*){PAGE}?")
+_LONGEST_HEADING = 200
 
 
 class Part(NamedTuple):
@@ -51,9 +52,20 @@ def line_parts(text: str, item_level: int | None = None) -> Iterator[Part]:
             item_level = item_level and 0
 
 
-def plain_parts(text: str) -> Iterator[Part]:
-    """Read text that stands in another kind of file as a text file is read."""
-    for kind, start, end, level, continues, cells, _ in find_blocks(text):
+def paragraph_parts(text: str, level: int, depth: int | None, *, is_bold: bool) -> Iterator[Part]:
+    """`level` is a heading's, and `depth` an item's. A short line in bold is a heading too."""
+    words = tidy(without_signs(text))
+    if level and len(words) <= _LONGEST_HEADING:
+        yield Part(Kind.HEADING, text, level)
+    elif is_bold and words and looks_like_heading(words):
+        yield Part(Kind.HEADING, text, UNRANKED + 2)
+    else:
+        yield from line_parts(text, depth)
+
+
+def plain_parts(text: str, blocks: Iterable[Block] | None = None) -> Iterator[Part]:
+    """Read text that stands in another file. Without its blocks, it is read as a text file is."""
+    for kind, start, end, level, continues, cells, _ in blocks or find_blocks(text):
         label = "" if kind is Kind.ROW else text[start : cells[0].start if cells else end]
         values = tuple((cell.heading, text[cell.start : cell.end]) for cell in cells)
         yield Part(Kind.HEADING if kind is Kind.TITLE else kind, label, level, continues, values)

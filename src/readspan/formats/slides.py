@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from readspan.formats.charts import chart_parts
 from readspan.formats.document import Document
 from readspan.formats.equations import equation_text
 from readspan.formats.numerals import numeral
 from readspan.formats.office import FALLBACK, A, Element, M, Package, R, is_on
 from readspan.formats.parts import PAGE, Part, document_of, line_parts
-from readspan.formats.raised import raised
+from readspan.formats.raised import with_raised
 from readspan.formats.tables import TableCell, table_parts
 from readspan.text.blocks import Kind
 
@@ -25,7 +26,12 @@ def parse(data: bytes) -> Document:
     for number, entry in enumerate(package.xml(main).iterfind(f"{_P}sldIdLst/*"), 1):
         slide = package.xml(name := slides[entry.get(f"{R}id")])
         if is_on(slide.get("show", "1")):
+            for hidden in slide.xpath(
+                "//*[*/*[local-name()='cNvPr'][@hidden='1' or @hidden='true']]"
+            ):
+                hidden.clear()
             own = sorted(_shapes(slide), key=lambda part: part.kind not in _TITLES.values())
+            own += chart_parts(package, name, slide)
             for linked in package.linked(name, "diagramData", "notesSlide"):
                 own += (p for p in _shapes(package.xml(linked)) if p.kind not in _TITLES.values())
             parts += (part.on_page(f"{PAGE}{number}{PAGE}") for part in own if part.words.strip())
@@ -34,8 +40,7 @@ def parse(data: bytes) -> Document:
 
 def _shapes(container: Element) -> Iterator[Part]:
     for shape in container:
-        about = shape.find(f"*/{_P}cNvPr")
-        if shape.tag == FALLBACK or (about is not None and is_on(about.get("hidden"))):
+        if shape.tag == FALLBACK:
             continue
         if shape.tag == f"{A}tbl":
             yield from _table(shape)
@@ -66,17 +71,16 @@ def _body(body: Element, role: str) -> Iterator[Part]:
 
 
 def _text(paragraph: Element) -> str:
-    text = ""
+    runs = []
     for run in paragraph:
         look = run.find(f"{A}rPr")
         look, words = {} if look is None else look.attrib, run.findtext(f"{A}t") or ""
         if run.tag == f"{A}br":
-            text += "\n"
+            runs.append(("\n", False))
         elif look.get("strike", "noStrike") == "noStrike":
-            is_raised = look.get("baseline", "0")[0] not in "-0"
-            text += raised(words, text) if is_raised else words
-            text += "".join(map(equation_text, run.iter(f"{M}oMath")))
-    return text
+            runs.append((words, look.get("baseline", "0")[0] not in "-0"))
+            runs += ((equation_text(equation), False) for equation in run.iter(f"{M}oMath"))
+    return with_raised(runs)
 
 
 def _table(table: Element) -> Iterator[Part]:

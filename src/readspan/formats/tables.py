@@ -1,8 +1,10 @@
 """Give each cell of a table its column's heading, and a merged cell's value to each of its rows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, pairwise, takewhile
 
 from readspan.formats.document import tidy
 from readspan.formats.parts import Part, without_signs
@@ -12,7 +14,7 @@ from readspan.text.typed_tables import LONGEST_HEADING, names_columns
 # A row with a longer cell lays out a page, rather than holding values.
 _LONGEST_VALUE = 600
 _MOST_COLUMNS = 500
-_HEADER_WITHIN = 20
+_MOST_HEADER_ROWS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,7 @@ class TableCell:
     parts: Sequence[Part]
     columns: int = 1
     rows: int = 1
+    is_bold: bool = False
 
     @classmethod
     def of(cls, text: str) -> "TableCell":
@@ -31,13 +34,16 @@ class TableCell:
         return words if without_signs(words).strip() else ""
 
 
-_EMPTY = TableCell([])
+EMPTY_CELL = TableCell([])
 
 
 def table_parts(table: Sequence[Sequence[TableCell]], header_rows: int = 0) -> Iterator[Part]:
     """`header_rows` counts those that the file marks. With none, the first may read like one."""
     headings: list[str] = []
     is_first = True
+    top = pairwise(islice(_grid(table), min(_MOST_HEADER_ROWS, max(len(table) - 1, 0))))
+    if groups := len(list(takewhile(lambda pair: is_group_header(*pair), top))):
+        header_rows = max(header_rows, groups + 1)
     for number, (own, row) in enumerate(zip(table, _grid(table), strict=True)):
         texts = {cell: cell.text for cell in row}
         values = [text for text in texts.values() if text]
@@ -59,14 +65,14 @@ def table_parts(table: Sequence[Sequence[TableCell]], header_rows: int = 0) -> I
             is_first = False
 
 
-def sheet_parts(table: Sequence[Sequence[TableCell]]) -> Iterator[Part]:
-    """A sheet marks no header. It is the first full row, under any titles, unless it has values."""
-    filled = [len({cell for cell in row if cell.text}) for row in table[:_HEADER_WITHIN]]
-    at = next((at for at, count in enumerate(filled) if 2 * count > max(filled)), 0)
-    for row in table[:at]:
-        yield from table_parts([row])
-    names = [cell.text for cell in table[at]] if table else []
-    yield from table_parts(table[at:], int(names_columns([*names, "", ""])))
+def is_group_header(upper: Sequence[TableCell], lower: Sequence[TableCell]) -> bool:
+    """Whether a row names groups of columns, with merged cells, over the columns' own names."""
+    places = pairwise(zip(upper, lower, strict=False))
+    has_group = any(a is b and a.text and c is not d and d.text for (a, c), (b, d) in places)
+    texts = [cell.text for cell in (*upper, *lower)]
+    has_number = any(re.fullmatch(r"\W*(?!(?:19|20)\d\d$)\d[\d\W]*", text) for text in texts)
+    is_title = bool(upper and upper[0].text) and len({cell for cell in upper if cell.text}) == 1
+    return has_group and not is_title and not has_number and names_columns(texts)
 
 
 def _grid(table: Sequence[Sequence[TableCell]]) -> Iterator[list[TableCell]]:
@@ -83,7 +89,7 @@ def _grid(table: Sequence[Sequence[TableCell]]) -> Iterator[list[TableCell]]:
                     above[len(row)] = cell, number + cell.rows - 1
                 row.append(cell)
         rest = range(len(row), max(above, default=-1) + 1)
-        yield row + [above.get(column, (_EMPTY,))[0] for column in rest]
+        yield row + [above.get(column, (EMPTY_CELL,))[0] for column in rest]
 
 
 def _may_head(row: Sequence[TableCell], values: Sequence[str], rows: int) -> bool:

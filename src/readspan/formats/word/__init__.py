@@ -2,49 +2,81 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from readspan.errors import UnreadableError
+from readspan.formats.charts import chart_parts
 from readspan.formats.document import Document, tidy
-from readspan.formats.office import Element, Package, W, is_on
-from readspan.formats.parts import Part, document_of, line_parts, without_signs
+from readspan.formats.inner_files import listed, parse_inner
+from readspan.formats.kinds import kind_by_content
+from readspan.formats.office import Element, Package, R, W, is_on
+from readspan.formats.parts import Part, document_of, paragraph_parts, plain_parts, without_signs
 from readspan.formats.tables import TableCell, table_parts
 from readspan.formats.word.numbering import Numbering
 from readspan.formats.word.styles import Properties, Styles
-from readspan.formats.word.text_runs import shown_text, within
+from readspan.formats.word.text_runs import drop_contents, shown_text, within
 from readspan.text.blocks import Kind
-from readspan.text.layout import UNRANKED, looks_like_heading
+from readspan.text.layout import looks_like_heading
 
 _PARAGRAPH, _TABLE, _ROW, _CELL = (W + name for name in ("p", "tbl", "tr", "tc"))
+# Another file that is set into the body, as programs that fill in templates often do.
+_INSET = f"{W}altChunk"
+_CONTENTS_STYLE = re.compile(r"(?:toc|contents|index) \d|toc heading|table of figures")
 # In half points. A line that is set this large is a heading, whatever its style.
 _LARGE = 28
-_LONGEST_HEADING = 200
 
 
 def parse(data: bytes) -> Document:
     package = Package(data)
-    main = package.main_part
-
-    def linked(*kinds: str) -> list[Element]:
-        return [package.xml(part) for part in package.linked(main, *kinds)]
-
-    walk = _Walk(Styles(linked("styles")), Numbering(linked("numbering")))
-    parts = list(walk.parts_of(package.xml(main)))
-    margins = linked("header", "footer", "footnotes", "endnotes")
+    walk = _Walk(package)
+    drop_contents(body := package.xml(package.main_part))
+    parts = list(walk.parts_of(body))
+    notes = package.linked(package.main_part, "footnotes", "endnotes")
+    margins = map(package.xml, [*_shown_margins(package, body), *notes])
     # Sections mostly repeat one header.
     parts += dict.fromkeys(part for margin in margins for part in walk.parts_of(margin))
     document = document_of(parts)
     if not document.text and package.has_pictures:
-        raise UnreadableError("only pictures, no text. For a scan, save it as PDF and run OCRmyPDF")
-    return document
+        raise UnreadableError("only pictures, no text. Save it as PDF to have it read as a scan")
+    return replace(document, warning=listed(walk.warnings))
+
+
+def _shown_margins(package: Package, body: Element) -> list[str]:
+    """Word keeps a first page's or an even page's header and footer while they are switched off."""
+    settings = map(package.xml, package.linked(package.main_part, "settings"))
+    has_even = any(is_on(_setting(each, "evenAndOddHeaders")) for each in settings)
+    current: dict[tuple[str, str], str] = {}  # A section takes over those that it does not name.
+    shown = set[str]()
+    for section in (s for s in body.iter(f"{W}sectPr") if s.getparent().tag != f"{W}sectPrChange"):
+        for each in section.iterchildren(f"{W}headerReference", f"{W}footerReference"):
+            current[each.tag, each.get(f"{W}type")] = each.get(f"{R}id")
+        is_used = {"first": is_on(_setting(section, "titlePg")), "even": has_even}
+        shown |= {link for (_, pages), link in current.items() if is_used.get(pages, True)}
+    return [link.part for link in package.links(package.main_part) if link.id in shown]
 
 
 class _Walk:
-    def __init__(self, styles: Styles, numbering: Numbering) -> None:
-        self._styles, self._numbering = styles, numbering
+    def __init__(self, package: Package) -> None:
+        def linked(kind: str) -> list[Element]:
+            return [package.xml(part) for part in package.linked(self._main, kind)]
+
+        self._package, self._main = package, package.main_part
+        self._styles, self._numbering = Styles(linked("styles")), Numbering(linked("numbering"))
+        self.warnings: list[str] = []
 
     def parts_of(self, container: Element) -> Iterator[Part]:
-        for element in within(container, _PARAGRAPH, _TABLE):
-            yield from (self._table if element.tag == _TABLE else self._paragraph)(element)
+        readers = {_PARAGRAPH: self._paragraph, _TABLE: self._table, _INSET: self._inset}
+        for element in within(container, *readers):
+            yield from readers[element.tag](element)
+
+    def _inset(self, inset: Element) -> Iterator[Part]:
+        links = self._package.links(self._main)
+        data = b"".join(self._package.read(to.part) for to in links if to.id == inset.get(f"{R}id"))
+        inner = parse_inner(data, kind := kind_by_content(data), "a file that is set into it")
+        self.warnings.append(inner.warning)
+        is_page = kind in ("html", "mail")  # A web page's title is not shown.
+        blocks = [block for block in inner.blocks if not is_page or block.kind is not Kind.TITLE]
+        return plain_parts(inner.text, blocks)
 
     def _paragraph(self, paragraph: Element) -> Iterator[Part]:
         properties = self._styles.of_paragraph(paragraph)
@@ -53,21 +85,20 @@ class _Walk:
         is_gone = not words and any(map(is_on, _mark_settings(paragraph)))
         number = None if is_gone else self._numbering.next(properties)
         text = f"{number.text} {shown.text.lstrip()}" if number else shown.text
-        level = _level(properties) if len(words) <= _LONGEST_HEADING else 0
-        if not words or re.fullmatch(r"toc \d", style):  # A table of contents is a menu.
+        if not words or _CONTENTS_STYLE.fullmatch(style):
             pass
         elif style == "title":
             yield Part(Kind.TITLE, text)
-        elif level:
-            yield Part(Kind.HEADING, text, level)
-        elif (shown.is_bold or shown.size >= _LARGE) and looks_like_heading(words):
-            yield Part(Kind.HEADING, text, 2 if shown.size >= _LARGE else UNRANKED + 2)
-        elif number or style.startswith(("list bullet", "list number")):
-            yield from line_parts(text, number.depth if number else 1)
         else:
-            yield from line_parts(text)
+            level = _level(properties) or 2 * (shown.size >= _LARGE and looks_like_heading(words))
+            is_listed = style.startswith(("list bullet", "list number"))
+            depth = number.depth if number else 1 if is_listed else None
+            yield from paragraph_parts(text, level, depth, is_bold=shown.is_bold)
         for box in shown.boxes:
-            yield from self.parts_of(box)
+            if box.tag.endswith("}chart"):
+                yield from chart_parts(self._package, self._main, box)
+            else:
+                yield from self.parts_of(box)
 
     def _table(self, table: Element) -> Iterator[Part]:
         rows = [row for row in within(table, _ROW) if row.find(f"{W}trPr/{W}del") is None]
@@ -97,9 +128,9 @@ def _level(paragraph: Properties) -> int:
 
 def _mark_settings(paragraph: Element) -> Iterator[str | None]:
     """Whether the paragraph's own mark is hidden or deleted. Then it has no number."""
-    return (_setting(paragraph, f"pPr/{W}rPr", name) for name in ("vanish", "del", "moveFrom"))
+    return (_setting(paragraph, "pPr", "rPr", name) for name in ("vanish", "del", "moveFrom"))
 
 
-def _setting(element: Element, holder: str, name: str) -> str | None:
-    found = element.find(f"{W}{holder}/{W}{name}")
+def _setting(element: Element, *path: str) -> str | None:
+    found = element.find("/".join(W + name for name in path))
     return None if found is None else str(found.get(f"{W}val", "1"))

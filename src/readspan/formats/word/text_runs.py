@@ -12,6 +12,8 @@ from readspan.formats.raised import raised
 from readspan.formats.word.styles import Properties, Styles
 
 _RUN, _BOX, _EQUATION = f"{W}r", f"{W}txbxContent", f"{M}oMath"
+_CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart"
+_LISTS_PAGES = re.compile(r"\s*(?:TOC|INDEX)\b", re.IGNORECASE)
 # What a tracked change took away, and a ruby's small print.
 _GONE = (f"{W}del", f"{W}moveFrom", f"{W}rt", FALLBACK)
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -29,7 +31,7 @@ class Shown:
     text: str = ""
     is_bold: bool = True  # All of it.
     size: int = 0  # Its smallest, in half points, where that is stated.
-    boxes: list[Element] = field(default_factory=list)  # The text boxes anchored in it.
+    boxes: list[Element] = field(default_factory=list)  # Text boxes and charts anchored in it.
 
 
 def within(element: Element, *tags: str) -> Iterator[Element]:
@@ -43,6 +45,25 @@ def within(element: Element, *tags: str) -> Iterator[Element]:
             yield from within(child, *tags)
 
 
+def drop_contents(body: Element) -> None:
+    """Empty the fields that list headings, figures or words with their pages."""
+    gone: list[Element] = []
+    fields: list[tuple[int, list[str]]] = []  # Each open one's first run, and its instruction.
+    runs = list(body.iter(_RUN))
+    for at, run in enumerate(runs):
+        for child in run.iterchildren(f"{W}fldChar", f"{W}instrText"):
+            if (mark := child.get(f"{W}fldCharType")) == "begin":
+                fields.append((at, []))
+            elif fields and mark is None:
+                fields[-1][1].append(child.text or "")
+            elif fields and mark == "end":
+                first, instruction = fields.pop()
+                gone += runs[first:at] if _LISTS_PAGES.match("".join(instruction)) else ()
+    gone += (f for f in body.iter(f"{W}fldSimple") if _LISTS_PAGES.match(f.get(f"{W}instr", "")))
+    for element in gone:
+        element.clear()
+
+
 def shown_text(paragraph: Element, properties: Properties, styles: Styles) -> Shown:
     shown, pieces, sizes = Shown(), list[tuple[str, str]](), []
     for run in within(paragraph, _RUN, _EQUATION):
@@ -52,7 +73,7 @@ def shown_text(paragraph: Element, properties: Properties, styles: Styles) -> Sh
         look = styles.of_run(run, properties)
         if any(is_on(look.get(name)) for name in ("vanish", "strike", "dstrike")):
             continue
-        shown.boxes += within(run, _BOX)
+        shown.boxes += within(run, _BOX, _CHART)
         text = "".join(_characters(child) for child in run)
         if look.get("name") != "placeholder text" and text:
             pieces.append((_setting(look), text))

@@ -1,0 +1,99 @@
+"""The cells that a workbook's sheets show, whichever kind of file they came from."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from readspan.formats.document import Document
+from readspan.formats.number_formats import shown_number, shown_text
+from readspan.formats.parts import Part, document_of
+from readspan.formats.plain import check_length
+from readspan.formats.sheet_tables import sheet_parts
+from readspan.formats.tables import EMPTY_CELL, TableCell
+from readspan.text.blocks import Kind
+
+MOST_COLUMNS = 16_384
+# Stands for a formula's missing result, so that the cell beside it is not taken for the answer.
+NOT_CALCULATED = "not calculated"
+# Cells are counted against the limit on text as they are read, before the slow work of formatting
+# them. Each is followed by "; ", and few numbers are shown with fewer digits than this.
+_BETWEEN_CELLS, _FEW_DIGITS = 2, 6
+
+
+class Look(NamedTuple):
+    number_format: str = "General"
+    is_bold: bool = False
+    is_from_1904: bool = False
+
+
+@dataclass
+class Sheet:
+    """Rows and columns count from 0. Only cells with a value are kept, however far apart."""
+
+    name: str
+    rows: dict[int, dict[int, tuple[str, bool, Look]]] = field(default_factory=dict)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    merged: list[tuple[range, range]] = field(default_factory=list)  # Rows and columns.
+    uncalculated: int = 0
+    length: int = 0
+
+    def add(self, row: int, column: int, stored: str, look: Look, *, is_number: bool) -> None:
+        if stored and row not in self.hidden_rows and column not in self.hidden_columns:
+            self.rows.setdefault(row, {})[column] = stored, is_number, look
+            self.uncalculated += stored is NOT_CALCULATED
+            self.length += _BETWEEN_CELLS + len(stored[:_FEW_DIGITS] if is_number else stored)
+            check_length(self.length)
+
+
+def workbook_of(sheets: Iterable[Sheet]) -> Document:
+    read, length = [], 0
+    for sheet in sheets:
+        read.append(sheet)
+        check_length(length := length + sheet.length)
+    document = document_of(part for sheet in read if sheet.rows for part in _parts(sheet))
+    if count := sum(sheet.uncalculated for sheet in read):
+        cause = f"formulas have no stored result, in {count:,} of its cells"
+        return replace(document, warning=f"partly read: {cause}. Open it in Excel and save it")
+    return document
+
+
+def _parts(sheet: Sheet) -> Iterator[Part]:
+    rows = _with_gaps(sheet.rows, sheet.hidden_rows)
+    columns = _with_gaps({at for row in sheet.rows.values() for at in row}, sheet.hidden_columns)
+    cells = {
+        row: {column: _cell(*stored) for column, stored in sheet.rows[row].items()}
+        for row in sheet.rows
+    }
+    for down, across in sheet.merged:
+        if first := cells.get(down.start, {}).get(across.start):
+            for row in filter(cells.__contains__, _among(rows, down)):
+                cells[row] |= dict.fromkeys(_among(columns, across), first)
+    if not re.fullmatch(r"Sheet ?\d*", sheet.name):
+        yield Part(Kind.HEADING, sheet.name, 3)
+    shown = (cells.get(row, {}) for row in rows)
+    yield from sheet_parts([[row.get(column, EMPTY_CELL) for column in columns] for row in shown])
+
+
+def _cell(stored: str, is_number: bool, look: Look) -> TableCell:
+    if is_number:
+        text = shown_number(stored, look.number_format, is_from_1904=look.is_from_1904)
+    else:
+        text = shown_text(stored, look.number_format)
+    return TableCell([Part(Kind.PARAGRAPH, text)], is_bold=look.is_bold)
+
+
+def _with_gaps(used: Iterable[int], hidden: set[int]) -> list[int]:
+    """List the rows or columns in use, with one empty one wherever a person sees a gap."""
+    places: list[int] = []
+    for place in sorted(used):
+        between = range(places[-1] + 1 if places else place, place)
+        gap = next((at for at in between if at not in hidden), None)
+        places += [place] if gap is None else [gap, place]
+    return places
+
+
+def _among(places: list[int], stretch: range) -> list[int]:
+    return places[bisect_left(places, stretch.start) : bisect_right(places, stretch.stop - 1)]
