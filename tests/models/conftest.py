@@ -20,7 +20,8 @@ class _Hub(BaseHTTPRequestHandler):
         _, owner, name, *_, file = self.path.split("/")
         data = self.server.files.get((f"{owner}/{name}", file))
         self.server.requests.append((self.command, name, file))
-        self.send_response(404 if data is None else 200)
+        is_busy = self.server.busy and self.server.busy[0][0] == self.command
+        self.send_response(self.server.busy.pop(0)[1] if is_busy else 404 if data is None else 200)
         self.send_header("X-Repo-Commit", REVISION)
         self.send_header("ETag", hashlib.sha256(data or b"").hexdigest())
         self.send_header("Content-Length", len(data or b""))
@@ -58,6 +59,7 @@ def hub(tiny_best, tmp_path):
     """A server with those files. Its `environment` is that of a new user who can reach only it."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Hub) as server:
         server.files, server.requests, server.is_cutting = dict(tiny_best[1]), [], False
+        server.busy = []  # The methods that are next refused, each with its status.
         server.environment = {k: os.environ[k] for k in ("PATH", "PYTHONPATH") if k in os.environ}
         server.environment |= {
             "HOME": str(tmp_path / "home"),

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from readspan.models.manifest import Model
+
 QUESTION, BRIDGE = "When did the bridge open?", "The Forth Bridge opened in 1890."
 
 
@@ -31,8 +33,9 @@ def test_two_first_uses_download_once_and_later_ones_need_no_network_or_torch(cl
     assert hub.requests == []
 
 
-def test_only_the_graphs_are_kept(cli, hub, ask, tmp_path):
-    assert cli(*ask, env=hub.environment).returncode == 0
+def test_a_busy_server_is_asked_again_and_only_the_graphs_are_kept(cli, hub, ask, tmp_path):
+    hub.busy = [("HEAD", 429), ("GET", 503)]
+    assert (cli(*ask, env=hub.environment).returncode, hub.busy) == (0, [])
     kept = [path.name for path in (tmp_path / "home").rglob("*") if path.is_file()]
     assert (kept.count("graph.onnx"), kept.count("model.safetensors")) == (2, 0)
 
@@ -82,6 +85,17 @@ def test_another_model_is_calibrated_without_torch(hub, towns, tmp_path):
     )
     assert ("not calibrated" in before.stderr, after.stderr) == (True, "")
     assert [path.name for path in (tmp_path / "fitted").iterdir()] == ["model.json"]
+    assert Model.open(tmp_path / "fitted").pretrained.revision == "a" * 40
+    assert [method for method, *_ in hub.requests].count("GET") == 3
+
+
+def test_a_model_that_is_calibrated_under_torch_is_pinned(cli, hub, towns, tiny_best, tmp_path):
+    settings = tiny_best[0].parent / "reader/tokenizer_config.json"
+    hub.files["tiny/reader", settings.name] = settings.read_bytes()
+    calibrate = "calibrate", "tiny/reader", "--dev", towns / "dev.json", "--out", tmp_path / "own"
+    done = cli(*calibrate, env=hub.environment)
+    assert done.returncode == 0, done.stderr
+    assert Model.open(tmp_path / "own").pretrained.revision == "a" * 40
 
 
 def test_an_adapter_is_trained_without_a_copy_of_the_base(cli, hub, tiny_best, towns, tmp_path):

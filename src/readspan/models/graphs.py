@@ -5,7 +5,7 @@ import json
 import shutil
 import tempfile
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -18,6 +18,7 @@ from readspan.models.downloads import (
     WEIGHTS,
     cache_folder,
     cannot_write,
+    commit_of,
     files_of,
 )
 from readspan.models.manifest import Model, Pretrained, StoredFile
@@ -46,7 +47,17 @@ class Graph:
 
     def at_hand(self) -> Path | None:
         folders = self.model.folder / CARRIED / self.key, cache_folder() / self.key
-        return next(filter(_is_whole, folders), None)
+        if found := next(filter(_is_whole, folders), None):
+            return found
+        # One that was built before the model was pinned will do, if it is of the same commit.
+        loose = replace(self, named=replace(self.named, revision=None))
+        found = loose.at_hand() if self.named.revision else None
+        return found if found and loose.pinned() == self.named else None
+
+    def pinned(self) -> Pretrained:
+        """Name the very commit that the graph was built from."""
+        commit = read_json(self.fetch() / CONFIG).get("commit")
+        return replace(self.named, revision=commit or self.named.revision)
 
     def fetch(self) -> Path:
         """Give the folder of the graph, its tokenizer and its settings. Build it if need be."""
@@ -85,6 +96,7 @@ class Graph:
                     f"answering, or is damaged ({error})."
                 ) from error
             config["capacity"] = config["max_position_embeddings"] - first_position(config)
+            config["commit"] = commit_of(files[CONFIG])
             (draft / CONFIG).write_text(json.dumps(config))
             shutil.copyfile(files[TOKENIZER], draft / TOKENIZER)
             (draft / _CHECKSUMS).write_text(json.dumps(_checksums(draft)))

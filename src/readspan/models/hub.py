@@ -3,14 +3,14 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from readspan.errors import ReadspanError, require_extra
-from readspan.models.downloads import CONFIG, TOKENIZER
+from readspan.models.downloads import CONFIG, TOKENIZER, revision_of
 from readspan.models.graphs import GRAPH, Graph
 from readspan.models.manifest import BUNDLED_MODELS, MANIFEST, Pretrained
 
@@ -117,12 +117,14 @@ def answers_questions(model: Any, **options: Any) -> bool:
         return True
 
 
-def pretrained_of(network: Any) -> Pretrained:
+def pretrained_of(network: Any, options: Mapping[str, Any]) -> Pretrained:
     """Name a loaded model so that the same one is found again."""
     name = network.name_or_path
     if name and Path(name).is_dir():
         return Pretrained(str(Path(name).resolve()))
-    return Pretrained(name, getattr(network.config, "_commit_hash", None))
+    is_named = bool(_HUB_NAME.fullmatch(name))
+    wanted = options.get("revision"), options.get("cache_dir")
+    return Pretrained(name, revision_of(name, *wanted) if is_named else None)
 
 
 def folder_checksum(folder: str) -> str:

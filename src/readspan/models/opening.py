@@ -80,8 +80,9 @@ def open_transformer(name: Any, *arguments: Any, **options: Any) -> OpenModel:
     """Make a model of a Hugging Face one, from the arguments of `load_transformer`."""
     if has_torch() or not isinstance(name, str | os.PathLike):
         in_torch = load_transformer(name, *arguments, **options)
-        return _under_torch(_unfitted(pretrained_of(in_torch.network)), in_torch)
-    return Opener().opened(_unfitted(named_without_torch(name, options.get("revision"))))
+        return _under_torch(_unfitted(pretrained_of(in_torch.network, options)), in_torch)
+    named = named_without_torch(name, options.get("revision"))
+    return Opener().opened(_unfitted(Graph(_unfitted(named), named).pinned()))
 
 
 def _unfitted(named: Pretrained) -> Model:

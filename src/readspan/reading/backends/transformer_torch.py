@@ -10,7 +10,8 @@ import torch
 from numpy.typing import NDArray
 
 from readspan.errors import ReadspanError
-from readspan.reading.backends.subwords import Transformer, plain_tokenizer
+from readspan.reading.backends.subwords import Transformer
+from readspan.text.word_pieces import SubwordTokenizer
 
 
 class TorchTransformer:
@@ -44,7 +45,7 @@ class TorchTransformer:
         count = 512 if count < 0 else count if padding is None else count - padding - 1
         return Transformer(
             self._logits,
-            plain_tokenizer(tokenizer.backend_tokenizer),
+            SubwordTokenizer(tokenizer.backend_tokenizer),
             tokenizer.cls_token_id,
             min(tokenizer.model_max_length, count),
             is_question_first=tokenizer.padding_side == "right",

@@ -19,8 +19,8 @@ from readspan.models.downloads import CONFIG, TOKENIZER, WEIGHTS, files_of
 from readspan.models.manifest import ADAPTER, Cascade, Model, StoredFile
 from readspan.models.storing import store_model, with_full_paths
 from readspan.networks.adapted import AdaptedTransformer
-from readspan.reading.backends.subwords import plain_tokenizer
 from readspan.text.blocks import Context
+from readspan.text.word_pieces import SubwordTokenizer
 from readspan.training.adapters.crops import CropStream, collate_crops
 from readspan.training.distributed import ProcessGroup
 from readspan.training.hardware import Hardware
@@ -56,7 +56,7 @@ def adapt(
     lessons = _mixed(labels, recipe, job.options.on_invalid(console.print))
     torch.manual_seed(recipe.seed)
     with files_of(cascade.reader, keep=True) as files:
-        tokenizer = plain_tokenizer(Tokenizer.from_file(str(files[TOKENIZER])))
+        tokenizer = SubwordTokenizer(Tokenizer.from_file(str(files[TOKENIZER])))
         network = adapted_network(
             Weights(files[WEIGHTS], read_json(files[CONFIG])), recipe, hardware
         )

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 
 from readspan.networks.adapted import AdaptedTransformer, SubwordInputs
-from readspan.reading.backends.subwords import Frame, as_tokenizable, trimmed
 from readspan.text.blocks import Context
 from readspan.text.rendering import Rendering
 from readspan.text.sentences import sentence_ends
 from readspan.text.stems import content_stems
+from readspan.text.word_pieces import SubwordTokenizer
 from readspan.training.batches import Batch
 from readspan.training.lessons import Lesson
 from readspan.training.recipe import Recipe
@@ -36,7 +36,9 @@ class Crop:
 class CropStream:
     """The crops of step `n` depend only on `n` and the recipe."""
 
-    def __init__(self, lessons: Sequence[Lesson], tokenizer: Any, recipe: Recipe) -> None:
+    def __init__(
+        self, lessons: Sequence[Lesson], tokenizer: SubwordTokenizer, recipe: Recipe
+    ) -> None:
         self._lessons, self._tokenizer, self._recipe = lessons, tokenizer, recipe
         self._pool = lru_cache(1)(self._draw_pool)
 
@@ -65,17 +67,16 @@ class CropStream:
             question = question.lower().rstrip("? ")
         focus = span or _likeliest_sentence(question, context)
         rendering = Rendering.of(context)
-        text = as_tokenizable(rendering.text)
-        encoding = self._tokenizer.encode(text, add_special_tokens=False)
-        edges = np.array([trimmed(text, *each) for each in encoding.offsets], np.int64)
+        tokens = self._tokenizer.tokens(rendering.text)
+        edges = np.array([token[1:] for token in tokens], np.int64)
         offsets, _ = rendering.in_context(edges.reshape(-1, 2))
         is_edge = offsets[:, 0] < offsets[:, 1]
         inside = np.flatnonzero(is_edge & (offsets[:, 0] < focus[1]) & (focus[0] < offsets[:, 1]))
         titles = int(is_edge.argmax()) if context.titles else 0
         first, last = (int(inside[0]), int(inside[-1])) if len(inside) else (titles, titles)
-        frame = Frame.of(question, self._tokenizer)
+        frame = self._tokenizer.frame(question)
         kept = self._kept(titles, first, last, len(edges), rng)
-        ids, kinds = frame.around([encoding.ids[at] for at in kept])
+        ids, kinds = frame.around([tokens[at].id for at in kept])
         marks = [True] + [False] * (len(ids) - 1)
         marks[frame.at : frame.at + len(kept)] = is_edge[kept].tolist()
         if not (span and len(inside) and last in kept):
