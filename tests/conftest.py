@@ -87,6 +87,7 @@ def write_towns(folder):
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("READSPAN_MODEL", "fast")  # Even after a test has fetched `best`.
         yield
 
 

@@ -1,6 +1,7 @@
 """The committed quick runs of the report's systems."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -16,13 +17,19 @@ REFERENCE = PROJECT / "reference"
 
 
 @pytest.mark.parametrize("name", [*SYSTEMS, "ensemble"])
-def test_each_model_answers_and_has_the_scores_that_the_docs_give(name):
+def test_each_model_answers(name):
     reader = Reader.load(REFERENCE / name, min_score=0)
     context = "The Forth Bridge, west of Edinburgh, opened in 1890 after eight years of work."
     assert reader.answer("When did the bridge open?", context).text == "1890"
-    scores = Model.open(REFERENCE / name).scores
+
+
+def test_the_fastest_model_has_the_scores_that_the_docs_give(cli, shared):
+    """The others take minutes. benchmarks/reference.py recomputes them all."""
+    dev = shared / "squad2-dev.json.gz"
+    scores = json.loads(cli("evaluate", dev, "--model", REFERENCE / "bidaf", "--json").stdout)
     manual = (PROJECT / "docs" / "reproduction.md").read_text("utf-8")
-    assert f"| `{name}` | {scores['exact']:.2f} / {scores['f1']:.2f} |" in manual
+    given = re.search(r"\| `bidaf` \| ([\d.]+) / ([\d.]+) \|", manual).groups()
+    assert [scores["exact"], scores["f1"]] == pytest.approx([*map(float, given)], abs=0.15)
 
 
 def test_the_ensemble_links_to_its_members_and_all_fit_their_budget():

@@ -28,7 +28,7 @@ __version__ = "0.1.0"
 # Each is imported when it is first used, so that a command starts with only what it needs.
 _MODULES = {
     "Answer": "reading.answer",
-    "DocumentAnswer": "documents.answer",
+    "DocumentAnswer": "documents.document_answer",
     "Documents": "documents.collection",
     "QuestionAnsweringPipeline": "integrations.pipeline",
     "Reader": "reader",
