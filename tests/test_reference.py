@@ -23,8 +23,8 @@ def test_each_model_answers(name):
     assert reader.answer("When did the bridge open?", context).text == "1890"
 
 
-def test_the_fastest_model_has_the_scores_that_the_docs_give(cli, shared):
-    """The others take minutes. benchmarks/reference.py recomputes them all."""
+def test_a_model_has_the_scores_that_the_docs_give(cli, shared):
+    """One stands for all, which would take too long. benchmarks/reference.py scores each."""
     dev = shared / "squad2-dev.json.gz"
     scores = json.loads(cli("evaluate", dev, "--model", REFERENCE / "bidaf", "--json").stdout)
     manual = (PROJECT / "docs" / "reproduction.md").read_text("utf-8")
