@@ -54,6 +54,14 @@ def test_text_after_an_inline_picture_is_read_once(blocks, kind):
         assert blocks(message.as_bytes(), "mail")[1:] == ["Before.", "After."]
 
 
+def test_a_file_inside_the_html_version_is_read_though_that_has_no_words():
+    file = MIMEText("It costs £90.", _charset="utf-8")
+    file.add_header("Content-Disposition", "inline", filename="quote.txt")
+    mixed = MIMEMultipart(_subparts=[MIMEText("<p>", "html"), file])
+    both = MIMEMultipart("alternative", _subparts=[MIMEText("Hello."), mixed])
+    assert titles_of("It costs £90.", both.as_bytes()) == ("(no subject) > quote.txt",)
+
+
 def test_a_forwarded_message_is_read_however_it_is_wrapped():
     inner = mail_of("Quote", "It costs £90.")
     wrapped = MIMEMultipart(_subparts=[MIMEMultipart(_subparts=[MIMEMessage(inner)])])

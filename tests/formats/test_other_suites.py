@@ -90,6 +90,13 @@ def test_a_file_that_was_cut_short_is_named_as_damaged(name):
         parse(data[:900], kind)
 
 
+def test_a_doc_with_a_password_is_named_as_encrypted():
+    data = bytearray(file("lease.doc")[0])
+    data[data.index(b"\xec\xa5") + 11] |= 1  # The flag fEncrypted, in the document's header.
+    with pytest.raises(UnreadableError, match=r"^encrypted"):
+        parse(bytes(data), "office97")
+
+
 def test_rich_text_has_a_limit_on_nesting():
     with pytest.raises(UnreadableError, match="the limit is 1,000 open braces"):
         parse(rb"{\rtf1 " + b"{" * 10**6, "rtf")

@@ -130,16 +130,19 @@ def test_strict_files_and_escaped_characters_are_read(blocks):
     assert blocks(data, "workbook") == ["Town: Old Leeds"]
 
 
-def test_a_formula_without_a_result_is_named_and_keeps_its_place(blocks):
-    with xlsxwriter.Workbook(file := io.BytesIO()) as book:  # It stores 0 for every result.
-        sheet = book.add_worksheet()
-        sheet.write_row(0, 0, ["Who", "Price", "Total"])
-        sheet.write_row(1, 0, ["Ann", 4, "=B2*3"])
-    for data in (file.getvalue(), book_of("Who|Price|Total/Ann|4|=B2*3")):
-        assert blocks(data, "workbook")[-1] == "Who: Ann; Price: 4; Total: not calculated"
-        assert "formulas have no stored result" in parse(data, "workbook").warning
+def test_a_sheet_whose_formulas_have_no_result_is_named_and_not_read():
+    with pytest.raises(UnreadableError, match="formulas have no stored result in sheet 'Sheet'"):
+        parse(book_of("Who|Price|Total/Ann|4|=B2*3"), "workbook")
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:  # It stores 0 unless it is told.
+        book.add_worksheet("Bill").write_row(0, 0, ["Total", "=4*3"])
+        sheet = book.add_worksheet("Told")
+        sheet.write_formula(0, 0, "=4*3", None, 12)
+        sheet.write_formula(1, 0, "=4-4", None, 0)
+    document = parse(file.getvalue(), "workbook")
+    assert document.text.split() == ["Told", "12", "0"]
+    assert "no stored result in sheet 'Bill'." in document.warning
     calculated = parse(edited(file.getvalue(), (rb'fullCalcOnLoad="1"', b"")), "workbook")
-    assert (calculated.text[-8:], calculated.warning) == ("Total: 0", "")
+    assert ("Total: 0" in calculated.text, calculated.warning) == (True, "")
 
 
 def test_a_merged_range_makes_no_cells(blocks):

@@ -81,7 +81,7 @@ def _file_name(part: EmailMessage) -> str:
 def _leaves(part: Any) -> Iterator[EmailMessage]:
     """Yield the texts and files that a mail program shows, in order, but not a page's pictures."""
     if part.get_content_maintype() != "multipart":
-        is_inline = part["Content-ID"] and not part.is_attachment()
+        is_inline = "Content-ID" in part and not part.is_attachment()
         is_decoration = is_inline and part.get_content_maintype() == "image"
         if not is_decoration and not _NO_DOCUMENT.fullmatch(part.get_content_type()):
             yield part
@@ -89,7 +89,8 @@ def _leaves(part: Any) -> Iterator[EmailMessage]:
         yield part
     elif part.get_content_subtype() == "alternative":  # The richest comes last.
         versions = [list(_leaves(version)) for version in part.iter_parts()]
-        yield from next(filter(_has_words, reversed(versions)), [])
+        yield from filter(_is_body, next(filter(_has_words, reversed(versions)), []))
+        yield from (leaf for version in versions for leaf in version if _file_name(leaf))
     else:
         yield from (leaf for inner in part.iter_parts() for leaf in _leaves(inner))
 
@@ -108,6 +109,8 @@ def _text(part: EmailMessage) -> str:
     if not _MISLABELLED.fullmatch(label := part.get_content_charset("")):
         with suppress(LookupError, ValueError):
             return str(data.decode(label, "replace")).translate(_AS_WINDOWS)
+    if b"\0" in data:  # UTF-16, or no text at all.
+        return decode(data)
     with suppress(UnicodeDecodeError):
         return str(data.decode())
     is_utf8 = "utf" in label and not data.decode("utf-8", "ignore").isascii()

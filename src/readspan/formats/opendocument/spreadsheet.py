@@ -8,7 +8,7 @@ from copy import deepcopy
 
 from readspan.formats.office import Element, Package
 from readspan.formats.opendocument.looks import Looks, is_hidden, name_of, settings_of
-from readspan.formats.workbook.sheet import MOST_COLUMNS, NOT_CALCULATED, Look, Sheet
+from readspan.formats.workbook.sheet import MOST_COLUMNS, Look, Sheet
 
 _DATE_IN_DIGITS = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 _READ = ("automatic-styles", "table", "table-column", "table-row")
@@ -30,8 +30,8 @@ def sheets_of(package: Package, styles: list[Element]) -> Iterator[Sheet]:
             columns = range(len(column_styles), min(len(column_styles) + times, MOST_COLUMNS))
             sheet.hidden_columns.update(columns if is_hidden(own) else ())
             column_styles += [own.get("default-cell-style-name")] * len(columns)
-        else:
-            if is_hidden(own) or is_hidden(looks.of(next(element.iterancestors("{*}table")))):
+        elif not is_hidden(looks.of(next(element.iterancestors("{*}table")))):
+            if is_hidden(own):
                 sheet.hidden_rows.update(range(row, row + min(times, 2**20)))
             elif element.xpath("*/* | */@*[local-name()='formula']"):
                 for at in range(row, row + min(times, 2**20)):
@@ -47,10 +47,12 @@ def _add_row(
         own = settings_of(cell)
         times = min(int(own.get("number-columns-repeated", 1)), MOST_COLUMNS)
         if name_of(cell) == "table-cell" and (len(cell) or "formula" in own):
+            is_blank = not len(cell) and "value-type" not in own
+            sheet.lacks_results |= is_blank and sheet.shows(row, column)
             default = column_styles[column] if column < len(column_styles) else None
             look = looks.of_style(own.get("style-name", default))
-            text = _shown(cell, own, " ".join(looks.text(p, look) for p in cell.iterfind("{*}p")))
-            for at in range(column, column + times):
+            text = _shown(own, " ".join(looks.text(p, look) for p in cell.iterfind("{*}p")))
+            for at in range(column, column + times) if text else ():
                 is_bold = look.get("font-weight") == "bold"
                 sheet.add(row, at, text, Look(is_bold=is_bold), is_number=False)
             down, across = (int(own.get(f"number-{n}-spanned", 1)) for n in ("rows", "columns"))
@@ -59,9 +61,7 @@ def _add_row(
         column += times
 
 
-def _shown(cell: Element, own: dict[str, str], text: str) -> str:
-    if "formula" in own and not len(cell) and "value-type" not in own:
-        return NOT_CALCULATED
+def _shown(own: dict[str, str], text: str) -> str:
     with suppress(ValueError):  # Spelled out, since "3/4/24" could be in March or in April.
         day = datetime.date.fromisoformat(own.get("date-value", "")[:10])
         return _DATE_IN_DIGITS.sub(f"{day.day} {day:%B %Y}", text, count=1)

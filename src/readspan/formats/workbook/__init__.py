@@ -14,7 +14,7 @@ from openpyxl.utils.datetime import from_ISO8601, to_excel
 from readspan.formats.document import Document
 from readspan.formats.office import Element, Package, R, is_on
 from readspan.formats.raised import with_raised
-from readspan.formats.workbook.sheet import MOST_COLUMNS, NOT_CALCULATED, Look, Sheet, workbook_of
+from readspan.formats.workbook.sheet import MOST_COLUMNS, Look, Sheet, workbook_of
 
 # How Excel writes a character that XML cannot hold.
 _ESCAPE = re.compile(r"_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_")
@@ -48,6 +48,7 @@ class _Workbook:
 
     def _sheet(self, name: str, part: str) -> Sheet:
         sheet, row = Sheet(name), -1
+        results = set[str | None]()  # Those of its formulas.
         for element in self._package.stream(part, "{*}col", "{*}row", "{*}mergeCell"):
             tag, is_hidden = element.tag.rpartition("}")[2], is_on(element.get("hidden"))
             if tag == "mergeCell":
@@ -60,28 +61,29 @@ class _Workbook:
             elif tag == "row":
                 row = int(element.get("r", row + 2)) - 1
                 sheet.hidden_rows.update([row] * is_hidden)
-                self._add_row(sheet, row, element)
+                results.update(self._add_row(sheet, row, element))
+        sheet.lacks_results = None in results or (self._awaits_results and results == {"0"})
         return sheet
 
-    def _add_row(self, sheet: Sheet, row: int, cells: Element) -> None:
-        column = -1
+    def _add_row(self, sheet: Sheet, row: int, cells: Element) -> list[str | None]:
+        """Give the stored result of each formula that is shown, or None where it has none."""
+        column, results = -1, []
         for cell in cells:
             letters = cell.get("r", "").rstrip("0123456789")
             column = column_index_from_string(letters) - 1 if letters else column + 1
             if len(cell) and (look := self._looks.get(cell.get("s", "0"), Look())):
-                stored, is_number = self._stored(cell)
+                inside = {child.tag.rpartition("}")[2]: child for child in cell}
+                stored, is_number = self._stored(kind := cell.get("t", "n"), inside)
                 sheet.add(row, column, stored, look, is_number=is_number)
+                if "f" in inside and sheet.shows(row, column):
+                    results.append(stored if stored or (kind == "str" and "v" in inside) else None)
+        return results
 
-    def _stored(self, cell: Element) -> tuple[str, bool]:
+    def _stored(self, kind: str, inside: dict[str, Element]) -> tuple[str, bool]:
         """Give a cell's value, and whether it is a number."""
-        inside = {child.tag.rpartition("}")[2]: child for child in cell}
-        kind, value = cell.get("t", "n"), inside["v"].text or "" if "v" in inside else None
         if "is" in inside:
             return _text(inside["is"]), False
-        if "f" in inside:
-            is_missing = value is None or (not value and kind != "str")
-            if is_missing or (self._awaits_results and value in ("", "0")):
-                return NOT_CALCULATED, False
+        value = inside["v"].text if "v" in inside else None
         if not value or kind == "n":
             return value or "", True
         if kind == "d":

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from readspan.errors import UnreadableError
 from readspan.formats.document import Document
 from readspan.formats.number_formats import shown_number, shown_text
 from readspan.formats.parts import Part, document_of
@@ -15,8 +16,6 @@ from readspan.formats.tables import EMPTY_CELL, TableCell
 from readspan.text.blocks import Kind
 
 MOST_COLUMNS = 16_384
-# Stands for a formula's missing result, so that the cell beside it is not taken for the answer.
-NOT_CALCULATED = "not calculated"
 # Cells are counted against the limit on text as they are read, before the slow work of formatting
 # them. Each is followed by "; ", and few numbers are shown with fewer digits than this.
 _BETWEEN_CELLS, _FEW_DIGITS = 2, 6
@@ -37,13 +36,17 @@ class Sheet:
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     merged: list[tuple[range, range]] = field(default_factory=list)  # Rows and columns.
-    uncalculated: int = 0
+    # Whether it shows a formula that has no stored result. Such a sheet is not read, since the
+    # cell beside that one would be taken for the answer.
+    lacks_results: bool = False
     length: int = 0
 
+    def shows(self, row: int, column: int) -> bool:
+        return row not in self.hidden_rows and column not in self.hidden_columns
+
     def add(self, row: int, column: int, stored: str, look: Look, *, is_number: bool) -> None:
-        if stored and row not in self.hidden_rows and column not in self.hidden_columns:
+        if stored and self.shows(row, column):
             self.rows.setdefault(row, {})[column] = stored, is_number, look
-            self.uncalculated += stored is NOT_CALCULATED
             self.length += _BETWEEN_CELLS + len(stored[:_FEW_DIGITS] if is_number else stored)
             check_length(self.length)
 
@@ -53,11 +56,14 @@ def workbook_of(sheets: Iterable[Sheet]) -> Document:
     for sheet in sheets:
         read.append(sheet)
         check_length(length := length + sheet.length)
-    document = document_of(part for sheet in read if sheet.rows for part in _parts(sheet))
-    if count := sum(sheet.uncalculated for sheet in read):
-        cause = f"formulas have no stored result, in {count:,} of its cells"
-        return replace(document, warning=f"partly read: {cause}. Open it in Excel and save it")
-    return document
+    whole = (sheet for sheet in read if sheet.rows and not sheet.lacks_results)
+    document = document_of(part for sheet in whole for part in _parts(sheet))
+    if not (names := ", ".join(repr(sheet.name) for sheet in read if sheet.lacks_results)):
+        return document
+    cause = f"formulas have no stored result in sheet {names}. Open it in Excel and save it"
+    if not document.text:
+        raise UnreadableError(f"not calculated: {cause}")
+    return replace(document, warning=f"partly read: {cause}")
 
 
 def _parts(sheet: Sheet) -> Iterator[Part]:
