@@ -1,6 +1,7 @@
 """Two runs at once, a full disk, a lost cache and an interrupt each lose nothing."""
 
 import os
+import re
 import resource
 import signal
 import sqlite3
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from readspan import Documents
+from readspan import Documents, ReadspanError
 from readspan.outputs import claim_files, claim_folder
 
 QUESTION, BRIDGE = "When did the bridge open?", "The Forth Bridge opened in 1890."
@@ -54,11 +55,28 @@ def test_a_second_run_on_one_output_is_refused(refusal, writers, tmp_path):
 def test_a_full_disk_gives_one_line_and_keeps_the_earlier_file(cli, writers, tmp_path):
     for name, command in list(writers.items())[:-1]:
         if (out := tmp_path / "out" / name).suffix:
-            out.write_text("earlier")
+            assert cli(*command, out).returncode == 0
+            earlier = out.read_bytes()
         done = cli(*command, out, preexec_fn=room_for(120))
         assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
-        assert not out.suffix or out.read_text() == "earlier"
+        assert "earlier output" not in done.stderr
+        assert not out.suffix or out.read_bytes() == earlier
     assert not [path for path in tmp_path.rglob(".*") if path.suffix in (".partial", ".lock")]
+
+
+def test_no_command_replaces_a_file_that_it_did_not_write(refusal, writers, towns, tmp_path):
+    own = {".jsonl": '{"file": "a.txt", "id": 1}\n', ".json": (towns / "dev.json").read_text()}
+    for name, command in list(writers.items())[:5]:
+        (out := tmp_path / "out" / name).write_text(text := own.get(Path(name).suffix, "<p>Mine"))
+        assert re.search("not an earlier output|left as it is", refusal(*command, out))
+        assert out.read_text() == text
+
+
+def test_a_loop_of_links_is_no_output(tmp_path):
+    (out := tmp_path / "a").symlink_to("a")
+    for claim in (claim_files([out], []), claim_files([out / "b"], []), claim_folder(out)):
+        with pytest.raises(ReadspanError, match="in a loop"), claim:
+            pass
 
 
 def test_an_output_is_checked_first_and_keeps_its_permissions(cli, refusal, towns, tmp_path):

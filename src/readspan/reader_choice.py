@@ -14,11 +14,6 @@ from readspan.reader import Reader
 from readspan.reading.answer import Answer
 
 _PAIRS_A_TASK = 64
-# The fingerprints of the bundled models of each release.
-_RELEASED = {
-    "fast": ("7d2ce31242f51e0c837390d7eaa90b6b14ae2adadb88505be95094ea09ce4ef8",),
-    "accurate": ("22e537dc6ec5c37321ebbc04a2737a523637c053443f764f4b4c5cd9bab5c761",),
-}
 
 
 @dataclass(frozen=True)
@@ -35,11 +30,6 @@ class ReaderChoice:
         choice = cls(name, min_score, _fingerprint(name))
         choice.load()
         return choice
-
-    @property
-    def lineage(self) -> list[str]:
-        """Give its fingerprint, and then those that its name had in earlier releases."""
-        return list(dict.fromkeys([self.fingerprint, *_RELEASED.get(self.model, ())]))
 
     def load(self) -> Reader:
         return _load(self)

@@ -14,8 +14,8 @@ from python_calamine import CalamineWorkbook
 from readspan import ReadspanError
 from readspan.extraction.extractor import Extraction, extract
 from readspan.extraction.fields import Field, read_fields
-from readspan.extraction.output import Table, write_table
 from readspan.extraction.progress import progress_file
+from readspan.extraction.sheet.merging import read_grid
 from readspan.reader_choice import ReaderChoice
 
 FILES = Path(__file__).parents[1] / "formats/files"
@@ -119,9 +119,14 @@ CELLS = ["=1+1", "007", "+44 20", "@SUM(A1)", "1e5", "http://example.org", "<r>&
 
 
 def test_cells_stay_text(tmp_path):
-    rows = [{"answer": cell, "score": 0.5} for cell in CELLS]
     for name in ("t.xlsx", "t.csv"):
-        write_table(Table(tmp_path / name, ["answer", "score"]), rows)
+        grid = read_grid(tmp_path / name, b"")
+        for column in ("answer", "score"):
+            grid.add_column(column, is_shown=True)
+        for cell in CELLS:
+            grid.set(line := grid.add_row(), "answer", cell)
+            grid.set(line, "score", 0.5)
+        grid.save()
     sheet = CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_index(0).to_python()
     assert sheet[1:] == [[cell, 0.5] for cell in CELLS]
     with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -139,6 +144,7 @@ def test_a_fields_file_reads_however_it_was_saved(tmp_path, encoding):
     ("text", "cause"),
     [
         ("", "from 1 to"),
+        pytest.param("a = " + "[" * 2000 + "]" * 2000, "nested too deeply", id="deep"),
         ("a = “Who?”", "straight quotes"),
         ("a = 3", "field 'a' must be a question"),
         ("a = []", "field 'a' must be a question"),

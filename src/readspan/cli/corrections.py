@@ -7,10 +7,11 @@ from pathlib import Path
 
 from readspan.cli.console import progress_bar, warn
 from readspan.datasets.loading import LoadOptions
+from readspan.errors import ReadspanError
 from readspan.evaluation.corrected_sheets import score_sheet
 from readspan.extraction.corrected import read_corrected
 from readspan.extraction.fields import read_fields
-from readspan.extraction.learning.validation import learn_fields
+from readspan.extraction.learning.validation import LEAST_ROWS, learn_from_rows
 from readspan.extraction.tallies import format_sheet_scores
 from readspan.models.opening import open_model
 from readspan.models.storing import check_no_model, store_model
@@ -23,7 +24,13 @@ def evaluate_sheet(
     sheet: Path, fields_file: Path, reader: ReaderChoice, options: LoadOptions, *, as_json: bool
 ) -> None:
     fields, invalid = read_fields(fields_file), options.on_invalid(warn)
-    scores = score_sheet(read_corrected(sheet, fields, invalid), fields, reader, invalid)
+    rows = read_corrected(sheet, fields, invalid, warn)
+    scores = score_sheet(rows, fields, reader, invalid)
+    if partial := sum(len(row.truths) < len(fields) for row in rows):
+        warn(
+            f"In {partial:,} of {len(rows):,} rows only some cells count. If those were singled "
+            "out as wrong, the scores are too low: put an x under `checked` in whole rows."
+        )
     print(json.dumps(scores, indent=2) if as_json else format_sheet_scores(scores))
 
 
@@ -33,9 +40,14 @@ def learn_from_sheets(
     fields, invalid = read_fields(fields_file), options.on_invalid(warn)
     with claim_folder(out), progress_bar("Learning fields") as progress:
         check_no_model(out)
-        rows = [row for sheet in sheets for row in read_corrected(sheet, fields, invalid)]
+        rows = [row for sheet in sheets for row in read_corrected(sheet, fields, invalid, warn)]
         opened = open_model(start_from)
-        learned, scores = learn_fields(rows, fields, Reader.of(opened), invalid, progress)
+        learned, scores = learn_from_rows(rows, fields, Reader.of(opened), invalid, progress)
+        if left := ", ".join(repr(name) for name in fields if name not in learned):
+            problem = f"Learning {left} takes {LEAST_ROWS} checked rows. About 25 work well."
+            if not learned:
+                raise ReadspanError(problem)
+            warn(problem)
         store_model(replace(opened.model, fields=opened.model.fields | learned), out)
     print(format_sheet_scores(scores))
     warn(f"The model is in {out}. Each row was held out for these scores.")

@@ -18,7 +18,7 @@ from readspan.datasets.writing import check_layout, write_examples
 from readspan.errors import ReadspanError
 from readspan.evaluation.label_checks import check_files
 from readspan.files import write_atomically
-from readspan.outputs import claim_files
+from readspan.outputs import claim_files, is_converted, is_vectors
 from readspan.text.glove import DEFAULT_WORDS, TABLE_SUFFIX, build_exact_table, build_table
 
 data = typer.Typer(help="Download, check, convert and prepare data.", rich_markup_mode=None)
@@ -68,7 +68,7 @@ def convert(
 ) -> None:
     """Write a file of questions in a standard layout, with its offsets repaired."""
     check_layout(out)
-    with claim_files([out], [source]):
+    with claim_files([out], [source], own=is_converted):
         dataset = load_dataset(source, LoadOptions.of(columns, skip_invalid, blank))
         examples = dataset.usable(Use.TRAINING, skip_invalid=skip_invalid)
         write_examples(out, examples)
@@ -89,7 +89,7 @@ def vectors(
     """Build a table of word vectors, for train --vectors."""
     if out.suffix != TABLE_SUFFIX:
         raise ReadspanError(f"The table's name must end in {TABLE_SUFFIX}, and {out} does not.")
-    with claim_files([out], [glove]):
+    with claim_files([out], [glove], own=is_vectors):
         table = build_exact_table(glove, words=words) if exact else build_table(glove, words)
         write_atomically(out, table.to_bytes())
     warn(f"Wrote the first {len(table.words):,} words to {out}.")

@@ -31,7 +31,7 @@ from readspan.evaluation.metrics import check_complete, format_scores, official_
 from readspan.evaluation.predictions import Prediction, read_predictions
 from readspan.files import write_atomically
 from readspan.models.manifest import BUNDLED_MODELS
-from readspan.outputs import claim_files
+from readspan.outputs import claim_files, is_report
 from readspan.reader import Reader
 from readspan.reader_choice import ReaderChoice
 
@@ -72,7 +72,7 @@ def evaluate(
     files = [name for name in names if isinstance(name, Path)]
     if (predictions and model != "fast") or (files == names and min_score is not None):
         raise ReadspanError("--predictions is scored as it stands: drop --model and --min-score.")
-    with claim_files([report], [data, *files]):
+    with claim_files([report], [data, *files], own=is_report):
         labelled = read_labelled([data], Use.SCORING, options, documents, warn)
         check_documents_used(documents, labelled)
         if labelled.sets and files:

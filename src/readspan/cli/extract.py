@@ -14,7 +14,9 @@ from readspan.reader_choice import ReaderChoice
 def extract(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")],
     fields: Annotated[Path, typer.Option(help='A TOML file of name = "question" lines.')],
-    out: Annotated[Path, typer.Option("--out", "-o", help="The .xlsx, .csv or .jsonl to write.")],
+    out: Annotated[
+        Path, typer.Option("--out", "-o", help="The .xlsx, .csv or .jsonl to write or update.")
+    ],
     review_below: Annotated[
         float | None,
         typer.Option(
@@ -25,7 +27,7 @@ def extract(
     min_score: MinScoreOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
-    """Ask each document the same questions. The same command resumes a run that was stopped."""
+    """Ask each document the same questions. Run again, it keeps corrections and adds new files."""
     from readspan.extraction import extractor  # Kept out of the start-up time of `ask`.
 
     reader = ReaderChoice.of(model, min_score)

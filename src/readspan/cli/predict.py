@@ -18,7 +18,7 @@ from readspan.cli.options import (
 from readspan.datasets.loading import LoadOptions, Use, read_examples
 from readspan.evaluation.predictions import write_predictions
 from readspan.files import write_json
-from readspan.outputs import claim_files
+from readspan.outputs import claim_files, is_predictions
 from readspan.reader import Reader
 from readspan.reader_choice import ReaderChoice, answer_on_cluster
 
@@ -39,7 +39,7 @@ def predict(
     skip_invalid: SkipOption = False,
 ) -> None:
     """Answer every question of a data file."""
-    with claim_files([out, na_probs], [data]):
+    with claim_files([out, na_probs], [data], own=is_predictions):
         examples = read_examples(
             data, Use.ASKING, LoadOptions.of(columns, skip_invalid, False), warn
         )

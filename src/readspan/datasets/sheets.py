@@ -3,15 +3,12 @@
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, repeat
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from readspan.datasets.columns import find_columns, settle_columns
 from readspan.errors import ReadspanError
-from readspan.files import read_text
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 # The header is looked for among this many rows, since a title may stand above it.
@@ -69,46 +66,6 @@ def read_workbook(
             note(f"the sheet {name!r} has no question and context columns, and is not read")
         else:
             yield from _records(rows, chosen, str(path), f"sheet {name!r}, " * (len(tables) > 1))
-
-
-def read_named_rows(path: Path, names: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Read the table whose header has these names. Give each row's number, and its cells by their
-    headings in lower case.
-    """
-    tables: list[list[list[Any]]]
-    if path.suffix.lower() in WORKBOOKS:
-        tables = list(_sheets(path).values())
-    elif path.suffix.lower() == ".jsonl":
-        tables = [_json_lines(path)]
-    else:
-        text = read_text(path)
-        csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-        each = (csv.reader(io.StringIO(text, newline=""), delimiter=mark) for mark in ",;\t")
-        tables = [list(rows) for rows in each]
-    wanted = [name.casefold() for name in names]
-    headers = [
-        (table, at, [str(cell).strip().casefold() for cell in row])
-        for table in tables
-        for at, row in enumerate(table[:_HEADER_ROWS] or [[]])
-    ]
-    table, at, header = max(headers, key=lambda each: len(set(wanted) & set(each[2])))
-    for name, key in zip(names, wanted, strict=True):
-        if header.count(key) != 1:
-            raise ReadspanError(f"{path} needs one column {name!r}, and has {header.count(key)}.")
-    for number, row in enumerate(table[at + 1 :], at + 2):
-        if any(str(cell).strip() for cell in row[len(header) :]):
-            raise ReadspanError(f"{path}, row {number}: {_TOO_MANY_CELLS}")
-        if any(str(cell).strip() for cell in row):
-            yield number, dict(zip(header, chain(row, repeat("")), strict=False))
-
-
-def _json_lines(path: Path) -> list[list[Any]]:
-    try:
-        rows = msgspec.json.Decoder(dict[str, Any]).decode_lines(read_text(path))
-    except msgspec.DecodeError as error:
-        raise ReadspanError(f"{path} is not JSON Lines of objects: {error}.") from error
-    header = list(dict.fromkeys(name for row in rows for name in row))
-    return [header, *(["" if row.get(n) is None else row[n] for n in header] for row in rows)]
 
 
 def _sheets(path: Path) -> dict[str, list[list[Any]]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from readspan.documents.answering import Query, rank_candidates
@@ -42,11 +42,14 @@ class OneDocument:
         queries = (Query(question, also=also, is_thorough=True) for question in field.ask)
         return [rank_candidates(reader, self.index, query) for query in queries]
 
-    def readings(self, field: Field, text: str) -> tuple[Value, ...]:
-        if field.type == "text":
-            return ()
+    def localised(self, field: Field) -> Field:
+        """Unless the field sets the order of day and month, this document's dates decide it."""
         is_open = field.type == "date" and field.day_first is None
-        return readings(field.type, text, self._day_first if is_open else field.day_first)
+        return replace(field, day_first=self._day_first) if is_open else field
+
+    def readings(self, field: Field, text: str) -> tuple[Value, ...]:
+        is_typed = field.type != "text"
+        return readings(field.type, text, self.localised(field).day_first) if is_typed else ()
 
     def meaning(self, field: Field, text: str) -> Hashable:
         """Give what is the same for every mention of one value."""

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
@@ -9,11 +10,12 @@ from typing import Any, TypeAlias, get_args
 import msgspec
 
 from readspan.errors import ReadspanError, explained
-from readspan.files import read_text
+from readspan.files import read_text, write_atomically
 from readspan.text.limits import check_pair
 from readspan.values.meanings import ValueType
 
 MOST_FIELDS = 1_000
+SEALS = "readspan"  # The column by which a person's cells are told from readspan's.
 _EXAMPLE = 'due_date = "When is the payment due?"'
 _SETTINGS = ("ask", "type", "many", "day_first")
 _ENDINGS = ("", "_status", "_score", "_review", "_page", "_evidence")
@@ -37,6 +39,8 @@ Fields: TypeAlias = dict[str, Field]
 def read_fields(path: Path) -> Fields:
     try:
         entries = tomllib.loads("\n".join(read_text(path).splitlines()))
+    except RecursionError as error:
+        raise ReadspanError(f"{path} is nested too deeply. Write lines like {_EXAMPLE}.") from error
     except tomllib.TOMLDecodeError as error:
         raise ReadspanError(
             f"{path} is not valid TOML: {error}. Write lines like {_EXAMPLE}, "
@@ -44,16 +48,41 @@ def read_fields(path: Path) -> Fields:
         ) from error
     if not 0 < len(entries) <= MOST_FIELDS:
         raise ReadspanError(f"{path} must have from 1 to {MOST_FIELDS:,} lines like {_EXAMPLE}.")
-    fields = {name: _field(value, f"{path}, field {name!r}") for name, value in entries.items()}
-    name, count = Counter(columns(fields)).most_common(1)[0]
+    return as_fields(entries, str(path))
+
+
+def write_fields(path: Path, fields: Fields) -> None:
+    """Leave the file's comments, and the fields that have not changed, as they are."""
+    import tomlkit  # Only the review page writes fields.
+
+    document = tomlkit.parse(read_text(path) if path.exists() else "")
+    for name in [name for name in document if name not in fields]:
+        del document[name]
+    for name, field in fields.items():
+        if name not in document or _field(document.unwrap()[name], name) != field:
+            defaults = vars(Field(())).items()
+            table = {
+                key: value for key, value in vars(field).items() if (key, value) not in defaults
+            }
+            document[name] = table | {"ask": field.ask[0] if len(field.ask) == 1 else [*field.ask]}
+    write_atomically(path, tomlkit.dumps(document).encode())
+
+
+def as_fields(entries: Mapping[str, Any], place: str) -> Fields:
+    fields = {name: _field(value, f"{place}, field {name!r}") for name, value in entries.items()}
+    name, count = Counter(map(str.casefold, columns(fields))).most_common(1)[0]
     if count > 1:
-        raise ReadspanError(f"{path}: the table has a column {name!r} already. Rename that field.")
+        raise ReadspanError(f"{place}: the table has a column {name!r} already. Rename that field.")
     return fields
 
 
 def columns(fields: Fields) -> list[str]:
     named = (name + ending for name in fields for ending in endings(name, fields))
-    return ["file", "status", "reason", *named]
+    return ["file", "status", "reason", *named, SEALS, checked_column(fields)]
+
+
+def checked_column(fields: Fields) -> str:
+    return "row_checked" if "checked" in map(str.casefold, fields) else "checked"
 
 
 def endings(name: str, fields: Fields) -> list[str]:

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from readspan.extraction.corrected import count_right
+from readspan.extraction.asking import letters, plain_words
 from readspan.extraction.fields import Field
+from readspan.extraction.learned import SAME_F1
+from readspan.text.agreement import words_f1
+from readspan.values.meanings import readings
 
 # Each share, by the counts that it divides.
 _SHARES = {
@@ -15,6 +18,26 @@ _SHARES = {
     "errors_flagged": ("flagged errors", "errors"),
     "flagged": ("flagged", "cells"),
 }
+
+
+def likeness(field: Field, found: str, truth: str) -> float:
+    """Give 1 for the same meaning, and otherwise the word F1 of two values that have none."""
+    if field.type != "text" and (meant := readings(field.type, truth, field.day_first)):
+        read = {value.meaning for value in readings(field.type, found, field.day_first)}
+        return float(any(value.meaning in read for value in meant))
+    if letters(found) == letters(truth):
+        return 1.0
+    return words_f1(plain_words(found), plain_words(truth))
+
+
+def count_right(field: Field, found: Sequence[str], truths: Sequence[str]) -> int:
+    """Count the true values that were found, each by a value of its own."""
+    left = list(found)
+    for truth in truths:
+        best = max(left, key=lambda each: likeness(field, each, truth), default=None)
+        if best is not None and likeness(field, best, truth) >= SAME_F1:
+            left.remove(best)
+    return len(found) - len(left)
 
 
 def count_cell(

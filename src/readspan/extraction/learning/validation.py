@@ -5,7 +5,7 @@ the threshold and the bar for review are fitted to those fillings.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,15 +13,14 @@ from typing import Any
 import numpy as np
 
 from readspan.documents.index.updating import read_entries
-from readspan.errors import ReadspanError
 from readspan.extraction.asking import OneDocument
-from readspan.extraction.corrected import CheckedRow, likeness
+from readspan.extraction.corrected import CheckedRow
 from readspan.extraction.fields import Field, Fields
 from readspan.extraction.learned import SAME_F1, Choice, fill_as_learned, rank_values
 from readspan.extraction.learning.weights import Case, fit_weights
 from readspan.extraction.learning.whereabouts import learn_whereabouts, mentions_of
 from readspan.extraction.proposals import Proposal, propose
-from readspan.extraction.tallies import as_scores, count_cell
+from readspan.extraction.tallies import as_scores, count_cell, likeness
 from readspan.models.manifest import LearnedField
 from readspan.reader import Reader
 from readspan.regression import as_rows, by_name, regress
@@ -50,25 +49,46 @@ class _Trial:
         return filling.score, count_cell(self.field, found, self.truths, is_flagged=is_flagged)
 
 
-def learn_fields(
+Lessons = Sequence[
+    tuple[OneDocument, Sequence[str]]
+]  # Documents, and a field's true values in each.
+
+
+def learn_from_rows(
     rows: Sequence[CheckedRow],
     fields: Fields,
     reader: Reader,
     invalid: Callable[[str], None],
     progress: Callable[[int, int], None],
 ) -> tuple[dict[str, LearnedField], dict[str, Any]]:
-    """Give what was learned, and its scores on the held-out rows."""
-    learned, trials = {}, list[_Trial]()
+    """Like `learn_fields`, but name every value that is not in its document."""
     with ExitStack() as stack:
         read = [(row, stack.enter_context(closing(each))) for row, each in _read(rows, invalid)]
-        # Every value is looked for before any is learned, so that a bad one is named at once.
-        placed = {name: _placed(read, name, field, invalid) for name, field in fields.items()}
-        for name, field in fields.items():
-            learned[name], own = _learn(name, field, placed[name], reader)
+        for row, document in read:
+            for name, truths in row.truths.items():
+                for truth in (t for t in truths if not mentions_of(t, fields[name], document)):
+                    invalid(
+                        f"{row.place}, field {name!r}: {truth[:80]!r} is not in {row.source.name}."
+                    )
+        lessons = {n: [(d, row.truths[n]) for row, d in read if n in row.truths] for n in fields}
+        return learn_fields(lessons, fields, reader, progress)
+
+
+def learn_fields(
+    lessons: Mapping[str, Lessons],
+    fields: Fields,
+    reader: Reader,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> tuple[dict[str, LearnedField], dict[str, Any]]:
+    """Give what was learned, and its held-out scores. A field with too few rows is left out."""
+    learned, trials = {}, list[_Trial]()
+    for done, name in enumerate(lessons, 1):
+        if len(placed := _placed(lessons[name], fields[name])) >= LEAST_ROWS:
+            learned[name], own = _learn(name, fields[name], placed, reader)
             trials += own
-            progress(len(learned), len(fields))
+        progress(done, len(lessons))
     learned = _with_bars(learned, trials)
-    counts = {name: Counter[str]() for name in fields}
+    counts = {name: Counter[str]() for name in learned}
     for trial in trials:
         counts[trial.name] += trial.outcome(learned[trial.name])[1]
     return learned, as_scores(counts)
@@ -88,24 +108,13 @@ def _read(
     return [(row, OneDocument(passages)) for row, passages in readable if passages]
 
 
-def _placed(
-    read: Sequence[tuple[CheckedRow, OneDocument]],
-    name: str,
-    field: Field,
-    invalid: Callable[[str], None],
-) -> _Placed:
+def _placed(lessons: Lessons, field: Field) -> _Placed:
+    """Find the true values in their documents. One that has none of them teaches nothing."""
     placed: _Placed = []
-    for row, document in read:
-        found = {truth: mentions_of(truth, field, document) for truth in row.truths[name]}
-        for truth in (truth for truth, mentions in found.items() if not mentions):
-            invalid(f"{row.place}, field {name!r}: {truth[:80]!r} is not in {row.source.name}.")
-        if any(found.values()) or not found:
-            placed.append((document, list(found), [m for each in found.values() for m in each]))
-    if len(placed) < LEAST_ROWS:
-        raise ReadspanError(
-            f"Learning the field {name!r} takes {LEAST_ROWS} checked rows, and there are "
-            f"{len(placed)}. About 25 work well."
-        )
+    for document, truths in lessons:
+        found = [mention for truth in truths for mention in mentions_of(truth, field, document)]
+        if found or not truths:
+            placed.append((document, list(truths), found))
     return placed
 
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from readspan.documents.index.store import Hit
 from readspan.documents.ranking.candidates import Mention
 from readspan.extraction.asking import OneDocument, letters, plain_words, values_in
-from readspan.extraction.corrected import likeness
 from readspan.extraction.fields import Field
 from readspan.extraction.learned import SAME_F1
 from readspan.extraction.names import find_names
 from readspan.extraction.proposals import neighbours
+from readspan.extraction.tallies import likeness
 from readspan.models.manifest import Whereabouts
 from readspan.text.stems import content_words
 

@@ -1,0 +1,1 @@
+"""The sheet: what `extract` writes, and the one store of what people have corrected."""
