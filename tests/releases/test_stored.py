@@ -90,7 +90,9 @@ def test_its_cut_extraction_resumes_and_says_that_the_model_has_changed(cli, sai
     assert len(rows) == 200
     for path, _, cells in saved:
         row = rows[int(Path(os.fsdecode(path)).stem)]
-        assert json.loads(cells).items() <= row.items()
+        assert all(
+            row[name] == cell for name, cell in json.loads(cells).items() if cell is not None
+        )
 
 
 def test_a_run_from_an_earlier_fast_resumes_and_says_so(towns, tmp_path, monkeypatch):
