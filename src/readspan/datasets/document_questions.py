@@ -37,9 +37,9 @@ class QuestionSet:
     questions: Sequence[DocumentQuestion]
 
     def split(self, share: float) -> tuple["QuestionSet", "QuestionSet"]:
-        """Give the rest, and about this share of the questions, on files of their own.
+        """Split into training questions and about this share held out, on different files.
 
-        No seed decides it, so that every network of an ensemble leaves out the same.
+        It takes no seed, so that every network of an ensemble holds out the same ones.
         """
         has_files = len({q.file for q in self.questions} - {None}) > 1
         keys = {q: (has_files and q.file) or q.question for q in self.questions}

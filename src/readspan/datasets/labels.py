@@ -10,7 +10,7 @@ from readspan.datasets.literals import looks_like_literal, parse_literal
 from readspan.errors import ReadspanError
 
 _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
-# What people type for "no answer". One that the context has too is taken as its words.
+# What people type for "no answer". Where the context has the same word, it is a real answer.
 _NO_ANSWER = ("no answer", "no_answer", "unanswerable", "not answerable", "none", "n/a")
 _DASHES = "-–—"
 
@@ -45,7 +45,7 @@ def as_text(value: Any) -> str:
 
 
 def as_offset(value: Any) -> int | None:
-    """An offset that is no number is no offset: the answer's text is enough to place it."""
+    """Ignore an offset that is not a number, since the answer's text is enough to place it."""
     text = str(value).strip().removesuffix(".0")
     return int(text) if text.isdecimal() and len(text) < 12 else None
 

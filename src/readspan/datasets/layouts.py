@@ -25,7 +25,9 @@ _ADDRESS = re.compile(r"[a-z][\w+-]+://\S+|/?(?:data/)?(?:upload|local-files|sto
 
 
 @dataclass(frozen=True)
-class Entry:
+class RawExample:
+    """A question as its file gives it, before it is checked and its answer is placed."""
+
     question: str
     context: str
     # Read only when wanted, so that a bad label does not stop its question from being asked.
@@ -36,7 +38,7 @@ class Entry:
     has_answer_field: bool = False  # Whether a missing label is a blank that someone left.
 
 
-Found = Iterator[tuple[str, Entry | ReadspanError]]
+Found = Iterator[tuple[str, RawExample | ReadspanError]]
 
 
 def entries_of(record: Any, place: str, chosen: Mapping[str, str]) -> Found:
@@ -62,7 +64,7 @@ def entries_of(record: Any, place: str, chosen: Mapping[str, str]) -> Found:
             yield place, ReadspanError("expected an object with a question and a context.")
 
 
-def _attempt(read: Callable[..., Entry], *arguments: Any) -> Entry | ReadspanError:
+def _attempt(read: Callable[..., RawExample], *arguments: Any) -> RawExample | ReadspanError:
     try:
         return read(*arguments)
     except ReadspanError as error:
@@ -78,7 +80,7 @@ def _paragraph(paragraph: Any, place: str, article: str) -> Found:
             yield place, ReadspanError('expected a "context" string and a "qas" list.')
 
 
-def _question(asked: Any, context: str, article: str) -> Entry:
+def _question(asked: Any, context: str, article: str) -> RawExample:
     if not isinstance(asked, dict) or not isinstance(asked.get("question"), str):
         raise ReadspanError('expected a "question" string.')
 
@@ -91,7 +93,7 @@ def _question(asked: Any, context: str, article: str) -> Entry:
 
     name = as_text(asked.get("qid", asked.get("id")))
     is_near, has_field = asked.get("joined") == "near", asked.get("answers") is not None
-    return Entry(asked["question"], context, labels, name, article, is_near, has_field)
+    return RawExample(asked["question"], context, labels, name, article, is_near, has_field)
 
 
 def _detected(answers: Any) -> list[Label]:
@@ -116,7 +118,7 @@ def _settled(keys: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> dict
     return settle_columns(keys, dict(chosen))
 
 
-def _row(cells: Mapping[str, Any], read: Callable[[], Labels]) -> Entry:
+def _row(cells: Mapping[str, Any], read: Callable[[], Labels]) -> RawExample:
     def labels() -> Labels:
         flag, opposite = as_flag(cells.get("unanswerable")), as_flag(cells.get("answerable"))
         return with_flag(read(), flag if opposite is None else not opposite)
@@ -129,24 +131,24 @@ def _row(cells: Mapping[str, Any], read: Callable[[], Labels]) -> Entry:
             f"its context is only an address, {context.strip()[:80]!r}, which is not fetched. "
             "Put that file's text in its place."
         )
-    return Entry(question, context, labels, name, title, has_answer_field="answer" in cells)
+    return RawExample(question, context, labels, name, title, has_answer_field="answer" in cells)
 
 
-def _flat_row(row: dict[str, Any], chosen: Mapping[str, str]) -> Entry:
+def _flat_row(row: dict[str, Any], chosen: Mapping[str, str]) -> RawExample:
     cells = by_role(row, chosen)
     if cells.get("context") is None:
         raise ReadspanError("it has no context.")
     return _row(cells, partial(read_labels, cells.get("answer"), cells.get("start")))
 
 
-def _sheet_row(cells: SheetRow) -> Entry:
+def _sheet_row(cells: SheetRow) -> RawExample:
     context = as_text(cells.get("context"))
     if not context.strip():
         raise ReadspanError("the context is empty. Each row needs its own copy of it.")
     return _row(cells, partial(read_cell, cells.get("answer"), cells.get("start"), context))
 
 
-def _label_studio_task(task: dict[str, Any], chosen: Mapping[str, str]) -> Entry:
+def _label_studio_task(task: dict[str, Any], chosen: Mapping[str, str]) -> RawExample:
     cells = by_role(task["data"], chosen)
     cells = {key: cells.get(key) for key in ("question", "context", "title")}
     annotations = task.get("annotations") or task.get("completions") or []  # Its older name.
@@ -154,7 +156,7 @@ def _label_studio_task(task: dict[str, Any], chosen: Mapping[str, str]) -> Entry
 
 
 def _annotated(annotations: Any) -> Labels:
-    """One annotation's span outweighs another's "no answer"."""
+    """Give the spans that anyone marked. There is no answer only if nobody marked one."""
     try:
         results = [
             each["result"]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from readspan.datasets.columns import parse_columns
 from readspan.datasets.examples import Example, Reference
-from readspan.datasets.layouts import Entry, entries_of
+from readspan.datasets.layouts import RawExample, entries_of
 from readspan.datasets.placing import place
 from readspan.datasets.records import read_records
 from readspan.errors import ReadspanError
@@ -21,7 +21,7 @@ LONGEST_ANSWER = LARGEST_WINDOW // 2
 
 
 class Use(IntEnum):
-    """Each use needs all that those before it need."""
+    """What examples are loaded for. Each use needs more of a record than the one before."""
 
     ASKING = 1  # A question and a context.
     SCORING = 2  # The answer's text.
@@ -154,9 +154,9 @@ def load_dataset(path: Path, options: LoadOptions, *, labels: bool = True) -> Da
 
 
 def _add(
-    dataset: Dataset, example: Example, entry: Entry | None, where: str, options: LoadOptions
+    dataset: Dataset, example: Example, entry: RawExample | None, where: str, options: LoadOptions
 ) -> None:
-    """Add the example, taking it as far through the uses as it goes."""
+    """Add the example. If it has a problem, record the first use that this rules out."""
     use = Use.ASKING
     try:
         check_pair(example.question, example.context)
@@ -172,7 +172,7 @@ def _add(
 
 
 def _references(
-    dataset: Dataset, example: Example, entry: Entry, options: LoadOptions
+    dataset: Dataset, example: Example, entry: RawExample, options: LoadOptions
 ) -> tuple[Reference, ...] | None:
     labels = entry.labels()
     if labels is None:

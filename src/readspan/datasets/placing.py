@@ -60,7 +60,10 @@ def place(label: Label, question: str, context: str) -> tuple[Reference | None, 
 
 
 def occurrences(text: str, context: str, *, in_words: bool = False) -> list[Stretch]:
-    """List the closest kind of match that there is. Whole words win, unless `in_words`."""
+    """List the exact matches or, failing those, the matches of ever looser spellings.
+
+    A match within a word counts only if there is no other, or if `in_words` is set.
+    """
     partial: list[Stretch] = []
     for spans in _matches(text, context) if text else ():
         edges = [[_INSIDE.match(context, at) for at in span] for span in spans]
@@ -142,7 +145,7 @@ def _recounted(offset: int, context: str) -> list[int]:
 
 @lru_cache(2)
 def _counts(context: str) -> list[NDArray[np.int32]]:
-    """Count up to each character in UTF-16 units, with a line's end as one or two, and both."""
+    """Give each character's offset as counted in UTF-16, with the other line ends, and both."""
     codes = np.frombuffer(context.encode("utf-32-le", "surrogatepass"), np.uint32)
     is_wide, is_return = codes > 0xFFFF, codes == ord("\r")
     extra = -1 * is_return if is_return.any() else 1 * (codes == ord("\n"))

@@ -37,19 +37,19 @@ ProgressBar: TypeAlias = Callable[[str], AbstractContextManager[Callable[[int, i
 
 
 @dataclass(frozen=True)
-class Source:
+class PublicFile:
     home: str
     name: str
     sha256: str | None  # None for a zip file with no published one: it has checksums inside.
 
 
-TRAIN = Source(
+TRAIN = PublicFile(
     _SQUAD, "train-v2.0.json", "68dcfbb971bd3e96d5b46c7177b16c1a4e7d4bdef19fb204502738552dede002"
 )
-DEV = Source(
+DEV = PublicFile(
     _SQUAD, "dev-v2.0.json", "80a5225e94905956a6446d296ca1093975c4d3b3260f1d6c8f68bc2ab77182d8"
 )
-GLOVE = Source(_GLOVE, "glove.840B.300d.zip", None)
+GLOVE = PublicFile(_GLOVE, "glove.840B.300d.zip", None)
 
 
 class Downloads:
@@ -57,8 +57,8 @@ class Downloads:
         self._progress_bar = progress_bar
         self._folder = (folder or user_cache_path("readspan", appauthor=False) / "data").resolve()
 
-    def fetch(self, source: Source) -> Path:
-        """Give the file, fetching it unless it is here and whole. It gets its name only then."""
+    def fetch(self, source: PublicFile) -> Path:
+        """Give the cached file, or download it. A download is kept only if it is whole."""
         require_extra("train", "Downloading", "pooch")
         import pooch
 

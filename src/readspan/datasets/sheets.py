@@ -90,7 +90,10 @@ def _sheets(path: Path) -> dict[str, list[list[Any]]]:
 def _likeliest_header(
     rows: Iterable[Sequence[Any]], chosen: Mapping[str, str]
 ) -> tuple[int, int, list[str]]:
-    """Give a merit, and the index and names of the first row that is most like a header."""
+    """Find the first row that is most like a header. Give its merit, index and names.
+
+    Naming a question, a context and an answer counts most, and then the number of filled cells.
+    """
     best: tuple[int, int, list[str]] = -1, 0, []
     for index, row in enumerate(islice(rows, _HEADER_ROWS)):
         names = [str(cell).strip() for cell in row]

@@ -26,7 +26,10 @@ def stock_examples(*, for_training: bool) -> list[Example]:
 
 
 def unanswerable_twins(examples: Sequence[Example]) -> list[Example]:
-    """Ask each question of its context less the answer, of another article, or of a stock text."""
+    """Make unanswerable examples by giving each question a context that lacks its answer.
+
+    That is another article, a stock text, or its own context with the answer's sentence cut out.
+    """
     rng, stock = random.Random(0), stock_examples(for_training=False)
     answerable = [example for example in examples if example.spans]
 

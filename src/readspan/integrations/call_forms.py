@@ -30,8 +30,8 @@ class Parameters:
     def updated(self, given: Mapping[str, Any]) -> "Parameters":
         changes = {"top_k" if key == "topk" else key: value for key, value in given.items()}
         known = [field.name for field in fields(self)]
-        if stray := sorted(changes.keys() - {*known, *_WITHOUT_EFFECT}):
-            warnings.warn(f"The pipeline ignores {', '.join(stray)}.", stacklevel=3)
+        if unknown := sorted(changes.keys() - {*known, *_WITHOUT_EFFECT}):
+            warnings.warn(f"The pipeline ignores {', '.join(unknown)}.", stacklevel=3)
         updated = replace(self, **{k: changes[k] for k in known if changes.get(k) is not None})
         check_top_k(updated.top_k)
         for name, least in (("max_answer_len", 1), ("doc_stride", 0), ("max_seq_len", 2)):
@@ -40,7 +40,7 @@ class Parameters:
         return updated
 
     def windowing(self, own: Windowing) -> Windowing:
-        """Windows always overlap by the longest answer, and move on by a quarter at least."""
+        """Apply the lengths that were given to a model's own windows."""
         if self.max_seq_len is self.doc_stride is self.max_answer_len is None:
             return own
         size = min(self.max_seq_len or own.size, LARGEST_WINDOW)
@@ -54,7 +54,7 @@ class Parameters:
 
 
 def take_pairs(inputs: Sequence[Any], arguments: dict[str, Any]) -> list[Pair] | Iterator[Pair]:
-    """Give a call's questions with their contexts, and remove those that `arguments` names.
+    """Give a call's questions with their contexts. Any given by name are taken out of `arguments`.
 
     An iterator, or a data set of torch's, gives an iterator.
     """

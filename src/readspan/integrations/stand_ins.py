@@ -46,7 +46,7 @@ class ReaderAsModel:
 
 @dataclass(frozen=True)
 class WordTokenizer:
-    """readspan's own models read words. They look up vectors, so a word has no id."""
+    """The tokenizer of readspan's own models. It gives words, which have no ids."""
 
     model_max_length: int
 
@@ -54,4 +54,4 @@ class WordTokenizer:
         return [token[0] for token in find_tokens(text)]
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **_: Any) -> None:
-        """A model's folder holds all that its tokens need."""
+        """Write nothing: this tokenizer has no files of its own."""

@@ -59,7 +59,7 @@ def _collect(receiver: Connection, name: str, process: BaseProcess) -> None:
 
 def _train(job: Job, to_file: bool, sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends this.
-    end_with_parent()  # Or a killed command's run would go on, in the next one's way.
+    end_with_parent()  # Otherwise it would go on training after its command was killed.
 
     from readspan.training.monitor import plain_console
     from readspan.training.run import train
