@@ -29,6 +29,16 @@ def test_each_kind_of_mistake_is_told_apart(example, prediction, mistake):
     assert judge(example, prediction).mistake == mistake
 
 
+@pytest.mark.parametrize(
+    "context",
+    ["|Room|Rent|\n|-|-|\n|Attic|£500|\n|Cellar|£300|", "- Attic at £500\n- Cellar at £300"],
+)
+def test_another_row_or_item_is_another_sentence(context):
+    example = Example("a", "?", context, (Reference("£500", context.index("£500")),))
+    mistakes = [judge(example, Prediction(text)).mistake for text in ("Attic", "£300")]
+    assert mistakes == [Mistake.RIGHT_SENTENCE, Mistake.WRONG_SENTENCE]
+
+
 def test_questions_fall_into_their_groups():
     tables = breakdowns([judge(example, Prediction("")) for example in (MOVED, UNANSWERABLE)])
     assert [list(groups) for groups in tables.values()] == [

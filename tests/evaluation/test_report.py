@@ -108,3 +108,43 @@ def test_few_labels_get_a_caution_and_a_missed_answer_its_guess(cli, tab, tmp_pa
     assert missed.locator("mark.guess").all_text_contents() == ["1890"]
     assert f"1890 (score {reader.answer(**asked).score:.2f})" in missed.inner_text()
     assert missed.locator("blockquote").inner_text() == asked["context"]
+
+
+def test_a_folder_s_report_has_its_figures_and_each_miss_s_cause_and_file(cli, tab, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/bridge.txt").write_text("The bridge opened in 1890. It is made of iron.")
+    (tmp_path / "docs/hall <b>.txt").write_text("Tenant: Ada Byron")
+    rows = [
+        ("When did the bridge open?", ["1890"], "bridge.txt", "right"),
+        ("When did the bridge open?", ["iron"], "bridge.txt", "misread"),
+        ("When did the bridge open?", ["Ada Byron"], None, "lost"),
+        ("When did the bridge open?", [], None, "none"),
+    ]
+    keys = "question", "answers", "file", "kind"
+    lines = (json.dumps(dict(zip(keys, row, strict=True))) for row in rows)
+    (tmp_path / "q.jsonl").write_text("\n".join(lines))
+    done = cli("evaluate", "q.jsonl", "--min-score", 0, "--report", "r.html", cwd=tmp_path)
+    assert "unanswerable answered" in done.stdout
+    tab.set_viewport_size({"width": 390, "height": 720})
+    tab.goto((tmp_path / "r.html").as_uri())
+    totals = tab.locator("tr", has=tab.get_by_role("rowheader", name="all", exact=True))
+    assert [totals.nth(n).locator("td").all_inner_texts() for n in (0, 1)] == [
+        ["4", "33%", "33%", "33%"],
+        ["4", "25%", "100%"],
+    ]
+    assert "Context length" not in tab.inner_text("body")
+    boxes = [link.bounding_box() for link in tab.locator("nav a").all()]
+    assert len(boxes) == 6
+    assert all(box["x"] + box["width"] <= 390 for box in boxes)
+
+    shown = tab.locator("article:visible")
+    tab.get_by_role("link", name="not retrieved (1)").click()
+    assert shown.locator("small").text_content().startswith("not retrieved, wrong file")
+    assert shown.locator("cite").all_text_contents() == [" in hall <b>.txt", " in bridge.txt"]
+    assert shown.locator("blockquote mark").all_text_contents() == ["Ada Byron", "1890"]
+    tab.get_by_role("link", name="misread (1)").click()
+    assert shown.locator("small").text_content().startswith("misread, wrong sentence")
+    assert shown.locator("blockquote mark").all_text_contents() == ["1890", "iron"]
+    tab.get_by_text("Show one file's mistakes").click()
+    tab.get_by_role("link", name="bridge.txt (3)").click()
+    assert shown.count() == 3

@@ -1,7 +1,7 @@
 """`readspan evaluate`."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,6 +24,7 @@ from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData, check_documents_used, read_labelled
 from readspan.datasets.loading import LoadOptions, Use
 from readspan.errors import ReadspanError
+from readspan.evaluation.analysis import Judged, judge
 from readspan.evaluation.comparison import compare, format_comparison
 from readspan.evaluation.contexts import answer_examples, as_prediction
 from readspan.evaluation.folders import ask_folder, folder_scores, format_folder_scores
@@ -95,19 +96,22 @@ def evaluate(
                     f"Made with --min-score {min_score:g}, not the model's own rule.",
                     *remarks,
                 ]
-            write_atomically(report, render_report(title, ours.examples, ours.predictions, remarks))
+            write_atomically(report, render_report(title, ours.judged, remarks, ours.folder_scores))
             warn(f"The report is in {report}.")
 
 
 @dataclass(frozen=True)
 class _Attempt:
-    examples: Sequence[Example]
-    predictions: Mapping[str, Prediction]
+    judged: Sequence[Judged]
     folder_scores: dict[str, Any] | None = None
 
     @property
+    def examples(self) -> list[Example]:
+        return [each.example for each in self.judged]
+
+    @property
     def texts(self) -> dict[str, str]:
-        return {name: prediction.text for name, prediction in self.predictions.items()}
+        return {each.example.id: each.prediction.text for each in self.judged}
 
     @property
     def scores(self) -> dict[str, Any]:
@@ -140,10 +144,10 @@ def _open(
 
 def _attempt(system: Reader | dict[str, str], data: LabelledData, options: LoadOptions) -> _Attempt:
     if isinstance(system, dict):
-        return _Attempt(data.examples, {name: Prediction(text) for name, text in system.items()})
+        return _Attempt([judge(each, Prediction(system[each.id])) for each in data.examples])
     if not data.sets:
         answers = collect_answers(data.examples, answer_examples(system, data.examples))
-        return _Attempt(data.examples, {name: as_prediction(a) for name, a in answers.items()})
+        return _Attempt([judge(each, as_prediction(answers[each.id])) for each in data.examples])
     replies = []
     with progress_bar("Answering") as progress:
         for reply in ask_folder(system, data.sets[0], options.on_invalid(warn)):
@@ -151,5 +155,4 @@ def _attempt(system: Reader | dict[str, str], data: LabelledData, options: LoadO
             progress(len(replies), len(data))
     if not replies:
         raise ReadspanError(f"None of the questions of {data.sets[0].source} can be asked.")
-    predictions = {reply.example.id: reply.prediction for reply in replies}
-    return _Attempt([reply.example for reply in replies], predictions, folder_scores(replies))
+    return _Attempt([reply.judged for reply in replies], folder_scores(replies))

@@ -13,6 +13,8 @@ from readspan.datasets.examples import Example
 from readspan.datasets.placing import Stretch, best_fit, occurrences
 from readspan.evaluation.metrics import exact_match, f1, is_right
 from readspan.evaluation.predictions import Prediction
+from readspan.text.blocks import Block, Context, Kind
+from readspan.text.layout import blocks_near
 from readspan.text.sentences import sentence_edges
 from readspan.text.stems import content_stems
 
@@ -26,17 +28,49 @@ class Mistake(StrEnum):
     WRONG_EDGES = "wrong edges"
     RIGHT_SENTENCE = "wrong span in the right sentence"
     WRONG_SENTENCE = "wrong sentence"
+    WRONG_PASSAGE = "wrong passage"
+    WRONG_FILE = "wrong file"
     UNPLACED_LABEL = "label not in its context"
+
+
+class Cause(StrEnum):
+    """Why a folder's answer was not found."""
+
+    NOT_RETRIEVED = "not retrieved"
+    MISREAD = "misread"
+    WITHHELD = "right guess withheld"
+
+
+@dataclass(frozen=True)
+class InFolder:
+    """Where a folder question's label and best guess stand. Its context is the label's passage."""
+
+    file: str | None  # The label's, where that is known.
+    blocks: tuple[Block, ...] | None  # Of the label's passage.
+    guess_file: str | None
+    guess_passage: str | None  # Unless the guess is in the label's. Its offset then counts here.
+    is_retrieved: bool  # A passage that was read has the answer.
 
 
 @dataclass(frozen=True)
 class Judged:
     example: Example
     prediction: Prediction
-    span: Stretch | None  # The prediction's, if it is in the context.
+    span: Stretch | None  # The prediction's, in the context or else in the guess's own passage.
     exact: float
     f1: float
     mistake: Mistake | None
+    folder: InFolder | None = None
+
+    @property
+    def cause(self) -> Cause | None:
+        if not (self.folder and self.mistake and self.example.references):
+            return None
+        if not self.folder.is_retrieved:
+            return Cause.NOT_RETRIEVED
+        if not is_right((self.prediction.withheld or self.prediction).text, self.example):
+            return Cause.MISREAD
+        return None if self.prediction.text else Cause.WITHHELD
 
 
 @dataclass(frozen=True)
@@ -46,28 +80,32 @@ class Bin:
     right: float  # The share.
 
 
-def judge(example: Example, prediction: Prediction) -> Judged:
+def judge(example: Example, prediction: Prediction, folder: InFolder | None = None) -> Judged:
     text, span = prediction.text, _span(example, prediction)
     exact, overlap = exact_match(text, example), f1(text, example)
+    context = Context(example.context, folder.blocks if folder else None)
     if exact:
         mistake = None
     elif example.references and not example.spans:
         mistake = Mistake.UNPLACED_LABEL
     elif not (text and example.references):
         mistake = Mistake.FALSE_ANSWER if text else Mistake.MISSED_ANSWER
+    elif folder and folder.guess_passage is not None:
+        is_same_file = folder.file == folder.guess_file
+        mistake = Mistake.WRONG_PASSAGE if is_same_file else Mistake.WRONG_FILE
     elif not span:
         mistake = Mistake.WRONG_EDGES if overlap else Mistake.WRONG_SENTENCE
     elif any(_meet(span, gold) for gold in example.spans):
         mistake = Mistake.WRONG_EDGES
-    elif any(_meet(span, sentence_edges(example.context, *gold)) for gold in example.spans):
+    elif any(_meet(span, _sentence(context, *gold)) for gold in example.spans):
         mistake = Mistake.RIGHT_SENTENCE
     else:
         mistake = Mistake.WRONG_SENTENCE
-    return Judged(example, prediction, span, exact, overlap, mistake)
+    return Judged(example, prediction, span, exact, overlap, mistake, folder)
 
 
 def breakdowns(judged: Sequence[Judged]) -> dict[str, dict[str, list[Judged]]]:
-    """Group the results in four ways, each in its natural order."""
+    """Group the results in several ways, each in its natural order."""
     stems = lru_cache(64)(content_stems)
 
     def answer_length(example: Example) -> tuple[int, str]:
@@ -93,6 +131,9 @@ def breakdowns(judged: Sequence[Judged]) -> dict[str, dict[str, list[Judged]]]:
         "Context length, in words": context_length,
         "Question's words in the context": shared_words,
     }
+    if any(each.folder for each in judged):
+        # The reader was given a whole folder, so no one passage is the question's context.
+        del keys["Context length, in words"], keys["Question's words in the context"]
     tables = {}
     for title, key in keys.items():
         groups = defaultdict(list)
@@ -117,16 +158,17 @@ def scored_guesses(judged: Sequence[Judged]) -> list[tuple[float, bool]]:
     return [(g.score, is_right(g.text, e)) for g, e in guesses if g.text and g.score is not None]
 
 
-def reliability(replies: Sequence[tuple[float, bool]]) -> list[Bin]:
-    """Sort replies into ten bins of equal width, and give those that are not empty."""
+def reliability(replies: Sequence[tuple[float, bool]], count: int = _BINS) -> list[Bin]:
+    """Sort replies into bins of equal width, and give those that are not empty."""
     bins = defaultdict(list)
     for reply in replies:
-        bins[min(int(reply[0] * _BINS), _BINS - 1)].append(reply)
+        bins[min(int(reply[0] * count), count - 1)].append(reply)
     return [Bin(len(bins[n]), *map(fmean, zip(*bins[n], strict=True))) for n in sorted(bins)]
 
 
-def calibration_error(replies: Sequence[tuple[float, bool]]) -> float:
-    return sum(b.count * abs(b.score - b.right) for b in reliability(replies)) / len(replies)
+def calibration_error(replies: Sequence[tuple[float, bool]], bins: int = _BINS) -> float:
+    """Give the mean gap between a score and how often such replies are right."""
+    return sum(b.count * abs(b.score - b.right) for b in reliability(replies, bins)) / len(replies)
 
 
 def coverage(replies: Sequence[tuple[float, bool]]) -> list[tuple[float, float]]:
@@ -153,6 +195,17 @@ def _span(example: Example, prediction: Prediction) -> Stretch | None:
     if spans and example.spans:
         return min(spans, key=lambda s: min(max(s[0] - b, a - s[1]) for a, b in example.spans))
     return best_fit(spans, example.question, example.context) if spans else None
+
+
+def _sentence(context: Context, start: int, end: int) -> Stretch:
+    """Give the row that a span is in, or its sentence as far as its paragraph or item goes."""
+    first, last = sentence_edges(context.text, start, end)
+    blocks = [b for b in blocks_near(context, start, end) if _meet((b.start, b.end), (start, end))]
+    if not blocks:
+        return first, last
+    if blocks[0].kind is Kind.ROW:
+        return blocks[0].start, blocks[-1].end
+    return max(first, blocks[0].start), min(last, blocks[-1].end)
 
 
 def _meet(one: Stretch, other: Stretch) -> bool:

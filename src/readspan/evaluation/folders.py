@@ -1,6 +1,6 @@
 """Score a reader on a folder's labelled questions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
@@ -9,18 +9,23 @@ from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example, Reference
 from readspan.documents.answering import Query, decide, rank_candidates
 from readspan.documents.document_answer import DocumentAnswer
+from readspan.documents.passages import Passage
 from readspan.documents.ranking.candidates import Mention
-from readspan.evaluation.labelled_folder import LabelledFolder, as_labelled
+from readspan.documents.sources import find_sources
+from readspan.evaluation import metrics
+from readspan.evaluation.analysis import InFolder, Judged, calibration_error, judge
+from readspan.evaluation.labelled_folder import LabelledFolder, Situation, as_labelled
 from readspan.evaluation.predictions import Prediction
 from readspan.reader import Reader
-from readspan.text.agreement import RIGHT_F1, compared_words, words_f1
+from readspan.text.blocks import Context
 
-_BINS = 5
-_SHARES = {
+_BINS = 5  # Of the calibration error.
+# Each share's key in JSON, and its name for people.
+SHARES = {
     "best_guess": "best guess",
     "found": "found",
     "precision": "precision",
-    "strays": "strays",
+    "strays": "unanswerable answered",
     "lost_by_retrieval": "not retrieved",
 }
 
@@ -31,66 +36,55 @@ class Reply:
     answer: DocumentAnswer
     guess: Mention | None
     is_retrieved: bool  # A passage that was read has the answer.
-    example: Example  # The question with the text that bears on it, for the error report.
+    judged: Judged  # For the error report.
 
     @property
     def is_right(self) -> bool:
         """Whether its best guess is, given or not."""
         return self.guess is not None and is_right(self.guess.text, self.question)
 
-    @property
-    def prediction(self) -> Prediction:
-        guess = self.answer.best_guess
-        if guess is None or self.guess is None:
-            return Prediction("", None, self.answer.score)
-        span = Prediction(guess.text, self.guess.start, guess.score)
-        return span if self.answer else Prediction("", None, self.answer.score, span)
-
 
 def is_right(text: str, question: DocumentQuestion) -> bool:
-    words = compared_words(text)
-    return any(words_f1(words, compared_words(answer)) >= RIGHT_F1 for answer in question.answers)
+    references = tuple(map(Reference, question.answers))
+    return bool(references) and metrics.is_right(text, Example("", "", "", references))
 
 
 def ask_folder(
     reader: Reader, questions: QuestionSet, invalid: Callable[[str], None]
 ) -> Iterator[Reply]:
     folder = LabelledFolder(questions)
+    sources = find_sources([questions.folder], without=[questions.source])
+    names = {source.path: source.inner_name for source in sources}
     for question in folder.usable(invalid, placed=False):
         situation = as_labelled(folder, question)
         ranked = rank_candidates(reader, situation.index, Query(question.question))
         answer = decide(reader, [DocumentAnswer.of(best) for best in ranked[:1]])
         guess = ranked[0] if ranked else None
         is_read = any(situation.has_answer(each.hit) for each in ranked)
-        yield Reply(question, answer, guess, is_read, _example(folder, question, guess))
+        judged = _judged(folder, situation, answer, guess, is_read, names)
+        yield Reply(question, answer, guess, is_read, judged)
 
 
 def folder_scores(replies: Sequence[Reply]) -> dict[str, Any]:
     """Give percentages over all the replies, and over each kind of question."""
     kinds = sorted({reply.question.kind for reply in replies} - {""})
     by_kind = {kind: _shares([r for r in replies if r.question.kind == kind]) for kind in kinds}
-    return {**_shares(replies), "calibration_error": calibration_error(replies), "kinds": by_kind}
-
-
-def calibration_error(replies: Sequence[Reply]) -> float:
-    """Give the mean gap between a best guess's score and how often it is right, in equal bins."""
-    gaps = [0.0] * _BINS
-    for reply in replies:
-        score = guess.score if (guess := reply.answer.best_guess) else 0.0
-        gaps[min(int(score * _BINS), _BINS - 1)] += score - reply.is_right
-    return sum(map(abs, gaps)) / max(len(replies), 1)
+    guesses = [(g.score if (g := r.answer.best_guess) else 0.0, r.is_right) for r in replies]
+    error = calibration_error(guesses, _BINS) if guesses else 0.0
+    return {**_shares(replies), "calibration_error": error, "kinds": by_kind}
 
 
 def format_folder_scores(scores: dict[str, Any]) -> str:
     width = max(map(len, ["all", *scores["kinds"]]))
-    lines = [" " * width + "  questions  " + "  ".join(_SHARES.values())]
+    lines = [" " * width + "  questions  " + "  ".join(SHARES.values())]
     for kind, shares in [("all", scores), *scores["kinds"].items()]:
-        cells = (
-            ("" if shares[key] is None else f"{shares[key]:.0f}%").rjust(len(name))
-            for key, name in _SHARES.items()
-        )
+        cells = (format_share(shares[key]).rjust(len(name)) for key, name in SHARES.items())
         lines.append(f"{kind:{width}}  {shares['total']:9,}  {'  '.join(cells)}".rstrip())
     return "\n".join([*lines, f"Calibration error {scores['calibration_error']:.3f}"])
+
+
+def format_share(share: float | None) -> str:
+    return "" if share is None else f"{share:.0f}%"
 
 
 def _shares(replies: Sequence[Reply]) -> dict[str, float | None]:
@@ -106,15 +100,43 @@ def _shares(replies: Sequence[Reply]) -> dict[str, float | None]:
     return {"total": len(replies), **shares}
 
 
-def _example(folder: LabelledFolder, asked: DocumentQuestion, guess: Mention | None) -> Example:
-    """Put the guess's passage first, and the true answer's after it if that is another."""
-    context = guess.context.text if guess else ""
-    references = [Reference(answer) for answer in asked.answers]
-    if place := folder.locate(asked):
-        before = ""
-        if not guess or place.passage != guess.hit.passage:
-            before = f"{context}\n\n[…] {asked.file or ''}\n\n"
-            context = before + place.passage.text
-        text = place.passage.text[place.start : place.end]
-        references.insert(0, replace(references[0], text=text, start=len(before) + place.start))
-    return Example(asked.id, asked.question, context, tuple(references), asked.kind)
+def _judged(
+    folder: LabelledFolder,
+    situation: Situation,
+    answer: DocumentAnswer,
+    guess: Mention | None,
+    is_retrieved: bool,
+    names: Mapping[str, str],
+) -> Judged:
+    """Judge a reply as one on a context: the passage in which the label stands.
+
+    `names` gives each file's name within the folder, by its path.
+    """
+    asked, path = situation.question, situation.path
+    references, context, start = list(map(Reference, asked.answers)), Context(""), None
+    if label := folder.locate(asked):
+        context, path = label.passage.context, path or _path_of(label.passage, situation)
+        references.insert(0, Reference(context.text[label.start : label.end], label.start))
+        # Passages overlap, so a guess from the next one may stand in the label's as well.
+        if guess and guess.hit.path == path:
+            first, last = (at - label.passage.start for at in guess.place)
+            start = first if first >= 0 and last <= len(context.text) else None
+    prediction = Prediction("", None, answer.score)
+    if guess and (best := answer.best_guess):
+        span = Prediction(guess.text, guess.start if start is None else start, best.score)
+        prediction = span if answer else replace(prediction, withheld=span)
+    where = InFolder(
+        names.get(path) if path and asked.answers else None,
+        context.blocks,
+        names.get(guess.hit.path) if guess else None,
+        guess.context.text if guess and start is None else None,
+        is_retrieved,
+    )
+    example = Example(asked.id, asked.question, context.text, tuple(references), asked.kind)
+    return judge(example, prediction, where)
+
+
+def _path_of(passage: Passage, situation: Situation) -> str | None:
+    """Find the file of a label that names none."""
+    hits = situation.index.search(" ".join(situation.question.answers), 50)
+    return next((hit.path for hit in hits if hit.passage == passage), None)

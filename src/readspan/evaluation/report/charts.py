@@ -12,12 +12,12 @@ _MOST_DOTS = 10
 
 
 @dataclass(frozen=True)
-class Line:
+class Series:
     name: str
     points: Sequence[tuple[float, float]]
 
 
-def chart(title: str, across: str, up: str, lines: Sequence[Line], *, diagonal: bool) -> Element:
+def chart(title: str, across: str, up: str, lines: Sequence[Series], *, diagonal: bool) -> Element:
     parts = []
     for share in (0, 0.25, 0.5, 0.75, 1):
         x, y = _at(share, share)

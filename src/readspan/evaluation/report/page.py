@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
-from readspan.datasets.examples import Example
 from readspan.evaluation import analysis
 from readspan.evaluation.analysis import Judged
-from readspan.evaluation.predictions import Prediction
+from readspan.evaluation.folders import SHARES, format_share
 from readspan.evaluation.report.markup import counted, table, tag
-from readspan.evaluation.report.mistakes import filter_rules, list_mistakes
+from readspan.evaluation.report.mistakes import list_mistakes
 from readspan.evaluation.report.trust import FEW, describe_trust
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -29,15 +29,25 @@ _TERMS = {
     "missed answer": "No answer to a question that has one.",
     "wrong edges": "A span that overlaps the label, but starts or ends elsewhere.",
 }
+_FOLDER_TERMS = {
+    "best guess, found": "The share of answerable questions whose best span is right, and of "
+    "those for which it is also given.",
+    "precision": "The share of given answers that are right.",
+    "unanswerable answered": "The share of questions without an answer that got one.",
+    "not retrieved": "The answer is in no passage that the search handed to the reader.",
+    "misread": "The reader had the answer's passage, and another span came first.",
+    "right guess withheld": "The best span is right, but the reply was no answer.",
+}
+# A folder's shares in two tables, since one would be too wide for a phone.
+_FOLDER_TABLES = ("best_guess", "found", "lost_by_retrieval"), ("precision", "strays")
 
 
 def render_report(
     title: str,
-    examples: Sequence[Example],
-    predictions: Mapping[str, Prediction],
+    judged: Sequence[Judged],
     remarks: Sequence[str] = (),
+    folder_scores: Mapping[str, Any] | None = None,
 ) -> bytes:
-    judged = [analysis.judge(example, predictions[example.id]) for example in examples]
     kinds = {
         "all": judged,
         "answerable": [each for each in judged if each.example.references],
@@ -50,14 +60,15 @@ def render_report(
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
         tag("title", title),
-        tag("style", Path(__file__).with_name("report.css").read_text("utf-8"), filter_rules()),
+        tag("style", Path(__file__).with_name("report.css").read_text("utf-8")),
     )
     body = tag(
         "body",
         tag("h1", title),
         *(tag("p", remark) for remark in remarks),
         *_cautions(judged),
-        _terms(),
+        _terms(_TERMS | (_FOLDER_TERMS if folder_scores else {})),
+        *(_folder_figures(folder_scores) if folder_scores else ()),
         tag("section", _scores("Questions", kinds), _confusion(judged)),
         tag("h2", "Scores by group"),
         tag("section", *groups),
@@ -88,11 +99,27 @@ def _cautions(judged: Sequence[Judged]) -> Iterator[Element]:
         )
 
 
-def _terms() -> Element:
+def _terms(meanings: Mapping[str, str]) -> Element:
     terms = (
-        part for term, meaning in _TERMS.items() for part in (tag("dt", term), tag("dd", meaning))
+        part for term, meaning in meanings.items() for part in (tag("dt", term), tag("dd", meaning))
     )
     return tag("details", tag("summary", "What the terms mean"), tag("dl", *terms))
+
+
+def _folder_figures(scores: Mapping[str, Any]) -> Iterator[Element]:
+    """Give the figures that `evaluate` prints."""
+    kinds = [("all", scores), *scores["kinds"].items()]
+
+    def shares(keys: Sequence[str]) -> Element:
+        rows = (
+            [kind, f"{each['total']:,}", *(format_share(each[key]) or "–" for key in keys)]
+            for kind, each in kinds
+        )
+        return table(["Kind", "count", *(SHARES[key] for key in keys)], rows)
+
+    yield tag("section", *map(shares, _FOLDER_TABLES))
+    yield tag("p", f"Calibration error of the best guesses: {scores['calibration_error']:.3f}")
+    yield tag("h2", "Word by word")
 
 
 def _scores(title: str, groups: Mapping[str, Sequence[Judged]]) -> Element:

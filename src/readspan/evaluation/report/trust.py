@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from readspan.evaluation import analysis
 from readspan.evaluation.analysis import Judged
-from readspan.evaluation.report.charts import Line, chart
+from readspan.evaluation.report.charts import Series, chart
 from readspan.evaluation.report.markup import table, tag
 
 # With fewer replies than this, a curve or a calibration error is mostly chance.
@@ -41,8 +41,8 @@ def describe_trust(judged: Sequence[Judged]) -> Iterator[Element]:
     )
     reliability = [_reliability("spans", spans), _reliability("no answer", nones)]
     coverage = [
-        Line("best spans, as --min-score falls", analysis.coverage(guesses)),
-        Line("all replies", analysis.coverage(spans + nones)),
+        Series("best spans, as --min-score falls", analysis.coverage(guesses)),
+        Series("all replies", analysis.coverage(spans + nones)),
     ]
     yield tag(
         "section",
@@ -69,8 +69,8 @@ def _reaching(goal: float, guesses: _Replies, total: int) -> list[str]:
     return [f"{goal:.0%}", "none does", "–"]
 
 
-def _reliability(name: str, replies: _Replies) -> Line:
+def _reliability(name: str, replies: _Replies) -> Series:
     """A bin of a few replies would only add a zigzag."""
     error = f"error {analysis.calibration_error(replies):.3f}" if len(replies) >= FEW else "few"
     points = [(each.score, each.right) for each in analysis.reliability(replies) if each.count >= 5]
-    return Line(f"{name} ({len(replies):,}), {error}", points)
+    return Series(f"{name} ({len(replies):,}), {error}", points)
