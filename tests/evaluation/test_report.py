@@ -114,6 +114,9 @@ def test_a_folder_s_report_has_its_figures_and_each_miss_s_cause_and_file(cli, t
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs/bridge.txt").write_text("The bridge opened in 1890. It is made of iron.")
     (tmp_path / "docs/hall <b>.txt").write_text("Tenant: Ada Byron")
+    # More passages than are read share a word with the question, and the tenant's shares none.
+    notes = (f"# Note {n}\n\nPaint the bridge {'and the long fence ' * 8}" for n in range(40))
+    (tmp_path / "docs/notes.md").write_text("\n\n".join(notes))
     rows = [
         ("When did the bridge open?", ["1890"], "bridge.txt", "right"),
         ("When did the bridge open?", ["iron"], "bridge.txt", "misread"),

@@ -113,6 +113,7 @@ def test_a_value_is_found_whole_and_parsed(kind, words, cell):
     [
         ("money", "$10-15 million|$10 – $15|$10 to $15|10–15 €|£30k-£35k|$10—15|$5 ± 2"),
         ("money", "$50+|>$100|~$5|$1.5x|$24¹|$1,23,4|£500pcm|12€50|50 cents|R$ 2 mil|$5.50⁹⁹"),
+        ("money", "$24.⁹⁹"),
         ("money", "$3.459|KWD 1,250|₹1,200.00 Cr|₹2 crore 50 lakh|five dollars ($50)|USD 5 EUR"),
         ("number", "10-15|5m|15kg|10⁶|1.5 × 10⁶|1e6|24/7|10:30|1.2.3.4|INV-2024-001|three (4)"),
         ("duration", "2-3 weeks|two to three years|6 months to 1 year|three (4) years"),

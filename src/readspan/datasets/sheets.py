@@ -1,7 +1,5 @@
 """Tables as people keep them: CSV, TSV and workbooks."""
 
-import csv
-import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -9,6 +7,7 @@ from typing import Any
 
 from readspan.datasets.columns import find_columns, settle_columns
 from readspan.errors import ReadspanError
+from readspan.text.separated import split_rows
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 # The header is looked for among this many rows, since a title may stand above it.
@@ -23,32 +22,12 @@ class SheetRow(dict[str, Any]):
 
 
 def read_delimited(path: Path, text: str, chosen: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-
-    def rows(**dialect: Any) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(text, newline=""), **dialect)
-
-    def header(delimiter: str) -> tuple[int, int, list[str]]:
-        return _likeliest_header(rows(delimiter=delimiter, skipinitialspace=True), chosen)
-
-    delimiter = max(",;\t|", key=lambda delimiter: header(delimiter)[0])
-    at = header(delimiter)[1]
-    # Someone who types a space after each comma does so in the header too.
-    is_spaced = any(
-        cell.startswith(" ") for cell in next(islice(rows(delimiter=delimiter), at, None), [])
-    )
-    table: list[list[str]] = []
-    try:
-        for row in rows(delimiter=delimiter, skipinitialspace=is_spaced, strict=True):
-            table.append(row)
-    except csv.Error as error:
-        if delimiter != "\t":
-            raise ReadspanError(
-                f"{path}, row {len(table) + 1}: a quoted cell does not end at its closing quote. "
-                'Inside a quoted cell, write each " twice.'
-            ) from error
-        # Tab-separated text is often written without quoting, and then a quote is only a quote.
-        table = list(rows(delimiter=delimiter, quoting=csv.QUOTE_NONE))
+    table, broken = split_rows(text, lambda rows: _likeliest_header(rows, chosen)[0])
+    if broken:
+        raise ReadspanError(
+            f"{path}, row {broken[0]}: a quoted cell does not end at its closing quote. "
+            'Inside a quoted cell, write each " twice.'
+        )
     return _records(table, chosen, str(path), "")
 
 

@@ -103,7 +103,8 @@ def _small_part(amount: re.Match[str], whole: Decimal) -> Decimal:
     if (fraction or cents) and whole != int(whole):
         raise ValueError("a number has one fractional part")
     if cents:
-        if not _currency(amount) or amount["scale"]:
+        ends_sentence = cents[0] in ".," and not amount["after"]
+        if not _currency(amount) or amount["scale"] or ends_sentence:
             raise ValueError("a power, or a footnote's mark")
         digits = unicodedata.normalize("NFKC", cents).lstrip(".,")
         return (Decimal(digits) if digits.isdigit() else _spelled(digits)) / 100
