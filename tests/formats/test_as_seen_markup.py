@@ -15,6 +15,12 @@ MENU = "<a href=/>Home</a><a href=/a>About</a><a href=/c>Contact</a>"
         ("It is 750<sup><a href=#n>2</a></sup> in all.", ["It is 750 in all."]),
         ("Up to 10<sup>6</sup> cells in 4 m<sup>2</sup>.", ["Up to 10⁶ cells in 4 m²."]),
         ("Only $24<sup>99</sup> now.", ["Only $24⁹⁹ now."]),
+        ("<b>$24</b>\n<sup>99</sup> or 1.299<sup>00</sup> €", ["$24⁹⁹ or 1.299⁰⁰ €"]),
+        ("At (<i style='display:inline-block'>six</i>).", ["At (six)."]),
+        (
+            "<table><tr><td>Name<td colspan=2>Ann<tr><td>Town<td>Leeds<td>UK<tr><td>Job<td>Clerk",
+            ["Name: Ann", "Town; Leeds; UK", "Job: Clerk"],
+        ),
         ("At <sup>$</sup><b>1,299</b><sup>00</sup>", ["At $1,299⁰⁰"]),
         ("<style>.c{vertical-align:top}</style>£24<span class=c>99</span>", ["£24⁹⁹"]),
         ("<p style='display:flex'><i>$</i><i>24</i><sup>99</sup><i>each</i>", ["$24⁹⁹ each"]),
@@ -94,6 +100,7 @@ def test_markdown_loses_nothing_in_or_after_deep_nesting(opening):
     [
         "Part,Maker,Price\nBolt,Acme,£2\n",
         "Part;Maker;Price\r\nBolt;Acme;£2",
+        "Part,Maker,Price\r\r\nBolt,Acme,£2\r\r\n",
         'sep=|\nPart|Maker|Price\nBolt|"Acme"|£2',
         "Part\tMaker\tPrice\nBolt\tAcme\t£2".encode("utf-16"),
     ],

@@ -116,12 +116,19 @@ HALL = "Room: Hall; Price: $90; Unit: day"
             [],
             "Who: Ann; Weight (kg): 60; Height (cm): 170",
         ),
+        ("|In|In/Who|A|B/Ann|1|2", [], "Who: Ann; In A: 1; In B: 2"),
+        ("Who|Town|Job/|Leeds|Clerk/Tom|2 Row|Chair", [], "Who: Tom; Town: 2 Row; Job: Chair"),
         ("Sales/Who|Q1|Q2/Ann|4|5", ["A1:C1"], "Who: Ann; Q1: 4; Q2: 5"),
         ("Sales/Who|Tea|Tea/Ann|4|5", [], "Who: Ann; Tea: 4; Tea: 5"),
     ],
 )
 def test_each_value_stands_under_its_own_headings(blocks, rows, merged, last):
     assert blocks(book_of(rows, merged), "workbook")[-1] == last
+
+
+def test_labels_above_a_table_are_not_its_header(blocks):
+    data = book_of("Invoice|1042/Customer|Ann//Room|Price|Unit/Hall|$90|day")
+    assert blocks(data, "workbook") == ["Invoice: 1042", "Customer: Ann", "Room; Price; Unit", HALL]
 
 
 def test_strict_files_and_escaped_characters_are_read(blocks):

@@ -12,4 +12,6 @@ def parse(data: bytes) -> Document:
     text = decode(data)
     check_length(len(text))
     rows, _ = split_rows(text)
+    if not any(rows[1::2]):  # Some programs end every line twice.
+        rows = rows[::2]
     return document_of(sheet_parts([list(map(TableCell.of, row)) for row in rows]))

@@ -36,10 +36,11 @@ _BOLD = frozenset(("b", "strong"))
 # Tables deeper in tables than this are read as plain blocks.
 _DEEPEST_TABLE = 4
 _LONGEST_BOLD_HEADING = 80
-# Stands between boxes on a line. It becomes a space, except among the pieces of one price.
+# Stands between boxes on a line. It becomes a space, but not inside a price or before punctuation.
 _GAP = "\ufdd3"
-_GAPS_IN_PRICE = re.compile(
-    f"(?<=[$£€\\d]){_GAP}+(?=[⁰¹²³⁴-⁹]|[.,]{_GAP}*\\d)|(?<=[$£€.,]){_GAP}+(?=\\d)"
+_NO_SPACE = re.compile(
+    rf"(?<=\d)[ {_GAP}]+(?=[⁰¹²³⁴-⁹])|(?<=[$£€(]){_GAP}+|(?<=\d[.,]){_GAP}+(?=\d)"
+    rf"|(?<!{_GAP}){_GAP}+(?=[.,;:!?)])"
 )
 
 
@@ -130,7 +131,7 @@ class _Walk:
                 yield None, _Place(Kind.LABEL)
 
     def _end_block(self, place: _Place) -> None:
-        text = _GAPS_IN_PRICE.sub("", "".join(self._pieces)).replace(_GAP, " ")
+        text = _NO_SPACE.sub("", "".join(self._pieces)).replace(_GAP, " ")
         is_bold = self._is_all_bold
         self._pieces, self._is_all_bold = [], True
         words = tidy(without_signs(text))

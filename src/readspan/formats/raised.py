@@ -11,6 +11,8 @@ _MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡§])[\])]?(?:[,–-] ?\[?\d{1,3
 _BASE = re.compile(r"(?:(?<![\d$£€¥.,])\d+|(?<![^\W\d_])(?:[ckm]?m|ft|in|mi|yd|[a-z])|\d\))\Z")
 # A price's whole part. Two raised digits after it are its cents.
 _PRICE = re.compile(r"(?:[$£€¥₹]|\b(?:USD|EUR|GBP|CAD|AUD|CHF))\s?\d+(?:[,. ’']\d{3})*\Z")
+# These are cents after any number: its currency may come later.
+_CENTS = ("00", "95", "99")
 
 
 def as_power(text: str) -> str:
@@ -25,7 +27,8 @@ def raised(text: str, before: str) -> str:
         return text
     if not before.strip():  # The note itself begins with its mark.
         return f"{mark} "
-    is_cents = re.fullmatch(r"\d\d", mark) and _PRICE.search(before[-20:].rstrip(".,"))
+    is_price = _PRICE.search(before[-20:].rstrip("., "))
+    is_cents = re.fullmatch(r"\d\d", mark) if is_price else before[-1].isdigit() and mark in _CENTS
     if is_cents or (_POWER.fullmatch(mark) and _BASE.search(before[-20:])):
         return text.translate(_RAISED)
     if _MARK.fullmatch(mark):

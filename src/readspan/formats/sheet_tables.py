@@ -29,6 +29,8 @@ def sheet_parts(rows: Sequence[Row]) -> Iterator[Part]:
 
 def _table(rows: list[Row]) -> Iterator[Part]:
     """The header is the first full row, under any titles, unless it has values."""
+    used = {at for row in rows for at, cell in enumerate(row) if cell.text}
+    rows = [[cell for at, cell in enumerate(row) if at in used] for row in rows]
     filled = [_count(row) for row in rows[:_HEADER_WITHIN]]
     at = next((at for at, count in enumerate(filled) if 2 * count > max(filled)), 0)
     for top in range(max(at - 2, 0), min(at + 1, len(rows) - 2)):
@@ -44,26 +46,28 @@ def _table(rows: list[Row]) -> Iterator[Part]:
 
 
 def _as_merged(upper: Row, lower: Row) -> Row:
-    """A group's name is often typed over its first column alone, and not merged across."""
+    """A group's name is often typed over its first column alone, or over each, and not merged."""
     names = [cell.text for cell in lower if cell.text]
     is_shown = not (upper[0].text and lower[0].text) or len(set(names)) < len(names)
     merged = list(upper)
     for at in range(1, min(len(upper), len(lower)) * is_shown):
-        if not upper[at].text and lower[at].text and lower[at - 1].text:
+        if upper[at].text in ("", upper[at - 1].text) and lower[at].text and lower[at - 1].text:
             merged[at] = merged[at - 1]
     return merged
 
 
 def _goes_on_heading(row: Row, following: Row) -> bool:
     """Whether the row under a header is its second line, as a row of units is."""
-    is_apart = _is_bold(row) or not row[0].text
-    return is_apart and _count(row) > 1 and _is_wordy(row) and _stands_over(row, following)
+    below = [_shape(lower)[:1] for cell, lower in zip(row, following, strict=False) if cell.text]
+    is_units = not row[0].text and set(below) == {"0"}
+    is_apart = is_units or (_is_bold(row) and _stands_over(row, following))
+    return is_apart and _count(row) > 1 and _is_wordy(row)
 
 
 def _stacked(rows: Sequence[Row]) -> Iterator[list[Row]]:
     """Cut where another table begins. An empty row alone may be only a gap within one."""
     table, lead = list[Row](), list[Row]()  # `lead` holds the titles since the last gap.
-    is_after_gap = is_headed = False
+    is_after_gap = False
     for row, following in pairwise([*rows, []]):
         if not (count := _count(row)):
             is_after_gap = True
@@ -71,25 +75,31 @@ def _stacked(rows: Sequence[Row]) -> Iterator[list[Row]]:
             lead.append(row)
         else:
             is_header = _is_bold(row) and _is_wordy(row) and not _is_bold(following)
-            if count > 1 and is_headed and (is_after_gap or (is_header and len(table) > 2)):  # noqa: SIM102
-                if _begins_table(row, following, table[-_REMEMBERED:], is_header=is_header):
-                    yield table
-                    table = []
+            may_begin = count > 1 and (is_after_gap or (is_header and len(table) > 2))
+            if may_begin and _begins_table(row, following, table[-_REMEMBERED:], is_header):
+                yield table
+                table = []
             table += [*lead, row]
-            lead, is_after_gap, is_headed = [], False, is_headed or count > 1
+            lead, is_after_gap = [], False
     if table or lead:
         yield table + lead
 
 
-def _begins_table(row: Row, following: Row, above: Sequence[Row], *, is_header: bool) -> bool:
-    header, *values = [each for each in above if _count(each) > 1] or [[]]
-    seen = {(at, _shape(cell)) for each in values for at, cell in enumerate(each)}
-    new = [(at, _shape(cell)) not in seen for at, cell in enumerate(row) if _shape(cell)]
+def _begins_table(row: Row, following: Row, above: Sequence[Row], is_header: bool) -> bool:
+    """Whether a row reads like a header, or has other kinds of value than the rows above it."""
+    header = next((at for at, each in enumerate(above) if _count(each) > 1), len(above))
+    if not (values := above[:header:-1]):
+        return False
+    new = [
+        not any(_shape(each[at]) == shape for each in values if at < len(each))
+        for at, shape in enumerate(map(_shape, row))
+        if shape
+    ]
     if not _is_wordy(row):
-        is_total = _count(header) > 2 and re.search(r"(?i)total", " ".join(c.text for c in row))
-        return bool(values) and not is_total and 2 * sum(new) >= len(new)
+        is_total = _count(above[header]) > 2 and any("total" in c.text.lower() for c in row)
+        return not is_total and 2 * sum(new) >= len(new)
     is_named = any(_COLUMN_NAME.fullmatch(cell.text) for cell in row)
-    return bool(values) and (is_header or is_named or any(new) or _stands_over(row, following))
+    return is_header or is_named or any(new) or _stands_over(row, following)
 
 
 def _side_by_side(rows: list[Row]) -> list[list[Row]]:
@@ -117,6 +127,7 @@ def _shape(cell: TableCell) -> str:
         return _YEAR
     if not re.search(r"[\d@]", re.sub(r"\b(?:Q[1-4]|H[12]|FY ?\d\d+)\b", "", text)):
         return _WORDS
+    # Any shape with digits begins with "0". Its signs tell a price from a date or a code.
     signs = re.findall(r"[$£€¥%@:/]|(?<=\d)[- ](?=\d)", text)
     return "0" + "a" * any(map(str.isalpha, text)) + "".join(sorted(set(signs)))
 

@@ -71,8 +71,13 @@ def is_group_header(upper: Sequence[TableCell], lower: Sequence[TableCell]) -> b
     has_group = any(a is b and a.text and c is not d and d.text for (a, c), (b, d) in places)
     texts = [cell.text for cell in (*upper, *lower)]
     has_number = any(re.fullmatch(r"\W*(?!(?:19|20)\d\d$)\d[\d\W]*", text) for text in texts)
-    is_title = bool(upper and upper[0].text) and len({cell for cell in upper if cell.text}) == 1
-    return has_group and not is_title and not has_number and names_columns(texts)
+    if not has_group or has_number or not names_columns(texts):
+        return False
+    # A title across the table and a form's wide field are merged too, but look otherwise.
+    names = [cell.text for cell in dict.fromkeys(lower) if cell.text]
+    is_title = upper[0].text and len({cell for cell in upper if cell.text}) == 1
+    is_corner = upper[0] in (upper[1], lower[0]) or not (upper[0].text and lower[0].text)
+    return not is_title and (is_corner or len(set(names)) < len(names))
 
 
 def _grid(table: Sequence[Sequence[TableCell]]) -> Iterator[list[TableCell]]:
