@@ -51,6 +51,8 @@ typedef struct {
     uint8_t unused[20];
     uint16_t marks;
 } Word;
+_Static_assert(sizeof(Word) == 100 && offsetof(Word, rarity) == 32 && offsetof(Word, marks) == 96,
+               "Word must be laid out as lexicon.WORD is");
 
 typedef struct {
     const Word *at;

@@ -136,8 +136,10 @@ static PyObject *list_paths(PyObject *module, PyObject *unused) {
     Path paths[MOST_PATHS];
     int count = find_paths(paths);
     PyObject *names = PyTuple_New(count);
-    for (int at = 0; names && at < count; at++)
-        PyTuple_SetItem(names, at, PyUnicode_FromString(paths[at].name));
+    for (int at = 0; names && at < count; at++) {
+        PyObject *name = PyUnicode_FromString(paths[at].name);
+        if (!name || PyTuple_SetItem(names, at, name)) Py_CLEAR(names);
+    }
     return names;
 }
 

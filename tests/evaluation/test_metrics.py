@@ -44,3 +44,11 @@ def test_a_missing_prediction_or_label_is_never_scored_as_no_answer():
         official_scores([example("a"), example("b")], {"a": ""})
     with pytest.raises(ReadspanError, match="has no label"):
         official_scores([Example("a", "?", "", None)], {"a": ""})
+
+
+@pytest.mark.parametrize(
+    ("answers", "prediction", "exact"),
+    [(["A"], "", 0), (["A"], "A.", 100), (["A+"], "A-", 0), (["%"], "", 0), ([], "A", 0)],
+)
+def test_an_answer_that_is_only_an_article_or_a_sign_is_not_no_answer(answers, prediction, exact):
+    assert official_scores([example("a", *answers)], {"a": prediction})["exact"] == exact

@@ -1,4 +1,4 @@
-"""A program written against release ebad7d2. Routes are in server/test_api.py."""
+"""A program written against releases ebad7d2 and 845b2f1. Routes are in server/test_api.py."""
 
 import dataclasses
 import json
@@ -22,6 +22,9 @@ FLAGS = {
     "train": f"--train --out --dev --vectors --from --quick --steps --minutes --set {LOADING}",
     "ensemble": f"--dev --out --method --weights {LOADING}",
     "reproduce": "--out --quick --train --dev --test --vectors --steps --minutes --set --jobs",
+    "mcp": "--model --min-score",
+    "models": "--out",
+    "calibrate": f"--dev --out --documents {LOADING}",
     "data download": "--out --glove",
     "data check": "--column --blank-is-no-answer",
     "data convert": f"--out -o {LOADING}",
@@ -48,7 +51,7 @@ def test_the_reader_and_its_answers():
     assert dataclasses.replace(answer, score=1.0).text == "1890"
     assert reader.is_calibrated
     assert issubclass(readspan.ReadspanError, ValueError)
-    assert readspan.__version__
+    assert all(getattr(readspan, name) for name in readspan.__all__)
 
 
 def test_documents_and_their_answers(tmp_path, reader):

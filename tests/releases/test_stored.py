@@ -58,7 +58,8 @@ def test_its_cut_run_resumes_to_the_weights_that_it_would_have_reached(cli, said
 
 
 def test_its_seeded_run_still_learns_the_same_weights(cli, said):
-    assert cli(*said["train"], "--set", "text_version=1", "--out", "again").returncode == 0
+    version = Model.open("whole").text_version
+    assert cli(*said["train"], "--set", f"text_version={version}", "--out", "again").returncode == 0
     assert gap_from_whole("again") < 1e-3 < gap_from_whole("tuned")
 
 
@@ -69,7 +70,7 @@ def test_its_model_can_be_tuned_and_joined_with_a_new_one(cli, said):
         ["ensemble", "further", "fast", "--dev", "dev.json", "--method", "mean", "--out", "both"],
     ):
         assert cli(*arguments).returncode == 0
-    assert json.loads(Path("further/model.json").read_text())["text_version"] == 1
+    assert Model.open("further").text_version == Model.open("tuned").text_version
     assert Reader.load("both").answers(*said["asked"][0])[0].text == "Oslo"
 
 
@@ -93,6 +94,47 @@ def test_its_cut_extraction_resumes_and_says_that_the_model_has_changed(cli, sai
         assert all(
             row[name] == cell for name, cell in json.loads(cells).items() if cell is not None
         )
+
+
+@pytest.fixture
+def transformers_said(said, monkeypatch):
+    if "adapt" not in said:
+        pytest.skip("This release stored no transformers")
+    for name, value in said["environment"].items():
+        monkeypatch.setenv(name, value)
+    return said
+
+
+def test_its_calibrated_transformer_answers_as_it_did(cli, transformers_said):
+    (question, text), was = transformers_said["asked"][0], transformers_said["calibrated"]
+    reply = json.loads(
+        cli("ask", question, "--text", text, "--json", "--model", "calibrated").stdout
+    )
+    assert reply["answer"] == was["answer"]
+    assert reply["score"] == pytest.approx(was["score"], abs=0.02)
+
+
+def test_its_adapter_opens_whole_and_its_cut_run_resumes(cli, transformers_said):
+    stored = json.loads(Path("adapter/model.json").read_text())
+    model = Model.open("adapter")
+    assert model.cascade.adapter.sha256 == stored["cascade"]["adapter"]["sha256"]
+    assert (model.runs, model.calibration.threshold) == (
+        stored["cascade"]["training"],
+        stored["calibration"]["threshold"],
+    )
+    question, text = transformers_said["asked"][0]
+    Path("a.txt").write_text(text)
+    for source in (["--text", text], ["a.txt"]):
+        reply = json.loads(cli("ask", question, *source, "--json", "--model", "adapter").stdout)
+        assert reply["best_guess"]["answer"] in text
+    done = cli(*transformers_said["adapt"], "--out", "cut-adapter")
+    assert (done.returncode, "Resuming from step" in done.stderr) == (0, True), done.stderr
+
+
+def test_its_learned_fields_still_fill_a_sheet(cli, transformers_said):
+    cli("extract", "bills", "--fields", "bills.toml", "--model", "learned", "-o", "new.jsonl")
+    rows = map(json.loads, Path("new.jsonl").read_text().splitlines())
+    assert [row["total_value"] for row in rows] == list(range(120, 128))
 
 
 def test_a_run_from_an_earlier_fast_resumes_and_says_so(towns, tmp_path, monkeypatch):

@@ -9,13 +9,12 @@ from readspan.text.agreement import RIGHT_F1, compared_words, words_f1
 
 
 def exact_match(prediction: str, example: Example) -> float:
-    return float(compared_words(prediction) in _reference_words(example))
+    return float(any(said == truth for said, truth in _word_pairs(prediction, example)))
 
 
 def f1(prediction: str, example: Example) -> float:
     """Token F1 with the closest reference; "" is the prediction of no answer."""
-    predicted = compared_words(prediction)
-    return max(words_f1(predicted, reference) for reference in _reference_words(example))
+    return max(words_f1(*pair) for pair in _word_pairs(prediction, example))
 
 
 def is_right(prediction: str, example: Example) -> bool:
@@ -61,6 +60,20 @@ def format_scores(scores: Mapping[str, float]) -> str:
     return "\n".join([*lines, f"AvNA {scores['AvNA']:.2f}"])
 
 
-def _reference_words(example: Example) -> list[list[str]]:
-    references = (compared_words(reference.text) for reference in example.references)
-    return [words for words in references if words] or [[]]
+def _word_pairs(prediction: str, example: Example) -> list[tuple[list[str], list[str]]]:
+    """Give the words to compare, for each reference.
+
+    The official script drops articles and punctuation, and so takes the grade "A" for no answer.
+    Where it would leave nothing of such an answer, the words are compared as they stand.
+    """
+    said, pairs = compared_words(prediction), []
+    for reference in example.references:
+        if truth := compared_words(reference.text):
+            pairs.append((said, truth))
+        elif truth := _as_written(reference.text):
+            pairs.append((_as_written(prediction), truth))
+    return pairs or [(said or ["a"] * ("A" in prediction), [])]
+
+
+def _as_written(text: str) -> list[str]:
+    return text.lower().strip(" .,;:()\"'").split()
