@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from readspan.formats.charts import chart_parts
+from readspan.formats.chart_tables import chart_parts
 from readspan.formats.document import Document
 from readspan.formats.equations import equation_text
 from readspan.formats.numerals import numeral

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from readspan.errors import UnreadableError
-from readspan.formats.charts import chart_parts
+from readspan.formats.chart_tables import chart_parts
 from readspan.formats.document import Document, tidy
 from readspan.formats.inner_files import listed, parse_inner
 from readspan.formats.kinds import kind_by_content
