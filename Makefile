@@ -31,10 +31,13 @@ wheel: .venv-demo/installed
 	.venv-demo/bin/pip wheel --quiet --no-deps --wheel-dir dist .
 
 # Trains the bundled models further, and resumes if stopped. docs/model-card.md describes DATA.
-models: $(foreach name,fast accurate best,$(RUNS)/$(name)/model.json)
-	$(BIN)/python tools/bundle.py bundled $(foreach name,fast accurate best,$(name)=$(RUNS)/$(name))
-
 RUNS ?= runs
+models: $(foreach name,fast accurate best,$(RUNS)/$(name).bundled)
+
+$(RUNS)/%.bundled: $(RUNS)/%/model.json
+	$(BIN)/python tools/bundle.py bundled $*=$(<D)
+	touch $@
+
 TRAIN = $(DATA)/squad2-train-rebuilt.json.gz $(DATA)/everyday/everyday-train.jsonl.gz \
 	data/everyday-documents-train.json.gz \
 	$(sort $(wildcard $(DATA)/varied/*.gz $(DATA)/documents/train/*/questions.jsonl))
@@ -45,12 +48,12 @@ LEARN = $(BIN)/readspan train $(addprefix --train ,$(TRAIN)) $(DEV) --skip-inval
 $(RUNS)/fast/model.json: | .venv/installed
 	$(LEARN) tools/recipes/compact.toml --from fast --minutes 56 --out $(@D)
 
-$(RUNS)/accurate/model.json: $(RUNS)/fast/model.json
+$(RUNS)/accurate/model.json: $(RUNS)/fast.bundled
 	$(BIN)/python tools/member.py accurate --out $(RUNS)/wide-before
 	$(LEARN) tools/recipes/compact.toml --from $(RUNS)/wide-before --minutes 30 --out $(RUNS)/wide
-	$(BIN)/readspan ensemble $(<D) $(RUNS)/wide --method mean $(DEV) --out $(@D)
+	$(BIN)/readspan ensemble fast $(RUNS)/wide --method mean $(DEV) --out $(@D)
 
-$(RUNS)/best/model.json: | .venv/installed
+$(RUNS)/best/model.json: $(RUNS)/fast.bundled
 	$(LEARN) tools/recipes/adapter.toml --minutes 96 --out $(@D)
 
 .venv-demo/installed: pyproject.toml $(wildcard kernel/*)

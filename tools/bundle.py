@@ -29,12 +29,31 @@ def bundle(model: Model, folder: Path, *, keeps_weights: bool) -> None:
             shared |= {
                 f.sha256: manifest.parent / f.path for f in (first.graph, first.weights) if f
             }
+    sharing = _sharing(folder)
     with tempfile.TemporaryDirectory() as temporary:
         # By way of a copy, since the model may be the one that it replaces.
         copy = store_model(model, Path(temporary))
         if folder.exists():
             shutil.rmtree(folder)
-        store_model(copy, folder, shared)
+        new = store_model(copy, folder, shared)
+    for other in sharing:
+        _relink(other, new)
+
+
+def _sharing(folder: Path) -> list[Model]:
+    """Find the models beside `folder` whose first network is the one in it."""
+    beside = (Model.open(manifest.parent) for manifest in folder.parent.glob(f"*/{MANIFEST}"))
+    return [m for m in beside if m.networks[0].graph.path.startswith(f"../{folder.name}/")]
+
+
+def _relink(model: Model, new: Model) -> None:
+    """Keep a model whole, now that the network which it links to has been replaced."""
+    old, network = model.networks[0], new.networks[0]
+    graph = replace(network.graph, path=old.graph.path)
+    weights = old.weights and network.weights and replace(network.weights, path=old.weights.path)
+    linked = replace(old, graph=graph, weights=weights, training=network.training)
+    cascade = model.cascade and replace(model.cascade, quick_ranker=new.ranker)
+    replace(model, networks=[linked, *model.networks[1:]], cascade=cascade).save()
 
 
 if __name__ == "__main__":

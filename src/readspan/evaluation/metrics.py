@@ -1,5 +1,6 @@
 """Exact match and F1 as SQuAD 2.0 defines them, and the accuracy of answering or abstaining."""
 
+import re
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
@@ -72,7 +73,8 @@ def _word_pairs(prediction: str, example: Example) -> list[tuple[list[str], list
             pairs.append((said, truth))
         elif truth := _as_written(reference.text):
             pairs.append((_as_written(prediction), truth))
-    return pairs or [(said or ["a"] * ("A" in prediction), [])]
+    # Where there is no answer, a reply of "the" or "." counts as none, as in the official script.
+    return pairs or [(said or re.findall(r"\bA\b", prediction), [])]
 
 
 def _as_written(text: str) -> list[str]:
