@@ -4,22 +4,30 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from readspan.cli.console import one_line
+from readspan.cli.console import progress_bar
 from readspan.cli.options import ChosenModelOption, JsonOption, MinScoreOption
-from readspan.cli.places import evidence_of, show_other_places
-from readspan.cli.readers import open_documents, open_reader
-from readspan.documents.document_answer import DocumentAnswer
+from readspan.cli.places import show_answer, show_notes, show_other_places, show_places
+from readspan.cli.readers import (
+    OnlyOption,
+    SinceOption,
+    UnreadOption,
+    UntilOption,
+    checked_filters,
+    open_documents,
+    open_reader,
+)
 from readspan.errors import ReadspanError
 from readspan.files import decode_text
 from readspan.reading.answer import Answer, reply_record
 from readspan.text.limits import LONGEST_CONTEXT, MOST_ANSWERS, MOST_TEXT_BYTES, check_pair
 
-# Where it abstains, it shows other places from among this many spans.
-_SPANS_FOR_PLACES = 6
+if TYPE_CHECKING:
+    from readspan.documents.document_answer import DocumentAnswer
+    from readspan.documents.replies import Listing, Reply
 
 
 def ask(
@@ -37,32 +45,37 @@ def ask(
     as_json: JsonOption = False,
     model: ChosenModelOption = None,
     min_score: MinScoreOption = None,
+    each: Annotated[bool, typer.Option("--each", help="Give each file's own answer.")] = False,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    only: OnlyOption = None,
+    show_unread: UnreadOption = False,
 ) -> None:
     """Answer a question from files and folders, --text or standard input."""
     check_pair(question, "")
-    context = _context(text, paths or [])
-    reader = open_reader(model, min_score)
-    answer: Answer
-    candidates: Sequence[Answer]
-    found: list[DocumentAnswer] = []
-    if context is None:
-        with open_documents(paths or [], reader) as documents:
-            found = documents.answers(question, max(top_k or 1, _SPANS_FOR_PLACES))
-            answer, candidates = documents.decide(found), found[:top_k] if top_k else []
-    else:
+    if each and top_k:
+        raise ReadspanError("Give --each or --top-k, not both.")
+    if (context := _context(text, paths or [])) is not None:
+        if each or since or until or only:
+            raise ReadspanError("--each, --since, --until and --only need files or folders.")
+        reader = open_reader(model, min_score)
         spans = reader.answers(question, context, top_k or 1)
-        answer, candidates = reader.decide(spans), spans if top_k else []
-
-    if as_json:
-        print(json.dumps(reply_record(answer, candidates if top_k else None)))
+        if as_json:
+            print(json.dumps(reply_record(reader.decide(spans), spans if top_k else None)))
+        else:
+            _show(reader.decide(spans), spans if top_k else [])
         return
-    _show("", answer)
-    if not answer and answer.best_guess:
-        _show("Best guess: ", answer.best_guess)
-    if not answer and not top_k:
-        show_other_places(found)
-    for rank, span in enumerate(candidates, 1):
-        _show(f"{rank:3}. ", span, indent="     ")
+
+    filters, reader = checked_filters(since, until, only), open_reader(model, min_score)
+    with open_documents(paths or [], reader, names_all=show_unread) as documents:
+        if each:
+            with progress_bar("Asking each file") as progress:
+                answers = documents.answer_each(question, progress=progress, **filters)
+            _show_each(answers, as_json=as_json)
+        elif as_json:
+            print(json.dumps(documents.ask(question, top_k, **filters).as_record()))
+        else:
+            _show_reply(documents.ask(question, top_k, **filters))
 
 
 def _context(text: str | None, paths: list[Path]) -> str | None:
@@ -91,7 +104,40 @@ def _read_stream(stream: BinaryIO, name: str) -> str:
     return decode_text(data, name)
 
 
-def _show(label: str, answer: Answer, indent: str = "") -> None:
-    print(f"{label}{one_line(answer.text) or 'No answer'}  (score {answer.score:.2f})")
-    if answer and isinstance(answer, DocumentAnswer):
-        print(f"{indent}{evidence_of(answer)}")
+def _show(answer: Answer, candidates: Sequence[Answer]) -> None:
+    show_answer(answer)
+    if not answer and answer.best_guess:
+        show_answer(answer.best_guess, "Best guess: ", is_given=False)
+    _show_candidates(candidates)
+
+
+def _show_candidates(candidates: Sequence[Answer]) -> None:
+    for rank, span in enumerate(candidates, 1):
+        show_answer(span, f"{rank:3}. ", indent="     ", is_given=False)
+
+
+def _show_reply(reply: "Reply") -> None:
+    candidates = reply.spans[: reply.top_k or 0]
+    if reply.places is not None:
+        show_places(reply.places)
+    elif reply.ties:
+        print("Several files answer about equally. Name one, or ask them all with --each.")
+        for tie in reply.ties:
+            show_answer(tie, indent="  ")
+        _show_candidates(candidates)
+    else:
+        _show(reply.answer, candidates)
+        if not (reply.answer or candidates):
+            show_other_places(reply.spans)
+    show_notes(reply.notes, is_aside=False)
+
+
+def _show_each(answers: "Listing[DocumentAnswer]", *, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(answers.as_records()))
+    elif not answers:
+        print("No file has an answer.")
+    else:
+        for answer in answers:
+            show_answer(answer, indent="  ")
+    show_notes(answers.notes, is_aside=as_json)

@@ -1,7 +1,9 @@
 """Open what commands read with, and tell the user what they should know of it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from readspan.cli.console import progress_bar, warn
 from readspan.errors import ReadspanError
@@ -10,6 +12,30 @@ from readspan.reader import Reader
 
 if TYPE_CHECKING:
     from readspan.documents.collection import Documents
+    from readspan.documents.filters import Filters
+
+SinceOption = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Only documents of this date or later.")
+]
+UntilOption = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Only documents of this date or earlier.")
+]
+OnlyOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="GLOB", help="Only files or folders so named, as in '*.pdf'."),
+]
+UnreadOption = Annotated[
+    bool, typer.Option("--show-unread", help="Name every file that was not read, and say why.")
+]
+_PROBLEMS_NAMED = 10
+
+
+def checked_filters(since: str | None, until: str | None, only: list[str] | None) -> "Filters":
+    """Refuse a mistyped date before any file is read."""
+    from readspan.documents.filters import Narrowing
+
+    Narrowing(since, until, only)
+    return {"since": since, "until": until, "only": only}
 
 
 def warn_if_uncalibrated(reader: Reader) -> Reader:
@@ -24,7 +50,9 @@ def open_reader(model: str | None, min_score: float | None) -> Reader:
     return warn_if_uncalibrated(Reader.load(model_in_use(model), min_score=min_score))
 
 
-def open_documents(paths: list[Path], reader: Reader) -> "Documents":
+def open_documents(
+    paths: list[Path], reader: Reader | None, *, names_all: bool = True
+) -> "Documents":
     # Imported here to keep them out of the start-up time of asking a text.
     from readspan.documents.collection import Documents
     from readspan.formats.parsing import EMPTY
@@ -38,8 +66,11 @@ def open_documents(paths: list[Path], reader: Reader) -> "Documents":
         raise ReadspanError(
             problems[0] if problems else f"There are no documents in {', '.join(map(str, paths))}."
         )
-    for problem in problems:
+    shown = problems if names_all else problems[:_PROBLEMS_NAMED]
+    for problem in shown:
         warn(problem)
+    if len(shown) < len(problems):
+        warn(f"And {len(problems) - len(shown):,} more. --show-unread names them all.")
     if is_failure:
         raise ReadspanError(f"None of the {len(problems):,} files could be read.")
     return documents

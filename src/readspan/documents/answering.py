@@ -12,6 +12,8 @@ from readspan.documents.ranking.evidence import describe
 from readspan.documents.ranking.retrieved import Retrieved, weigh_passages
 from readspan.documents.ranking.scores import rank
 from readspan.documents.ranking.screening import screen
+from readspan.documents.timeliness import Timeliness
+from readspan.models.manifest import Ranker
 from readspan.parallel.threads import map_at_once
 from readspan.reader import Reader
 from readspan.reading.abstention import Abstention
@@ -39,18 +41,21 @@ def weigh_candidates(
     """Give the spans that the reader's ranker chooses among, and its evidence on each."""
     check_pair(query.question, "")
     check_top_k(query.top_k)
-    asked, hits = Asked(query.question, index), _retrieve(index, query)
-    passages = _shortlist(weigh_passages(reader.ranker.matcher, asked, hits), query)
+    asked, when = Asked(query.question, index), Timeliness.of(query.question)
+    weighed = weigh_passages(reader.ranker.matcher, asked, _retrieve(index, query, when))
+    passages = _shortlist(weighed, query, when)
     if not (screener := reader.screener):
-        return describe(asked, passages, _read(reader.finder, passages, query, map))
+        read = _read(reader.finder, passages, query, map)
+        return _with_dates(reader.ranker, when, *describe(asked, passages, read))
     # A transformer is slow, so cheap models first narrow the shortlist to a few passages.
-    read = _read(screener.finder, passages, query, map)
-    if not (quick := rank(screener.ranker, *describe(asked, passages, read))):
+    spans, evidence = describe(asked, passages, _read(screener.finder, passages, query, map))
+    if not (quick := rank(screener.ranker, *_with_dates(screener.ranker, when, spans, evidence))):
         return [], []
     screening = screen(screener.relevance, query.question, quick, query.top_k)
     passages = [each for each in passages if each.hit.place in screening.places]
     spans, evidence = describe(asked, passages, _read(reader.finder, passages, query, map_at_once))
-    return spans, [each | screening.describe(s) for s, each in zip(spans, evidence, strict=True)]
+    evidence = [each | screening.describe(s) for s, each in zip(spans, evidence, strict=True)]
+    return _with_dates(reader.ranker, when, spans, evidence)
 
 
 def rank_candidates(reader: Reader, index: Index, query: Query) -> list[Mention]:
@@ -62,8 +67,12 @@ def find_answers(
     reader: Reader, index: Index, question: str, top_k: int = 1
 ) -> list[DocumentAnswer]:
     """Give the best spans of all the passages, none overlapping. This never abstains."""
+    return best_apart(rank_candidates(reader, index, Query(question, top_k)), top_k)
+
+
+def best_apart(ranked: Sequence[Mention], top_k: int) -> list[DocumentAnswer]:
     kept: list[Mention] = []
-    for span in rank_candidates(reader, index, Query(question, top_k)):
+    for span in ranked:
         if not any(span.hit.path == other.hit.path and span.overlaps(other) for other in kept):
             kept.append(span)
         if len(kept) == top_k:
@@ -83,14 +92,16 @@ def decide(reader: Reader, spans: Sequence[DocumentAnswer]) -> DocumentAnswer:
     return best if is_given(reader, best.score, best.no_answer_probability) else best.withheld()
 
 
-def _retrieve(index: Index, query: Query) -> list[Hit]:
+def _retrieve(index: Index, query: Query, when: Timeliness) -> list[Hit]:
     found = index.search(query.question, max(PASSAGES_WEIGHED, query.top_k))
-    hits = {hit.place: hit for hit in (*query.also, *found)}.values()
-    return sorted(hits, key=lambda hit: (-hit.strength, hit.place))
+    dated = when.retrieve(index, query.question)
+    hits = {hit.place: hit for hit in (*query.also, *dated, *found)}.values()
+    return sorted(map(when.titled, hits), key=lambda hit: (-hit.strength, hit.place))
 
 
-def _shortlist(weighed: Sequence[Retrieved], query: Query) -> list[Retrieved]:
-    count, wanted = max(PASSAGES_READ, query.top_k), {hit.place for hit in query.also}
+def _shortlist(weighed: Sequence[Retrieved], query: Query, when: Timeliness) -> list[Retrieved]:
+    count = max(PASSAGES_READ, query.top_k)
+    wanted = {hit.place for hit in (*query.also, *when.shortlist(weighed))}
     if not query.is_thorough and query.top_k <= PASSAGES_READ:
         likely = sum(each.log_share > _LEAST_LOG_SHARE for each in weighed)
         count = min(max(likely, _ALWAYS_READ), count)
@@ -107,3 +118,12 @@ def _read(
     top_k = _SPANS_RANKED if query.top_k <= _SPANS_RANKED * len(passages) else query.top_k
     contexts = [passage.hit.passage.context for passage in passages]
     return list(each(partial(finder.find, query.question, top_k=top_k), contexts))
+
+
+def _with_dates(
+    ranker: Ranker, when: Timeliness, spans: list[Mention], evidence: list[dict[str, float]]
+) -> tuple[list[Mention], list[dict[str, float]]]:
+    """The newest span counts only if it answers, so this evidence rests on all the rest."""
+    merits = (sum(w * each.get(name, 0) for name, w in ranker.order.items()) for each in evidence)
+    dated = when.describe(spans, merits)
+    return spans, [each | more for each, more in zip(evidence, dated, strict=True)]

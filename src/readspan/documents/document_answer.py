@@ -25,6 +25,10 @@ class DocumentAnswer(Answer):
     passage: str = ""  # The text around it that was read.
     passage_highlight: tuple[int, int] = (0, 0)
     is_scanned: bool = False  # Its words were recognised in a picture.
+    date: str | None = None  # Its document's or its message's: an ISO year, month or day.
+    respelled: tuple[
+        tuple[str, str], ...
+    ] = ()  # Words of the question, and what they were read as.
 
     @classmethod
     def of(cls, span: "Mention") -> Self:
@@ -48,6 +52,7 @@ class DocumentAnswer(Answer):
             passage=passage.text,
             passage_highlight=(span.start, span.end),
             is_scanned=passage.pages.recognition(*span.place) is not None,
+            date=span.hit.date or None,
         )
 
     @property
@@ -66,4 +71,5 @@ class DocumentAnswer(Answer):
         above = {"title": self.title, "heading": self.heading, "label": self.label}
         place["highlight"] = list(self.highlight)
         around = {"passage": self.passage, "passage_highlight": list(self.passage_highlight)}
-        return super().as_record() | place | above | around | {"scanned": self.is_scanned}
+        origin = {"scanned": self.is_scanned, "date": self.date}
+        return super().as_record() | place | above | around | origin

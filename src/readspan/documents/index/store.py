@@ -3,16 +3,19 @@
 import os
 import re
 import sqlite3
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from itertools import groupby, islice
+from pathlib import Path, PurePath
+from typing import Any, Self
 from zlib import crc32
 
 import msgspec
 
+from readspan.documents.dating import dates_of
+from readspan.documents.index.folding import folded, folded_words
 from readspan.documents.passages import Passage
 from readspan.files import printable
 from readspan.formats.document import Pages
@@ -20,21 +23,27 @@ from readspan.text.blocks import Block, Context
 from readspan.text.stems import STOP_WORDS
 
 # Part of the file's name. Raise it with any change to the tables, the parsers or the passages.
-INDEX_FORMAT = 3
+INDEX_FORMAT = 4
 
+# `words` has the stems, for searching, and `spellings` the words as they are written.
 _TABLES = """
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY, path BLOB UNIQUE, stamp TEXT, problem TEXT, passages INTEGER);
 CREATE TABLE IF NOT EXISTS passages (
-    id INTEGER PRIMARY KEY, file INTEGER, checksum INTEGER, layout BLOB,
+    id INTEGER PRIMARY KEY, date TEXT, checksum INTEGER, layout BLOB,
     text TEXT, titles TEXT, headings TEXT);
-CREATE INDEX IF NOT EXISTS passages_by_file ON passages (file);
+CREATE INDEX IF NOT EXISTS passages_by_date ON passages (date);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
-    text, titles, headings,
-    content=passages, content_rowid=id, tokenize='porter unicode61 remove_diacritics 2');
+    text, titles, headings, content='', tokenize='porter ascii');
+CREATE VIRTUAL TABLE IF NOT EXISTS spellings USING fts5(
+    text, content='', tokenize=ascii, detail=none, columnsize=0);
+CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(spellings, row);
 """
-_WORDS = "text, titles, headings"
+# A passage's id is its file's id times this, plus its place in the file.
+_A_FILE = 2**24
 _SECONDS_TO_WAIT = 120
+# The newest passages are sought among this many of the best, with this share of the best's BM25.
+_MOST_OF_A_SERIES, _NEARLY_AS_STRONG = 500, 0.5
 
 
 _Layout = tuple[int, tuple[Block, ...], tuple[str, ...], tuple[str, ...], Pages, str]
@@ -59,6 +68,7 @@ class Hit:
     path: str
     passage: Passage
     strength: float  # BM25: higher is better, and 0 shares no word with the question.
+    date: str = ""  # Its document's or its message's, in ISO form.
 
     @property
     def place(self) -> tuple[str, int]:
@@ -73,6 +83,8 @@ class Index:
             file or ":memory:", _SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
         )
         self._database.executescript(_TABLES)
+        self._scope: set[int] | None = None  # The passages that `within` kept.
+        self._edges = (0, 2**62)  # Their lowest id and their highest.
 
     def close(self) -> None:
         self._database.close()
@@ -84,95 +96,166 @@ class Index:
             os.fsdecode(row[0]): row[1:] for row in (_typed(r, bytes, str, str, int) for r in rows)
         }
 
+    def within(self, *, paths: Iterable[str] = (), dates: Iterable[str] = ()) -> Self:
+        """Give a view that counts and finds only the passages of these files or of these dates."""
+        dated = "SELECT id FROM passages WHERE date = ?"
+        kept = {passage for path in paths for passage in self._ids_of(path)}
+        kept.update(row[0] for date in dates for row in self._database.execute(dated, (date,)))
+        view = copy(self)
+        view._scope = kept if self._scope is None else kept & self._scope
+        view._edges = min(view._scope, default=0), max(view._scope, default=0)
+        return view
+
+    def dates(self) -> list[str]:
+        rows = self._database.execute("SELECT DISTINCT date FROM passages WHERE date > ''")
+        return [_typed(row, str)[0] for row in rows]
+
+    def paths(self) -> list[str]:
+        """List the files that have passages."""
+        if self._scope is None:
+            return [path for path, (_, _, passages) in self.files().items() if passages]
+        return list(map(self._path, {passage // _A_FILE for passage in self._scope}))
+
     def size(self) -> int:
         """Count the passages."""
+        if self._scope is not None:
+            return len(self._scope)
         return int(self._database.execute("SELECT total(passages) FROM files").fetchone()[0])
 
     def count(self, word: str) -> int:
         """Count the passages that have a word, in their text or above it."""
+        if self._scope is not None:
+            return len(self._having(word))
         query = "SELECT count(*) FROM words WHERE words MATCH ?"
         return int(self._database.execute(query, (_quoted(word),)).fetchone()[0])
 
     def file_has(self, path: str, words: Sequence[str]) -> list[bool]:
-        run = self._database.execute
-        # A file's passages are added together, so their numbers are a range.
-        edges = run(
-            "SELECT min(passages.id), max(passages.id) FROM files JOIN passages ON files.id = file"
-            " WHERE path = ?",
-            (os.fsencode(path),),
-        ).fetchone()
-        query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? LIMIT 1"
-        return [run(query, (_quoted(word), *edges)).fetchone() is not None for word in words]
+        run, ids = self._database.execute, self._ids_of(path)
+        query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid >= ? AND rowid < ? LIMIT 1"
+        return [bool(run(query, (_quoted(word), ids.start, ids.stop)).fetchone()) for word in words]
+
+    def spellings(self, first: str, last: str) -> dict[str, int]:
+        """Give all the files' words from `first` to `last`, each with its number of passages."""
+        query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term <= ?"
+        return dict(self._database.execute(query, (first, last)))
 
     def change(self, entries: Sequence[Entry], gone: Iterable[str] = ()) -> None:
         with self._transaction("IMMEDIATE"):
             for path in (*gone, *(entry.path for entry in entries)):
-                self._remove(os.fsencode(path))
+                self._remove(path)
             for entry in entries:
                 self._add(entry)
 
     def search(self, question: str, most: int) -> list[Hit]:
         """Give the best passages, made up to `most` with some that share no word."""
-        words = dict.fromkeys(
-            re.findall(r"[^\W_]+", unicodedata.normalize("NFC", question).lower())
-        )
-        query = " OR ".join(map(_quoted, [w for w in words if w not in STOP_WORDS] or words))
         with self._transaction("DEFERRED"):
-            strengths = dict(
-                self._database.execute(
-                    "SELECT rowid, -bm25(words) AS strength FROM words WHERE words MATCH ?"
-                    " ORDER BY strength DESC LIMIT ?",
-                    (query or '""', most),
-                )
+            strengths = dict(self._strongest(question, most))
+            in_order = self._database.execute(
+                "SELECT id, passages FROM files WHERE id BETWEEN ? AND ? AND ? ORDER BY path",
+                (*(edge // _A_FILE for edge in self._edges), len(strengths) < most),
             )
-            for (passage,) in self._database.execute(
-                "SELECT passages.id FROM files CROSS JOIN passages ON files.id = file"
-                " ORDER BY path LIMIT ?",
-                (most if len(strengths) < most else 0,),
-            ).fetchall():
-                if len(strengths) < most:
-                    strengths.setdefault(passage, 0.0)
+            ids = (file * _A_FILE + at for file, count in in_order for at in range(count))
+            others = (each for each in ids if self._holds(each) and each not in strengths)
+            strengths |= dict.fromkeys(list(islice(others, most - len(strengths))), 0.0)
+            in_order.close()
             return [self._hit(passage, strength) for passage, strength in strengths.items()]
 
+    def newest(self, question: str, most: int) -> list[Hit]:
+        """Give the newest of the passages that match nearly as well as the best."""
+        run, query = self._database.execute, "SELECT date FROM passages WHERE id = ?"
+        with self._transaction("DEFERRED"):
+            found = self._strongest(question, _MOST_OF_A_SERIES)
+            good = [each for each in found if each[1] >= _NEARLY_AS_STRONG * found[0][1]]
+            good.sort(key=lambda each: _typed(run(query, each[:1]).fetchone(), str), reverse=True)
+            return [self._hit(*each) for each in good[:most]]
+
+    def near_each_other(self, words: Sequence[str]) -> tuple[list[list[Hit]], list[str]]:
+        """Give the runs of passages in which all the words may meet, and the files with them all.
+
+        A run has a passage to spare at either end, since a sentence may go on there.
+        """
+        with self._transaction("DEFERRED"):
+            having = sorted(map(self._having, words), key=len)
+            files = set.intersection(*({each // _A_FILE for each in ids} for ids in having))
+            met = (
+                each
+                for each in having[0]
+                if not any(ids.isdisjoint((each - 1, each, each + 1)) for ids in having[1:])
+            )
+            wanted = sorted({each + step for each in met for step in (-1, 0, 1)})
+            runs = groupby(enumerate(wanted), lambda pair: pair[1] - pair[0])
+            edges = ([passage for _, passage in run] for _, run in runs)
+            return [self._hits(ids[0], ids[-1]) for ids in edges], list(map(self._path, files))
+
     def passages_of(self, path: str) -> list[Passage]:
+        ids = self._ids_of(path)
+        return [hit.passage for hit in self._hits(ids.start, ids.stop - 1)]
+
+    def _holds(self, passage: int) -> bool:
+        return self._scope is None or passage in self._scope
+
+    def _having(self, word: str) -> set[int]:
+        query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?"
+        ids = {row[0] for row in self._database.execute(query, (_quoted(word), *self._edges))}
+        return ids if self._scope is None else ids & self._scope
+
+    def _strongest(self, question: str, most: int) -> list[tuple[int, float]]:
+        words = dict.fromkeys(folded_words(question))
+        query = " OR ".join(map(_quoted, [w for w in words if w not in STOP_WORDS] or words))
         rows = self._database.execute(
-            "SELECT checksum, layout, text FROM files JOIN passages ON files.id = file"
-            " WHERE path = ?",
-            (os.fsencode(path),),
+            "SELECT rowid, -bm25(words) AS strength FROM words"
+            " WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY strength DESC LIMIT ?",
+            (query or '""', *self._edges, most if self._scope is None else -1),
         )
-        return [_passage(*row) for row in rows]
+        return [row for row in rows if self._holds(row[0])][:most]
+
+    def _ids_of(self, path: str) -> range:
+        query = "SELECT id, passages FROM files WHERE path = ?"
+        found = self._database.execute(query, (os.fsencode(path),)).fetchone()
+        file, count = _typed(found or (0, 0), int, int)
+        return range(file * _A_FILE, file * _A_FILE + count)
+
+    def _path(self, file: int) -> str:
+        found = self._database.execute("SELECT path FROM files WHERE id = ?", (file,)).fetchone()
+        return os.fsdecode(_typed(found, bytes)[0])
 
     def _hit(self, passage: int, strength: float) -> Hit:
-        found = self._database.execute(
-            "SELECT path, checksum, layout, text FROM passages JOIN files ON files.id = file"
-            " WHERE passages.id = ?",
-            (passage,),
-        ).fetchone()
-        path, *row = _typed(found, bytes, int, bytes, str)
-        return Hit(os.fsdecode(path), _passage(*row), strength)
+        if not (found := self._hits(passage, passage, strength)):
+            raise DamagedIndexError
+        return found[0]
 
-    def _remove(self, path: bytes) -> None:
-        run = self._database.execute
-        for (file,) in run("SELECT id FROM files WHERE path = ?", (path,)).fetchall():
-            run(
-                f"INSERT INTO words (words, rowid, {_WORDS})"
-                f" SELECT 'delete', id, {_WORDS} FROM passages WHERE file = ?",
-                (file,),
-            )
-            run("DELETE FROM passages WHERE file = ?", (file,))
-            run("DELETE FROM files WHERE id = ?", (file,))
+    def _hits(self, first: int, last: int, strength: float = 0.0) -> list[Hit]:
+        """Give the passages from one id to another, which are of one file."""
+        query = "SELECT id, date, checksum, layout, text FROM passages WHERE id BETWEEN ? AND ?"
+        rows = [row for row in self._database.execute(query, (first, last)) if self._holds(row[0])]
+        path = self._path(last // _A_FILE) if rows else ""
+        return [Hit(path, _passage(*row[1:]), strength, row[1]) for row in rows]
+
+    def _remove(self, path: str) -> None:
+        run, ids = self._database.execute, self._ids_of(path)
+        edges = ids.start, ids.stop
+        query = "SELECT id, text, titles, headings FROM passages WHERE id >= ? AND id < ?"
+        self._index_words([_typed(row, int, str, str, str) for row in run(query, edges)], "delete")
+        run("DELETE FROM passages WHERE id >= ? AND id < ?", edges)
+        run("DELETE FROM files WHERE path = ?", (os.fsencode(path),))
 
     def _add(self, entry: Entry) -> None:
-        run = self._database.execute
         values = os.fsencode(entry.path), entry.stamp, printable(entry.problem), len(entry.passages)
-        file = run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
+        self._database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", values)
+        dates = dates_of(entry.passages, _own_name(entry))
+        rows = list(map(_row, self._ids_of(entry.path), dates, entry.passages))
+        self._database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        self._index_words([(row[0], *row[4:]) for row in rows])
+
+    def _index_words(self, rows: Sequence[Any], command: str | None = None) -> None:
+        """Each row has an id, a text, titles and headings. FTS5 needs them all to delete, too."""
+        plain = [(command, passage, *map(folded, texts)) for passage, *texts in rows]
         self._database.executemany(
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            ((file, *_row(passage)) for passage in entry.passages),
+            "INSERT INTO words (words, rowid, text, titles, headings) VALUES (?, ?, ?, ?, ?)", plain
         )
-        run(
-            f"INSERT INTO words (rowid, {_WORDS}) SELECT id, {_WORDS} FROM passages WHERE file = ?",
-            (file,),
+        self._database.executemany(
+            "INSERT INTO spellings (spellings, rowid, text) VALUES (?, ?, ?)",
+            [(*row[:2], " ".join(row[2:])) for row in plain],
         )
 
     @contextmanager
@@ -184,7 +267,14 @@ class Index:
 
 def _quoted(word: str) -> str:
     """In quotes, no question is ever query syntax."""
-    return '"' + re.sub(r'["\0]', " ", word) + '"'
+    return '"' + re.sub(r'["\0]', " ", folded(word)) + '"'
+
+
+def _own_name(entry: Entry) -> str:
+    """Give a file's name without its folders. A text in memory has its name as a title."""
+    if PurePath(entry.path).is_absolute():
+        return PurePath(entry.path).stem
+    return "".join(title for first in entry.passages[:1] for title in first.context.titles[:1])
 
 
 def _typed(row: Any, *kinds: type) -> Any:
@@ -193,21 +283,22 @@ def _typed(row: Any, *kinds: type) -> Any:
     return row
 
 
-def _row(passage: Passage) -> tuple[int, bytes, str, str, str]:
+def _row(number: int, date: str, passage: Passage) -> tuple[int, str, int, bytes, str, str, str]:
     context = passage.context
     above = context.titles, context.headings
     layout = msgspec.json.encode(
         (passage.start, context.blocks, *above, passage.pages, passage.title)
     )
-    checksum = crc32(layout + context.text.encode())
+    checksum = crc32(layout + f"{date}{context.text}".encode())
     # A column's heading is indexed with every passage of its table.
     columns = {cell.heading for block in context.blocks or () for cell in block.cells}
     headings = [*context.headings, *sorted(name for name in columns if name not in context.text)]
-    return checksum, layout, context.text, " ".join(context.titles), " ".join(headings)
+    titles = " ".join(context.titles)
+    return number, date, checksum, layout, context.text, titles, " ".join(headings)
 
 
-def _passage(checksum: int, layout: bytes, text: str) -> Passage:
-    if not (isinstance(layout, bytes) and crc32(layout + str(text).encode()) == checksum):
+def _passage(date: str, checksum: int, layout: bytes, text: str) -> Passage:
+    if not (isinstance(layout, bytes) and crc32(layout + f"{date}{text}".encode()) == checksum):
         raise DamagedIndexError
     start, blocks, titles, headings, pages, title = msgspec.json.decode(layout, type=_Layout)
     return Passage(Context(text, blocks, titles, headings), start, pages, title)
