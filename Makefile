@@ -70,5 +70,5 @@ $(RUNS)/best/model.json: $(RUNS)/fast.bundled
 	$(PYTHON) -m venv --clear .venv-lowest
 	.venv-lowest/bin/pip install --quiet --editable '.[best,mcp,serve]' \
 		$$($(PYTHON) tools/lowest_versions.py best mcp serve) \
-		hypothesis playwright pytest python-docx python-pptx reportlab
+		babel hypothesis playwright pytest XlsxWriter python-docx python-pptx reportlab
 	touch $@
