@@ -4,6 +4,7 @@ import socket
 
 import pytest
 from marionette_driver import By, Wait
+from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
 
@@ -34,6 +35,23 @@ def test_a_chosen_file_is_answered_in_view(firefox, url, tmp_path):
     assert (mark.text, firefox.find_element(By.ID, "above").text) == ("1890", "Forth")
     room = "return innerHeight - document.getElementById('answer').getBoundingClientRect().bottom"
     assert firefox.execute_script(room) > 0
+
+
+def test_words_of_a_pdf_are_selected_and_saved_by_keyboard(firefox, reviewing, tmp_path):
+    def shown(selector):
+        return Wait(firefox, 60).until(lambda _: firefox.find_elements(By.CSS_SELECTOR, selector))[
+            0
+        ]
+
+    (tmp_path / "sheet.fields.toml").write_text('built = "When was the lighthouse built?"')
+    with reviewing() as server:
+        firefox.navigate(server.url)
+        shown("#grid tr:last-child td:not(.waiting)").click()
+        assert "1874" in shown(".picture mark").get_property("textContent")
+        firefox.actions.sequence("key", "keys").send_keys(
+            "s" + Keys.ARROW_LEFT + Keys.ENTER
+        ).perform()
+        assert shown("#grid .settled").text == "in"
 
 
 def test_the_error_report_filters_by_kind(firefox, cli, towns, tmp_path):

@@ -17,7 +17,7 @@ from readspan.errors import ReadspanError
 BAD_INPUT = 2
 # Each is in the module of its name.
 COMMANDS = (
-    *("ask", "search", "extract", "serve", "mcp", "models", "predict"),
+    *("ask", "search", "extract", "review", "serve", "mcp", "models", "predict"),
     *("evaluate", "train", "calibrate", "ensemble", "reproduce", "data"),
 )
 

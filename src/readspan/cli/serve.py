@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from readspan.cli.console import warn
-from readspan.cli.options import MinScoreOption, ModelOption
-from readspan.cli.readers import open_documents, warn_if_uncalibrated
+from readspan.cli.options import ChosenModelOption, MinScoreOption
+from readspan.cli.readers import open_documents, open_reader
 from readspan.errors import ReadspanError, require_extra
-from readspan.reader import Reader
 
 
 def serve(
@@ -22,7 +21,7 @@ def serve(
         str | None,
         typer.Option(envvar="READSPAN_TOKEN", help="Answer only callers with this bearer token."),
     ] = None,
-    model: ModelOption = "fast",
+    model: ChosenModelOption = None,
     min_score: MinScoreOption = None,
 ) -> None:
     """Serve an HTTP API, and a page to ask from."""
@@ -33,7 +32,7 @@ def serve(
 
     if token is not None and not (token.isascii() and token.split() == [token]):
         raise ReadspanError("The token must be ASCII without spaces, and not empty.")
-    reader = warn_if_uncalibrated(Reader.load(model, min_score=min_score))
+    reader = open_reader(model, min_score)
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         rules = Rules(token, only_loopback=is_loopback(address))

@@ -21,6 +21,7 @@ _HOST = re.compile(r"(?:\[([^\]]+)\]|([^:]+))(?::\d*)?")
 class Rules:
     token: str | None = None
     only_loopback: bool = True  # Refuse a Host header that names anything else.
+    only_own_page: bool = False  # Refuse a POST that a browser sends for any other page.
     most_bytes: int = 10_000_000
     # Of the requests being answered or waiting for a thread.
     most_requests: int = 128
@@ -58,6 +59,7 @@ class Guards:
         try:
             self._check_host(headers.get("host", ""))
             if scope["method"] == "POST":
+                self._check_origin(headers)
                 self._check_token(headers.get("authorization", ""))
                 await self._admit(scope, headers, receive, send)
             else:
@@ -70,6 +72,11 @@ class Guards:
         host = _HOST.fullmatch(header)
         if self._rules.only_loopback and not (host and is_loopback(host[1] or host[2])):
             raise _RefusalError(403, "The Host header must be localhost or a loopback address.")
+
+    def _check_origin(self, headers: Headers) -> None:
+        own = f"http://{headers.get('host')}"
+        if self._rules.only_own_page and headers.get("origin", own) != own:
+            raise _RefusalError(403, "Only this server's own page may send it requests.")
 
     def _check_token(self, header: str) -> None:
         scheme, _, given = header.partition(" ")

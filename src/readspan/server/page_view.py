@@ -20,19 +20,20 @@ _PAGE_LENGTH = 60_000
 _parsed = lru_cache(2)(parse)
 
 
-def view(data: bytes, kind: str, page: int | None, at: int, find: str) -> dict[str, Any]:
-    """Give that page, or else the one with the character `at`. For a process of its own.
+def view(data: bytes, kind: str, page: int | None, at: int | None, find: str) -> dict[str, Any]:
+    """Give the page with the character `at`, or else that page. For a process of its own.
 
     With `find`, give instead the page on which those words next stand, from `at` on.
     """
     with bounded_memory():
-        found = _find(_parsed(data, kind).text, find, at) if find.strip() else None
-        if found:
-            page, at = None, found[0]
-        if kind in DRAWN_KINDS:
-            shown = _drawn(data, kind, page or _parsed(data, kind).pages.at(at) or 1)
+        found = None
+        if find.strip():
+            found = _find(_parsed(data, kind).text, find, at or 0)
+            page, at = (None, found[0]) if found else (page, None)
+        if kind in DRAWN_KINDS:  # A page's number spares parsing the file to look for it.
+            shown = _drawn(data, kind, page or _parsed(data, kind).pages.at(at or 0) or 1)
         else:
-            shown = _laid_out(data, kind, page, at)
+            shown = _laid_out(data, kind, (page or 1) if at is None else at // _PAGE_LENGTH + 1)
     return shown | {"found": found}
 
 
@@ -49,10 +50,10 @@ def _drawn(data: bytes, kind: str, page: int) -> dict[str, Any]:
     return {"page": page, "pages": drawing.pages, "picture": picture, "words": drawing.words} | size
 
 
-def _laid_out(data: bytes, kind: str, page: int | None, at: int) -> dict[str, Any]:
+def _laid_out(data: bytes, kind: str, page: int) -> dict[str, Any]:
     document = _parsed(data, kind)
     pages = (len(document.text) - 1) // _PAGE_LENGTH + 1
-    page = min(page or at // _PAGE_LENGTH + 1, pages)
+    page = min(page, pages)
     # A page runs on a little, so that a value which begins on it is seen whole.
     start, end = (page - 1) * _PAGE_LENGTH, page * _PAGE_LENGTH + 500
     own = (b.between(start, end) for b in document.blocks if b.start < end and start < b.end)

@@ -58,7 +58,7 @@ class FilesQuestion(DocumentsQuestion):
 
 class WantedPage(_Strict):
     page: Annotated[int, Field(ge=1)] | None = None
-    at: Annotated[int, Field(ge=0, le=LONGEST_CONTEXT)] = 0
+    at: Annotated[int, Field(ge=0, le=LONGEST_CONTEXT)] | None = None
     find: Annotated[str, Field(max_length=LONGEST_QUESTION)] = ""
 
 
@@ -93,6 +93,7 @@ class DocumentSpan(AnswerSpan):
     label: str = Field(description="The value's label, or its column's heading.")
     passage: str
     passage_highlight: tuple[int, int]
+    scanned: bool = Field(description="Whether its words were recognised in a picture.")
 
 
 class DocumentsReply(DocumentSpan):

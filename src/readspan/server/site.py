@@ -22,7 +22,7 @@ def guarded_app(rules: Rules, page: str, **settings: Any) -> FastAPI:
     """Begin an application that shows this HTML file at its root."""
     app = FastAPI(title="readspan", version=__version__, redoc_url=None, **settings)
     app.add_middleware(Guards, rules=rules)
-    for kind in (ReadspanError, RequestValidationError, HTTPException):
+    for kind in (ReadspanError, OSError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
     for file in (_PAGE / page, *_PAGE.glob("*.js"), *_PAGE.glob("*.css")):
         app.get("/" if file.name == page else f"/{file.name}", include_in_schema=False)(_sent(file))
@@ -45,6 +45,8 @@ async def _explain(_: Request, error: Exception) -> Response:
         return json_reply({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, RequestValidationError):
         return json_reply({"error": "; ".join(map(_cause, error.errors()[:5])) + "."}, 422)
+    if isinstance(error, OSError):
+        return json_reply({"error": f"{error.filename}: {error.strerror}."}, 503)
     return json_reply({"error": str(error)}, 422)
 
 

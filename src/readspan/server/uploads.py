@@ -8,16 +8,16 @@ from typing import Any
 
 from readspan.documents.index.store import Entry, Index
 from readspan.documents.index.updating import passages_in_isolation
-from readspan.documents.sources import kind_of, problem_of
 from readspan.errors import UnreadableError
 from readspan.files import printable
+from readspan.formats.kinds import kind_of, problem_of
 from readspan.parallel.processes import Processes
 from readspan.parallel.threads import count_cores
 from readspan.server.schemas import Upload, UploadedPage
 from readspan.server.viewing import page_in
 from readspan.text.limits import LONGEST_CONTEXT
 
-_MOST_SECONDS = 30
+_MOST_SECONDS, _MOST_SCANNED_PAGES = 30, 15
 
 
 class Uploads:
@@ -27,14 +27,21 @@ class Uploads:
     async def index(self, files: Sequence[Upload]) -> Index:
         """If this is cancelled, the parser is ended."""
         async with self._places:
-            with closing(Processes(_MOST_SECONDS)) as processes:
+            with _processes() as processes:
                 return await asyncio.to_thread(_index, files, processes)
 
     async def page_of(self, wanted: UploadedPage) -> dict[str, Any]:
-        file = wanted.file.content, kind_of(wanted.file.name, is_named=True)
         async with self._places:
-            with closing(Processes(_MOST_SECONDS)) as processes:
-                return await page_in(processes, *file, wanted)
+            with _processes() as processes:
+                return await page_in(processes, wanted.file.content, _kind(wanted.file), wanted)
+
+
+def _processes() -> closing[Processes]:
+    return closing(Processes(_MOST_SECONDS, _MOST_SCANNED_PAGES, keeps_nothing=True))
+
+
+def _kind(file: Upload) -> str:
+    return kind_of(file.name, is_named=True, opening=file.content)
 
 
 def _index(files: Sequence[Upload], processes: Processes) -> Index:
@@ -44,7 +51,7 @@ def _index(files: Sequence[Upload], processes: Processes) -> Index:
         own = printable(file.name)
         name = f"{own} ({number})" if own in entries else own
         try:
-            if problem := problem_of(own, kind := kind_of(own, is_named=True), len(file.content)):
+            if problem := problem_of(own, kind := _kind(file), len(file.content)):
                 raise UnreadableError(problem)
             if time.monotonic() > deadline:
                 raise UnreadableError(f"not read: the files before it took {_MOST_SECONDS} s")

@@ -34,10 +34,10 @@ async function highlight(span, { context, loader }) {
   passage.replaceChildren(...marked(span.passage ?? context, span.passage_highlight ?? edges));
   [passage.hidden, byId("document").hidden] = [false, !loader];
   passage.scrollTop = passage.firstElementChild.offsetTop - passage.clientHeight / 2;
-  byId("place").textContent = place(span);
+  byId("place").replaceChildren(span.scanned ? styled("span", "tag", "From a scan") : "", place(span));
   const above = new Set([span.title, span.heading, span.label].filter(Boolean));
   byId("above").textContent = [...above].join(" › ");
-  if (loader && (await viewer.show(loader(span.file), [edges]))) {
+  if (loader && (await viewer.show(loader(span.file), [edges], span.page))) {
     passage.replaceChildren();
     passage.hidden = true;
   }

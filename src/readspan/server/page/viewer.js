@@ -8,16 +8,13 @@ const WORD = /([\p{L}\p{N}\p{Sc}](?:\S*[\p{L}\p{N}\p{M}%\p{Sc}])?|\S)/u;
 const TAGS = { title: "h3", heading: "h4", code: "pre" };
 
 const length = (text) => [...text].length;
-export const overlap = (one, other) => one[0] < other[1] && other[0] < one[1];
+const overlap = (one, other) => one[0] < other[1] && other[0] < one[1];
 
-function word(start, end, text) {
-  return Object.assign(styled("span", "word", text), { place: [start, end] });
-}
-
+// Give the spaces as text, and each word as an element that knows its place.
 function words(start, text) {
   return text.split(WORD).map((piece, at) => {
-    const end = (start += length(piece));
-    return at % 2 ? word(end - length(piece), end, piece) : piece;
+    const place = [start, (start += length(piece))];
+    return at % 2 ? Object.assign(styled("span", "word", piece), { place }) : piece;
   });
 }
 
@@ -74,7 +71,11 @@ function drawn(view, places) {
   const paper = styled("div", "paper picture", picture);
   let last = null; // The words of one place on one line share a box.
   for (const [start, end, text, box] of view.words) {
-    paper.append(placed(word(start, end, text), box), " ");
+    const across = (at) => box[0] + ((box[2] - box[0]) * (at - start)) / (end - start);
+    for (const word of words(start, text).filter((piece) => piece.place)) {
+      paper.append(placed(word, [across(word.place[0]), box[1], across(word.place[1]), box[3]]));
+    }
+    paper.append(" ");
     const place = places.find((each) => overlap(each, [start, end]));
     const middle = (box[1] + box[3]) / 2;
     if (place && last?.place === place && last.box[1] < middle && middle < last.box[3]) {
@@ -103,7 +104,7 @@ export class Viewer {
     this.pager = styled("span", "pager", this.back, element("span"), this.on);
     const enlarge = button(() => {
       enlarge.ariaPressed = this.pane.classList.toggle("large");
-      this.#reveal("mark");
+      this.#reveal(".marked");
     }, "Zoom");
     this.note = Object.assign(styled("span", "note"), { ariaLive: "polite" });
     this.pane = Object.assign(styled("div", "pane"), { tabIndex: 0, role: "document" });
@@ -125,14 +126,14 @@ export class Viewer {
     this.pager.hidden = true;
   }
 
-  // Resolves to whether the places are now shown.
-  async show(load, places) {
+  // Resolves to whether the places are now shown. `page` is the first one's, if that is known.
+  async show(load, places, page = null) {
     if (load !== this.#load) this.close("Opening…");
     [this.#load, this.#places, this.#found] = [load, places, null];
     const at = places[0]?.[0] ?? 0;
     const words = this.words;
     const isHere = words.length && words[0].place[0] <= at && at < words.at(-1).place[1];
-    if (!isHere && (places.length || !this.#view)) return this.#fetch({ at });
+    if (!isHere && (places.length || !this.#view)) return this.#fetch({ at, page });
     this.#request++;
     this.#draw();
     return true;
@@ -168,14 +169,15 @@ export class Viewer {
     const scrolled = this.pane.dataset.page === `${page}` ? this.pane.scrollTop : 0;
     this.pane.replaceChildren(paper);
     [this.pane.dataset.page, this.pane.scrollTop] = [page, scrolled];
-    for (const each of this.#found ? this.words : []) {
-      each.classList.toggle("found", overlap(each.place, this.#found));
+    for (const { place, classList } of this.words) {
+      if (this.#found && overlap(place, this.#found)) classList.add("found");
+      if (this.#places.length && overlap(place, this.#places[0])) classList.add("marked");
     }
     this.note.textContent = "";
     this.pager.hidden = pages < 2;
     this.pager.children[1].textContent = `${picture ? "Page" : "Part"} ${page} of ${pages}`;
     [this.back.ariaDisabled, this.on.ariaDisabled] = [page === 1, page === pages];
-    this.#reveal(this.#found ? ".found" : "mark");
+    this.#reveal(this.#found ? ".found" : ".marked");
   }
 
   // Scroll the pane alone, and only if it must.

@@ -1,0 +1,117 @@
+"""Fill the cells, and learn each field again whenever its settled cells have changed."""
+
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from readspan.extraction.fields import Field
+from readspan.extraction.filling import find, learned_fields
+from readspan.extraction.learning.validation import learn_fields
+from readspan.models.manifest import LearnedField, Model
+from readspan.models.storing import store_model
+from readspan.parallel.turns import checkpoint
+from readspan.reader import Reader
+from readspan.review.session import File, Session
+
+_LEAST_SECONDS_FILLING = 0.5
+_Lessons = list[tuple[File, list[str]]]  # Files, and a field's true values in each.
+
+
+@dataclass(frozen=True)
+class _Method:
+    """How a field is filled now, what that was learned from, and the files that it has filled."""
+
+    asked: Field
+    lessons: _Lessons
+    learned: LearnedField | None
+    filled: set[File] = field(default_factory=set)
+
+
+class Filler:
+    def __init__(self, session: Session, reader: Reader, model_folder: Path) -> None:
+        self.model_folder = model_folder
+        self.on_screen: File | None = None  # Its cells are filled first.
+        self._session, self._reader = session, reader
+        self._methods: dict[str, _Method] = {}
+        self._filled_at: dict[tuple[File, str], float] = {}
+        self._stored: Model | None = None
+
+    def learned(self) -> dict[str, LearnedField]:
+        return {name: each.learned for name, each in self._current().items() if each.learned}
+
+    def work_left(self) -> tuple[str, int, int] | None:
+        """Say what is being done, with the work done and the total. None is nothing."""
+        with self._session.lock:
+            files, fields = self._session.files.values(), len(self._session.fields)
+            if unparsed := sum(file.problem is None for file in files):
+                return "Reading files", len(files) - unparsed, len(files)
+            if due := self._lessons_due():
+                return "Learning", fields - len(due), fields
+            cells, left = fields * sum(bool(f.document) for f in files), len(self._cells_due())
+            return ("Filling cells", cells - left, cells) if left else None
+
+    def step(self) -> bool:
+        """Learn, and then fill for as long, so that quick corrections starve neither.
+
+        Say whether there was any cell to fill.
+        """
+        began = time.monotonic()
+        for name, (asked, lessons) in self._lessons_due().items():
+            taught = [(file.document, truths) for file, truths in lessons if file.document]
+            known = learned_fields(self._reader, {name: asked})
+            known |= learn_fields({name: taught}, {name: asked}, self._reader)[0]
+            with self._session.lock:
+                self._methods[name] = _Method(asked, lessons, known.get(name))
+        until = time.monotonic() + max(time.monotonic() - began, _LEAST_SECONDS_FILLING)
+        for file, name in (due := self._cells_due()):
+            checkpoint()
+            assert file.document
+            method = self._methods[name]
+            finding = find(file.document, method.asked, self._reader, method.learned)
+            self._session.fill(file, name, method.asked, finding)
+            method.filled.add(file)
+            self._filled_at[file, name] = time.monotonic()
+            if time.monotonic() > until:
+                break
+        return bool(due)
+
+    def save_model(self) -> None:
+        """Write what has been learned as a model that `extract --model` takes."""
+        if not self._reader.opened or not (self._stored or self.learned()):
+            return
+        base = self._reader.opened.model
+        model = replace(self._stored or base, fields=base.fields | self.learned())
+        if self._stored is None:
+            model = store_model(model, self.model_folder)
+        elif model.fields != self._stored.fields:
+            model.save()
+        self._stored = model
+
+    def _current(self) -> dict[str, _Method]:
+        with self._session.lock:
+            fields = self._session.fields
+            return {name: m for name, m in self._methods.items() if fields.get(name) == m.asked}
+
+    def _lessons_due(self) -> dict[str, tuple[Field, _Lessons]]:
+        """Give the fields whose settings or settled cells have changed, with those cells."""
+        due = {}
+        with self._session.lock:
+            methods = self._current()
+            for name, asked in self._session.fields.items():
+                sound = (f for f in self._session.files.values() if not f.row.is_stale(name))
+                lessons = [(f, own) for f in sound if (own := f.row.truths(name)) is not None]
+                is_ready = all(file.problem is not None for file, _ in lessons)
+                if is_ready and not (name in methods and methods[name].lessons == lessons):
+                    due[name] = asked, lessons
+        return due
+
+    def _cells_due(self) -> list[tuple[File, str]]:
+        """Give the cells to fill: those of the file on screen, and then the longest left."""
+        methods = self._current()
+        due = [
+            (file, name)
+            for file in self._session.files.values()
+            for name, method in methods.items()
+            if file.document and not (name in file.found and file in method.filled)
+        ]
+        return sorted(due, key=lambda c: (c[0] is not self.on_screen, self._filled_at.get(c, 0)))

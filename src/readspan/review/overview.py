@@ -1,0 +1,58 @@
+"""How a review stands: each cell's state, each field's counts, and what to check next."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from readspan.extraction.filling import given_by_person
+from readspan.extraction.findings import Finding
+from readspan.review.session import File, Session
+
+State = Literal["waiting", "likely", "doubtful", "settled", "stale"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    file: File
+    name: str
+    state: State
+    finding: Finding
+
+
+def cell_of(file: File, name: str) -> Cell:
+    stored, settled = file.row.finding(name), file.settled(name)
+    if settled is not None:
+        state: State = "stale" if file.row.is_stale(name) else "settled"
+        return Cell(file, name, state, replace(stored or Finding(), text=settled))
+    if stored is None:
+        return Cell(file, name, "waiting", Finding(score=0.0))
+    return Cell(file, name, "doubtful" if stored.is_flagged else "likely", stored)
+
+
+def in_detail(session: Session, cell: Cell) -> Finding:
+    """Add what the sheet does not store: where the value stands, and the other candidates."""
+    found, document = cell.file.found.get(cell.name, Finding()), cell.file.document
+    places = found.places
+    if document and cell.finding.text != found.text:
+        places = given_by_person(document, session.fields[cell.name], cell.finding.text).places
+    return replace(cell.finding, places=places, candidates=found.candidates)
+
+
+def cells_of(session: Session) -> list[Cell]:
+    return [cell_of(file, name) for file in session.files.values() for name in session.fields]
+
+
+def count_cells(cells: list[Cell], name: str) -> dict[str, float]:
+    """A score is the chance that its cell is right, so their sum is how many probably are."""
+    own = [cell for cell in cells if cell.name == name]
+    unchecked = [cell.finding.score for cell in own if cell.state in ("likely", "doubtful")]
+    states = Counter(cell.state for cell in own)
+    counts = {"settled": states["settled"], "doubtful": states["doubtful"] + states["stale"]}
+    return counts | {"unchecked": len(unchecked), "right": sum(unchecked)}
+
+
+def most_worth_checking(cells: list[Cell]) -> list[Cell]:
+    """Put first what was settled in a file that has changed, and then what is likeliest wrong."""
+    order = {"stale": 0, "doubtful": 1, "likely": 2}
+    unsettled = (cell for cell in cells if cell.state in order)
+    return sorted(unsettled, key=lambda cell: (order[cell.state], cell.finding.score))
