@@ -38,14 +38,20 @@ $(RUNS)/%.bundled: $(RUNS)/%/model.json
 	$(BIN)/python tools/bundle.py bundled $*=$(<D)
 	touch $@
 
+FOLDERS = $(sort $(wildcard $(DATA)/documents/train/*/questions.jsonl))
 TRAIN = $(DATA)/squad2-train-rebuilt.json.gz $(DATA)/everyday/everyday-train.jsonl.gz \
 	data/everyday-documents-train.json.gz \
-	$(sort $(wildcard $(DATA)/varied/*.gz $(DATA)/documents/train/*/questions.jsonl))
+	$(sort $(wildcard $(DATA)/varied/*.gz) $(FOLDERS))
 DEV = $(addprefix --dev ,$(DATA)/squad2-dev.json.gz $(DATA)/everyday/everyday-dev.jsonl.gz \
 	data/everyday-documents-dev.json.gz)
-LEARN = $(BIN)/readspan train $(addprefix --train ,$(TRAIN)) $(DEV) --skip-invalid --set threads=1
+DATED = $(RUNS)/dated-0/questions.jsonl $(RUNS)/dated-1/questions.jsonl
+LEARN = $(BIN)/readspan train $(addprefix --train ,$(TRAIN)) $(DEV) $(addprefix --dev ,$(DATED)) \
+	--skip-invalid --set threads=1
 
-$(RUNS)/fast/model.json: | .venv/installed
+$(RUNS)/dated-%/questions.jsonl: | .venv/installed
+	$(BIN)/python tools/dated_questions.py $(FOLDERS) --held-out 0.12 --seed $* --out $(@D)
+
+$(RUNS)/fast/model.json: $(DATED)
 	$(LEARN) tools/recipes/compact.toml --from fast --minutes 56 --out $(@D)
 
 $(RUNS)/accurate/model.json: $(RUNS)/fast.bundled

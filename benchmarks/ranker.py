@@ -22,10 +22,7 @@ HELD_OUT, FOLDS = 0.12, 4
 GROUPS = {
     "nothing": "",
     "the matcher's evidence": "*_share matcher_*",
-    "words absent from the file": "*absent*",
-    "words near the span": "in_* *nearby rest_* rarest_* repeats_*",
-    "the span's form": "log_words is_pronoun is_*value is_heading is_code is_list",
-    "the expected kind of answer": "is_*_kind fits_* is_*yes_or_no",
+    "the reader's evidence": "answerable log_answerable log_span is_runner_up *_if_short",
 }
 
 

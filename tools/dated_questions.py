@@ -49,7 +49,9 @@ def changed(answer: str, names: list[str], rng: random.Random) -> str:
     if not re.search(r"\d", answer):
         return rng.choice(names)
     return re.sub(
-        r"(?<![\d,.:])(?!(?:19|20)\d\d\b)[1-9]\d?", lambda m: str(rng.randint(2, 9 + 19 * (len(m[0]) - 1))), answer
+        r"(?<![\d,.:])(?!(?:19|20)\d\d\b)[1-9]\d?",
+        lambda m: str(rng.randint(2, 9 + 19 * (len(m[0]) - 1))),
+        answer,
     )
 
 

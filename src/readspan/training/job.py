@@ -64,14 +64,14 @@ class Job:
                 notify(
                     "There is only one context, so the scores are for new questions on seen text."
                 )
-        if not dev.sets:
+        if not dev.sets or self.recipe.holds_out_folders:
             halves = [each.split(self.recipe.held_out) for each in train.sets]
             if any(not kept.questions for kept, _ in halves):
                 raise ReadspanError(
                     "With only one question there is nothing to hold out. Label more."
                 )
             train = replace(train, sets=[kept for kept, _ in halves])
-            dev = replace(dev, sets=[held for _, held in halves])
+            dev = replace(dev, sets=[*(held for _, held in halves), *dev.sets])
         return train, dev
 
 

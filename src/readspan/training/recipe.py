@@ -45,6 +45,7 @@ class Recipe:
 
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**31)] = 0
     held_out: Annotated[float, msgspec.Meta(ge=0.01, le=0.5)] = 0.1
+    holds_out_folders: bool = False
     epochs: _Positive = 10.0
     batch_size: _Size = 48
     longest_context: _Count = 0
