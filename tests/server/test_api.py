@@ -11,7 +11,7 @@ from http.client import HTTPConnection
 import pytest
 from huggingface_hub import InferenceClient
 
-from readspan import pipeline
+from readspan import Documents, pipeline
 from readspan.parallel.turns import checkpoint
 from readspan.server.scheduling import Scheduler
 
@@ -63,10 +63,36 @@ def test_the_served_folder_answers_with_its_file_and_sentence(url):
     assert len(reply["candidates"]) == 2
 
 
+def test_a_search_and_each_file_s_answer_count_the_files_not_read(url):
+    _, found = call(url, "/documents/search", {"words": "Edinbrugh"})
+    ((start, end),) = found["places"][0]["highlights"]
+    assert found["places"][0]["sentence"][start:end] == "Edinburgh"
+    assert (found["total"], found["unread"], len(found["respelled"])) == (1, 1, 1)
+    _, each = call(url, "/documents/each", {"question": QUESTION})
+    assert ([answer["answer"] for answer in each["answers"]], each["unread"]) == (["1890"], 1)
+    _, dated = call(url, "/documents/answer", {"question": QUESTION, "since": "2020"})
+    assert (dated["answer"], dated["undated"]) == ("", 1)
+
+
+def test_a_file_that_another_process_indexed_is_named_as_the_user_names_it(
+    serving, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/bees.txt").write_text("Bees make honey.")
+    with serving("--documents", "docs") as server:
+        call(server.url, "/documents/files", {})
+        (tmp_path / "docs/bridge.txt").write_text(BRIDGE)
+        Documents("docs").close()
+        _, reply = call(server.url, "/documents/answer", {"question": QUESTION})
+    assert reply["file"] == "docs/bridge.txt"
+
+
 def test_health_and_the_openapi_description(url):
     assert call(url, "/health")[1]["status"] == "ok"
     routes = {"/", "/answer", "/answer/many", "/documents/answer", "/health"}
     routes |= {"/documents/files", "/files/answer"}
+    routes |= {f"/{of}/{route}" for of in ("documents", "files") for route in ("each", "search")}
     assert set(call(url, "/openapi.json")[1]["paths"]) == routes
 
 
@@ -90,6 +116,7 @@ def test_health_and_the_openapi_description(url):
         ("/documents/view", {"id": __file__}, "no longer there"),
         ("/files/answer", {"question": QUESTION, "files": [FILE] * 205}, "Send at most 200 files"),
         ("/files/view", {"file": FILE}, "empty"),
+        ("/documents/search", {"words": "bridge", "since": "soon"}, "soon"),
         ("/elsewhere", ASKED, "Not Found"),
     ],
     ids=lambda value: ascii(value)[:30],
@@ -126,6 +153,7 @@ def test_a_token_guards_every_route_that_reads(serving):
             "/documents/answer",
             "/documents/files",
             "/documents/view",
+            "/documents/search",
             "/files/answer",
             "/files/view",
         ):
@@ -217,12 +245,12 @@ def test_work_stops_when_its_client_has_left():
 def test_sent_files_are_answered_and_leave_nothing_behind(serving, tmp_path, monkeypatch):
     for variable in ("XDG_CACHE_HOME", "TMPDIR"):
         monkeypatch.setenv(variable, str(tmp_path))
-    texts = [("../a.html", f"<p>{BRIDGE}"), ("../a.html", "Bees fly."), ("b.doc", "x")]
+    texts = [("../a.html", f"<p>{BRIDGE}"), ("../a.html", "Bees fly."), ("b.zip", "x")]
     files = [{"name": name, "content": b64encode(text.encode()).decode()} for name, text in texts]
     with serving() as server:
         _, reply = call(server.url, "/files/answer", {"question": QUESTION, "files": files})
     assert reply["passage"][slice(*reply["passage_highlight"])] == reply["answer"] == "1890"
-    assert (reply["files"], list(reply["problems"])) == (["../a.html", "../a.html (2)"], ["b.doc"])
+    assert (reply["files"], list(reply["problems"])) == (["../a.html", "../a.html (2)"], ["b.zip"])
     assert list(tmp_path.iterdir()) == []
 
 

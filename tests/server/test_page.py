@@ -148,6 +148,25 @@ def test_files_of_one_name_are_both_kept_and_those_not_read_are_counted(phone):
     expect(phone.locator("#evidence")).to_be_hidden()
 
 
+def test_ties_each_file_s_answer_and_every_mention_open_their_documents(phone):
+    leases = [(f"{year} lease.txt", f"The rent is £{year - 1500}.") for year in (2023, 2024)]
+    choose(phone, *((name, "", text.encode()) for name, text in leases), ("a.doc", "", b"\0"))
+    ask(phone, "What is the rent?")
+    expect(phone.locator("#confidence")).to_contain_text("They answer about equally")
+    phone.get_by_label("Each file's answer").check()
+    phone.get_by_label("Dated since").fill("2024")
+    ask(phone, "What is the rent?")
+    expect(phone.locator("#candidates li")).to_contain_text(["£524 2024 lease.txt, dated 2024"])
+    phone.get_by_label("Dated since").fill("")
+    phone.get_by_label("Every mention").check()
+    ask(phone, "rent")
+    expect(phone.locator("#answer")).to_have_text("2 mentions")
+    expect(phone.get_by_text("1 file was not read")).to_be_visible()
+    phone.locator("#candidates button").last.click()
+    expect(phone.locator(".paper")).to_have_text("The rent is £524.")
+    expect(phone.locator(".paper mark")).to_have_text("rent")
+
+
 def test_a_dropped_folder_gives_its_files_up_to_the_limit(phone, tmp_path):
     (inner := tmp_path / "box/inner").mkdir(parents=True)
     (inner / ".DS_Store").write_bytes(b"\0")

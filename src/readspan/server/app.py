@@ -1,15 +1,15 @@
 """The routes."""
 
 from collections.abc import Callable
-from contextlib import closing
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Body, FastAPI, Response
 from starlette.exceptions import HTTPException
 
 from readspan import __version__
-from readspan.documents.answering import decide, find_answers
 from readspan.documents.collection import Documents
+from readspan.documents.filters import Filters
 from readspan.documents.watching import Watched
 from readspan.errors import ReadspanError
 from readspan.integrations.pipeline import QuestionAnsweringPipeline
@@ -27,8 +27,7 @@ from readspan.text.limits import check_pair
 def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> FastAPI:
     problems: Any = {"4XX": {"model": schemas.Problem}, 503: {"model": schemas.Problem}}
     app = guarded_app(rules, "index.html", responses=problems)
-    scheduler, uploads = Scheduler(rules.most_requests), Uploads()
-    viewer = Viewer()
+    scheduler, uploads, viewer = Scheduler(rules.most_requests), Uploads(), Viewer()
     pipeline = QuestionAnsweringPipeline(reader)
     watched = Watched(lambda: documents) if documents else None
 
@@ -74,52 +73,68 @@ def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> Fast
         except OSError as error:
             raise HTTPException(503, f"Cannot read the documents: {error.strerror}.") from error
 
+    async def of_served(body: schemas.Narrowed) -> Response:
+        return json_reply(await scheduler.run_on(served, partial(_consult, body)))
+
+    async def of_sent(body: schemas.Narrowed, files: list[schemas.Upload]) -> Response:
+        entries = await uploads.entries(files)
+
+        def work() -> dict[str, Any]:
+            with Documents.from_entries(entries, reader) as sent:
+                return _consult(body, sent) | {"files": sent.files, "problems": sent.problems}
+
+        return await reply_with(work)
+
     @app.post("/documents/answer", response_model=schemas.DocumentsReply)
     async def answer_from_documents(body: schemas.DocumentsQuestion) -> Response:
         """Answer a question from the files given with `--documents`."""
+        return await of_served(body)
 
-        def work(current: Documents) -> dict[str, Any]:
-            spans = current.answers(body.question, body.top_k or 1)
-            return reply_record(decide(reader, spans), spans if body.top_k else None)
+    @app.post("/documents/each", response_model=schemas.EachReply)
+    async def answer_from_each_document(body: schemas.EachQuestion) -> Response:
+        """Give each file's own answer, for all those that have one."""
+        return await of_served(body)
 
-        return json_reply(await scheduler.run_on(served, work))
+    @app.post("/documents/search", response_model=schemas.SearchReply)
+    async def search_documents(body: schemas.Search) -> Response:
+        """List every place that has all the words, or a "quoted phrase"."""
+        return await of_served(body)
 
     @app.post("/documents/files", response_model=schemas.ServedFiles)
     async def list_documents() -> Response:
         """List the files given with `--documents`. It is a POST so that it needs the token."""
 
         def work(current: Documents) -> dict[str, Any]:
-            sources = {source.name: source for source in current._sources}
-            ids = [id_of(sources[name]) for name in current.files]
+            ids = [id_of(current.sources[name]) for name in current.files]
             return {"files": current.files, "problems": current.problems, "ids": ids}
 
         return json_reply(await scheduler.run_on(served, work))
 
     @app.post("/documents/view", include_in_schema=False)
     async def view_document(body: schemas.ServedPage) -> Response:
-        sources = await scheduler.run_on(served, lambda current: current._sources)
-        return json_reply(await viewer.page_of(sources, body))
-
-    @app.post("/files/view", include_in_schema=False)
-    async def view_file(body: schemas.UploadedPage) -> Response:
-        return json_reply(await uploads.page_of(body))
+        return json_reply(
+            await viewer.page_of(documents.sources.values() if documents else (), body)
+        )
 
     @app.post("/files/answer", response_model=schemas.FilesReply)
     async def answer_from_files(body: schemas.FilesQuestion) -> Response:
         """Answer a question from files sent with it, in base64. They are kept nowhere."""
         check_pair(body.question, "")
-        index = await uploads.index(body.files)
+        return await of_sent(body, body.files)
 
-        def work() -> dict[str, Any]:
-            with closing(index):
-                spans = find_answers(reader, index, body.question, body.top_k or 1)
-                stored = index.files().items()
-            return reply_record(decide(reader, spans), spans if body.top_k else None) | {
-                "files": [name for name, (_, _, passages) in stored if passages],
-                "problems": {name: problem for name, (_, problem, _) in stored if problem},
-            }
+    @app.post("/files/each", response_model=schemas.FilesEachReply)
+    async def answer_from_each_file(body: schemas.FilesEachQuestion) -> Response:
+        """Like `/documents/each`, for files sent with it."""
+        return await of_sent(body, body.files)
 
-        return await reply_with(work)
+    @app.post("/files/search", response_model=schemas.FilesSearchReply)
+    async def search_files(body: schemas.FilesSearch) -> Response:
+        """Like `/documents/search`, for files sent with it."""
+        return await of_sent(body, body.files)
+
+    @app.post("/files/view", include_in_schema=False)
+    async def view_file(body: schemas.UploadedPage) -> Response:
+        return json_reply(await uploads.page_of(body))
 
     @app.get("/health")
     async def health() -> schemas.Health:
@@ -133,3 +148,16 @@ def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> Fast
         )
 
     return app
+
+
+def _consult(body: schemas.Narrowed, documents: Documents) -> dict[str, Any]:
+    filters = Filters(since=body.since, until=body.until, only=body.only)
+    if isinstance(body, schemas.Search):
+        found = documents.search(body.words, **filters)
+        places = [place.as_record() for place in found[: body.most]]
+        return {"places": places, "total": len(found)} | found.notes.as_record()
+    if isinstance(body, schemas.EachQuestion):
+        each = documents.answer_each(body.question, **filters)
+        return {"answers": each.as_records()} | each.notes.as_record()
+    assert isinstance(body, schemas.DocumentsQuestion)
+    return documents.ask(body.question, body.top_k, **filters).as_record()

@@ -38,13 +38,32 @@ class Inference(BaseModel):
     parameters: Parameters | None = None
 
 
-class DocumentsQuestion(_Strict):
+class _Asked(_Strict):
     question: str
     top_k: TopK | None = Field(None, description="Also list this many best spans.")
 
 
-class Question(DocumentsQuestion):
+class Question(_Asked):
     context: str
+
+
+class Narrowed(_Strict):
+    since: str | None = Field(None, description="A year, month or day, such as 2024-03.")
+    until: str | None = None
+    only: str | list[str] | None = Field(None, description="Globs of files' names.")
+
+
+class DocumentsQuestion(Narrowed, _Asked):
+    pass
+
+
+class EachQuestion(Narrowed):
+    question: str
+
+
+class Search(Narrowed):
+    words: str
+    most: int | None = Field(None, ge=0, description="List only this many places.")
 
 
 class Upload(_Strict):
@@ -52,8 +71,19 @@ class Upload(_Strict):
     content: Base64Bytes
 
 
+_Uploads = Annotated[list[Upload], Field(min_length=1, max_length=MOST_FILES)]
+
+
 class FilesQuestion(DocumentsQuestion):
-    files: Annotated[list[Upload], Field(min_length=1, max_length=MOST_FILES)]
+    files: _Uploads
+
+
+class FilesEachQuestion(EachQuestion):
+    files: _Uploads
+
+
+class FilesSearch(Search):
+    files: _Uploads
 
 
 class WantedPage(_Strict):
@@ -83,23 +113,52 @@ class Reply(AnswerSpan):
     candidates: list[AnswerSpan] = Field([], description="With top_k.")
 
 
-class DocumentSpan(AnswerSpan):
+class _InFile(BaseModel):
     file: str | None
     page: int | None
     sentence: str
-    highlight: tuple[int, int] = Field(description="The answer's place in the sentence.")
     title: str = Field(description="The document's, or a message's subject.")
+    date: str | None = Field(description="The document's: an ISO year, month or day.")
+    scanned: bool = Field(description="Whether its words were recognised in a picture.")
+
+
+class DocumentSpan(_InFile, AnswerSpan):
+    highlight: tuple[int, int] = Field(description="The answer's place in the sentence.")
     heading: str = Field(description="The nearest above the answer.")
     label: str = Field(description="The value's label, or its column's heading.")
     passage: str
     passage_highlight: tuple[int, int]
-    scanned: bool = Field(description="Whether its words were recognised in a picture.")
 
 
-class DocumentsReply(DocumentSpan):
+class Place(_InFile):
+    highlights: list[tuple[int, int]] = Field(description="The words' places in the sentence.")
+    start: int
+    end: int
+
+
+class Notes(BaseModel):
+    respelled: dict[str, str] = Field(description="From typed words to those that were used.")
+    unread: int = Field(description="Files that were not read, or not wholly.")
+    undated: int = Field(description="Files that a filter left out for having no date.")
+    apart: list[str] = Field(description="Files that have a search's words, but not together.")
+    notes: list[str] = Field(description="All of that, in sentences.")
+
+
+class DocumentsReply(Notes, DocumentSpan):
     no_answer_probability: float
     best_guess: DocumentSpan | None
     candidates: list[DocumentSpan] = Field([], description="With top_k.")
+    ties: list[DocumentSpan] = Field(description="Where several files answer about equally.")
+    places: list[Place] | None = Field(description="Where the question is a search.")
+
+
+class EachReply(Notes):
+    answers: list[DocumentsReply]
+
+
+class SearchReply(Notes):
+    places: list[Place]
+    total: int
 
 
 class Files(BaseModel):
@@ -112,6 +171,14 @@ class ServedFiles(Files):
 
 
 class FilesReply(DocumentsReply, Files):
+    pass
+
+
+class FilesEachReply(EachReply, Files):
+    pass
+
+
+class FilesSearchReply(SearchReply, Files):
     pass
 
 

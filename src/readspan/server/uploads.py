@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
-from readspan.documents.index.store import Entry, Index
+from readspan.documents.index.store import Entry
 from readspan.documents.index.updating import passages_in_isolation
 from readspan.errors import UnreadableError
 from readspan.files import printable
@@ -24,11 +24,11 @@ class Uploads:
     def __init__(self) -> None:
         self._places = asyncio.Semaphore(count_cores())
 
-    async def index(self, files: Sequence[Upload]) -> Index:
+    async def entries(self, files: Sequence[Upload]) -> list[Entry]:
         """If this is cancelled, the parser is ended."""
         async with self._places:
             with _processes() as processes:
-                return await asyncio.to_thread(_index, files, processes)
+                return await asyncio.to_thread(_entries, files, processes)
 
     async def page_of(self, wanted: UploadedPage) -> dict[str, Any]:
         async with self._places:
@@ -44,7 +44,7 @@ def _kind(file: Upload) -> str:
     return kind_of(file.name, is_named=True, opening=file.content)
 
 
-def _index(files: Sequence[Upload], processes: Processes) -> Index:
+def _entries(files: Sequence[Upload], processes: Processes) -> list[Entry]:
     entries: dict[str, Entry] = {}
     room, deadline = LONGEST_CONTEXT, time.monotonic() + _MOST_SECONDS
     for number, file in enumerate(files, 1):
@@ -66,6 +66,4 @@ def _index(files: Sequence[Upload], processes: Processes) -> Index:
             is_unknown = not kind_of(own, is_named=False) and "UTF-8" in str(error)
             cause = problem_of(own, "", 0) if is_unknown else str(error)
             entries[name] = Entry(name, "", cause, [])
-    index = Index()
-    index.change(list(entries.values()))
-    return index
+    return list(entries.values())

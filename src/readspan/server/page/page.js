@@ -17,12 +17,14 @@ const EXAMPLES = [
   ["Who is the mayor of Glasgow?", BRIDGE],
 ];
 const CANDIDATES = 4;
+const MOST_PLACES = 2000;
 const SECONDS_FOR_TEXT = 30;
+const SECONDS_FOR_FILES = { answer: 120, search: 120, each: 1800 };
 
 const form = byId("form");
 const choice = form.elements.source;
 const setAside = []; // The user's own [question, text] pairs that something took the place of.
-let latestRequest = 0;
+let waiting = new AbortController(); // For the latest question.
 let adding = Promise.resolve();
 // Should this fail, the first question will name the cause.
 const health = fetch("health")
@@ -31,7 +33,8 @@ const health = fetch("health")
 
 // A result must not outlive what it was read from.
 function forgetResult() {
-  latestRequest++;
+  waiting.abort();
+  waiting = new AbortController();
   showStatus("The answer will appear here.");
 }
 
@@ -77,19 +80,32 @@ async function listServed() {
   return { files, problems, loader: loaders(load) };
 }
 
+function consult(source, question, more = {}) {
+  const { route, since, until, only } = Object.fromEntries(new FormData(form));
+  const filters = Object.entries({ since, until, only }).filter(([, value]) => value.trim());
+  const asked = {
+    answer: { question, top_k: CANDIDATES },
+    each: { question },
+    search: { words: question, most: MOST_PLACES },
+  };
+  const body = { ...asked[route], ...Object.fromEntries(filters), ...more };
+  return post(`${source}/${route}`, body, SECONDS_FOR_FILES[route], waiting);
+}
+
 // Each of these gives a reply, and what it was read from.
 const asking = {
-  async text(body) {
+  async text(question) {
     const context = byId("context").value;
     if (!context.trim()) throw new Error("Paste a text first.");
-    return [await post("answer", { ...body, context }, SECONDS_FOR_TEXT), { context }];
+    const body = { question, context, top_k: CANDIDATES };
+    return [await post("answer", body, SECONDS_FOR_TEXT, waiting), { context }];
   },
 
-  async files(body) {
+  async files(question) {
     await adding;
     if (!ownFiles.size) throw new Error("Add a file first.");
     const { files, problems } = packed(await health);
-    const reply = files.length ? await post("files/answer", { ...body, files }) : { files };
+    const reply = files.length ? await consult("files", question, { files }) : { files };
     for (const problem of Object.entries(reply.problems ?? {})) problems.set(...problem);
     listOwnFiles(problems);
     if (!reply.files.length) {
@@ -101,20 +117,20 @@ const asking = {
     return [reply, { files: reply.files, problems, loader: loaders(load) }];
   },
 
-  documents: async (body) => [await post("documents/answer", body), await listServed()],
+  documents: async (question) => [await consult("documents", question), await listServed()],
 };
 
 async function ask() {
-  const request = ++latestRequest;
-  const question = byId("question").value;
+  forgetResult();
+  const request = waiting;
   showStatus("Reading…");
   byId("result").scrollIntoView({ block: "nearest" });
   try {
-    const [reply, source] = await asking[choice.value]({ question, top_k: CANDIDATES });
+    const [reply, source] = await asking[choice.value](byId("question").value);
     const { calibrated } = await health;
-    if (request === latestRequest) showReply(reply, source, calibrated);
+    if (request === waiting) showReply(reply, source, calibrated);
   } catch (error) {
-    if (request === latestRequest) showStatus("", error.message);
+    if (request === waiting) showStatus("", error.message);
   }
   byId("result").scrollIntoView({ block: "nearest" });
 }

@@ -10,8 +10,7 @@ function tokenHeader() {
   return token ? { Authorization: `Bearer ${token}` } : {};
 }
 
-async function send(route, options, seconds) {
-  const waiting = new AbortController();
+async function send(route, options, seconds, waiting) {
   const timer = setTimeout(() => waiting.abort(), 1000 * seconds);
   try {
     const response = await fetch(route, { ...options, signal: waiting.signal });
@@ -35,11 +34,12 @@ function parsed(text) {
   }
 }
 
-export async function post(route, body, seconds = SECONDS) {
+// Aborting `waiting` makes the server drop the work.
+export async function post(route, body, seconds = SECONDS, waiting = new AbortController()) {
   const token = tokenHeader();
   const headers = { "Content-Type": "application/json", ...token };
   const options = { method: "POST", headers, body: JSON.stringify(body) };
-  const [response, text] = await send(route, options, seconds);
+  const [response, text] = await send(route, options, seconds, waiting);
   const reply = parsed(text);
   if (response.ok && reply) return reply;
   if (response.status === 401 && reply) {
