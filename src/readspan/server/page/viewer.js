@@ -184,8 +184,9 @@ export class Viewer {
   #reveal(selector) {
     const box = this.pane.querySelector(selector)?.getBoundingClientRect();
     const pane = this.pane.getBoundingClientRect();
-    if (box && (box.top < pane.top + 30 || box.bottom > pane.bottom - 30)) {
-      this.pane.scrollTop += box.top - pane.top - pane.height / 3;
+    const inView = Math.max(Math.min(pane.bottom, innerHeight) - pane.top, 120);
+    if (box && (box.top < pane.top + 30 || box.bottom > pane.top + inView - 30)) {
+      this.pane.scrollTop += box.top - pane.top - inView / 2;
     }
     if (box) this.pane.scrollLeft += (box.left + box.right - pane.left - pane.right) / 2;
   }
