@@ -11,7 +11,7 @@ import numpy as np
 import pypdfium2
 import pytest
 from matplotlib.textpath import TextPath
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
@@ -92,6 +92,31 @@ def test_columns_are_read_down():
     ]
     data = saved(picture_of(*map("|".join, zip(left, right, strict=True))))
     assert parse(data, "picture").text.split() == " ".join(left + right).split()
+
+
+def test_a_sidebar_is_not_read_into_the_text_beside_it():
+    body = (
+        "The mill stands by the river and it|grinds the corn of all of the farms|that lie in the "
+    )
+    body += (
+        "valley, as it has done|since it was built in the year 1802|by a miller who came from Hull."
+    )
+    sidebar, page = ["Opening", "Monday", "Friday", "Tickets", "Adults"], Canvas(io.BytesIO(), SIZE)
+    for down, (aside, line) in enumerate(zip(sidebar, body.split("|"), strict=True)):
+        page.drawString(15, 92 - 17 * down, aside)
+        page.drawString(100, 86 - 14 * down, line)
+    data = saved(pypdfium2.PdfDocument(page.getpdfdata())[0].render(150 / 72).to_pil())
+    assert body.replace("|", " ") in parse(data, "picture").text
+
+
+def test_check_boxes_are_read_with_their_ticks():
+    form = picture_of("Pay by one of these:", "      Cheque", "      Card", "      DO NOT PAY")
+    pen = ImageDraw.Draw(form)
+    for top in (64, 95, 126):
+        pen.rectangle((44, top, 64, top + 20), outline="black", width=2)
+    pen.line((48, 104, 54, 112, 68, 90), "black", 3)
+    text = parse(saved(form.rotate(2, fillcolor="white")), "picture").text
+    assert text.splitlines()[1:] == ["☐ Cheque", "☒ Card", "☐ DO NOT PAY"]
 
 
 def test_pictures_as_they_are_saved():

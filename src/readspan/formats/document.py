@@ -10,7 +10,7 @@ from readspan.text.blocks import Block
 # Control characters and soft hyphens, which a converted file's text is better without.
 _UNPRINTED = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\ufffe\uffff]")
 # A word that was recognised less surely than this should be checked against the picture.
-DOUBTFUL = 0.9
+DOUBTFUL = 0.95
 
 
 @dataclass(frozen=True)

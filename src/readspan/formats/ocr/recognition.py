@@ -4,18 +4,20 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from readspan.formats.ocr.boxes import find_boxes
 from readspan.formats.ocr.detection import Strip, find_strips, infer, network
 from readspan.formats.ocr.kept import Pixels, Scan, ScannedLine, ScannedWord
 
 # The network reads strips this high, and names a character or none for every 8 pixels along them.
 _HEIGHT, _STEP = 48, 8
+_SIZE_IN_STRIP = 0.7  # Of text, as a share of its strip's height.
 # Its time grows with a strip's length, so a long line is narrowed until a character has about this
 # many pixels. With fewer, the network drops letters.
 _PITCH, _NARROWEST = 12.2, 0.65
@@ -25,7 +27,7 @@ _WIDE_GAP, _SAMPLE = 36, 250
 _LEAST_SURE = 0.6
 _SPELLINGS = str.maketrans(
     {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # Full-width forms.
-    | {"□": "☐", "￡": "£", "。": ".", "、": ",", "\u3000": " "}
+    | {"□": "☐", "口": "☐", "区": "☒", "￡": "£", "。": ".", "、": ",", "\u3000": " "}
 )
 
 
@@ -42,7 +44,17 @@ def recognise(pixels: Pixels) -> Scan:
     if upright < 0.97 * sum(map(bool, longest)) and _legibility(pixels, longest, math.pi) > upright:
         strips, angle = [s._replace(angle=s.angle + math.pi) for s in strips], angle + math.pi
     pitches: list[float] = []
-    lines = [line for strip in strips for line in _lines(pixels, strip, angle, pitches)]
+    size = median([strip.height for strip in strips] or [0]) * _SIZE_IN_STRIP
+    pixels, lines = pixels.copy(), []
+    for box, is_ticked in list(find_boxes(pixels, size, angle)):
+        left, top = _levelled(pixels, box, angle)
+        word = ScannedWord("☐☒"[is_ticked], left, left + box.length, 1.0)
+        lines.append(ScannedLine([word], top + (box.height + 0.7 * size) / 2, size, 0.0))
+        # It is painted out, or it might be read as a letter as well.
+        around = cv2.boxPoints(((box.x, box.y), (box.length + 5,) * 2, math.degrees(angle)))
+        paper = np.median(pixels[int(box.y)], axis=0).tolist()
+        cv2.fillConvexPoly(pixels, around.astype(np.int32), paper)
+    lines += [line for strip in strips for line in _lines(pixels, strip, angle, pitches)]
     return Scan(pixels.shape[1], pixels.shape[0], angle, lines)
 
 
@@ -73,9 +85,7 @@ def _lines(
     grey = cut.mean(2, dtype=np.float32)
     ink = np.abs(grey - np.median(grey))
     ink = np.clip(ink / max(np.percentile(ink, 98), 1) * 1.25 - 0.15, 0, 1)
-    x, y = strip.x - pixels.shape[1] / 2, strip.y - pixels.shape[0] / 2
-    left = x * math.cos(angle) + y * math.sin(angle) - strip.length / 2
-    top = y * math.cos(angle) - x * math.sin(angle) - strip.height / 2
+    left, top = _levelled(pixels, strip, angle)
     for start, end in _runs_of_ink(ink):
         first, is_long = max(start - 6, 0), end - start > 2 * _SAMPLE
         width = _PITCH / min(pitches[-3:], default=_PITCH) if is_long else 1
@@ -91,6 +101,13 @@ def _lines(
             ]
             baseline, size, stroke = _measure(ink[:, start:end], text)
             yield ScannedLine(words, top + baseline * scale, size * scale, stroke / size)
+
+
+def _levelled(pixels: Pixels, strip: Strip, angle: float) -> tuple[float, float]:
+    """Give a strip's left and top, from the picture's middle, once the page is turned level."""
+    x, y = strip.x - pixels.shape[1] / 2, strip.y - pixels.shape[0] / 2
+    cos, sin = math.cos(angle), math.sin(angle)
+    return x * cos + y * sin - strip.length / 2, y * cos - x * sin - strip.height / 2
 
 
 def _runs_of_ink(ink: NDArray[np.float32]) -> Iterator[tuple[int, int]]:
@@ -152,6 +169,6 @@ def _measure(ink: NDArray[np.float32], text: str) -> tuple[float, float, float]:
     outline = np.abs(np.diff(ink, axis=0)).sum() + np.abs(np.diff(ink, axis=1)).sum()
     return (
         baseline,
-        float(max(height, 8) / (0.73 if is_tall else 0.52)),
+        float(max(height, 8) / (0.7 if is_tall else 0.5)),
         float(2 * ink.sum() / max(outline, 1)),
     )

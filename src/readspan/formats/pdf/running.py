@@ -21,7 +21,7 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
     running = set()
     for page in filter(None, pages):
         for line, is_apart, is_alone in _outer_lines(page):
-            pattern = re.sub(r"\d+", "#", line.text.lower())
+            pattern = re.sub(r"\d+", "#", re.sub(r"\W", "", line.text.lower()))
             # Paper slips in a scanner, so there only the half of the page must be the same.
             is_scanned = any(name.startswith(SCANNED) for _, name in line.fonts)
             height = line.baseline > 0 if is_scanned else round(line.baseline / 3)

@@ -1,7 +1,7 @@
 """Give recognised pages the form that a PDF's own pages have, so that one layout serves both."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from statistics import median
 
 from pypdfium2 import PdfMatrix
@@ -9,6 +9,7 @@ from pypdfium2 import PdfMatrix
 from readspan.formats.ocr.kept import Scan, ScannedLine
 from readspan.formats.pdf.page_lines import SCANNED, page_lines
 from readspan.formats.pdf.page_words import Font, Word
+from readspan.formats.pdf.scan_order import in_reading_order
 from readspan.formats.pdf.tracing import Page
 
 USUAL_SIZE = 11.0  # In points.
@@ -24,13 +25,14 @@ def scanned_pages(scans: Mapping[int, Scan], size: float) -> dict[int, Page]:
 
     def font_of(line: ScannedLine) -> Font:
         steps = math.trunc(math.log(line.size * points / size, _SAME_SIZE))
-        is_bold = line.weight > _BOLD * weight and len(line.words[0].text) + len(line.words) > 3
+        # Blur makes small print seem heavy, so its strokes must be thick beside the usual ones too.
+        is_bold = line.weight * min(line.size * points / size, 1) > _BOLD * weight
         own_size = round(size * _SAME_SIZE ** (steps + math.copysign(0.4, steps) * bool(steps)), 1)
         return -line.baseline * points, own_size, SCANNED + " bold" * is_bold
 
     pages = {}
     for number, scan in scans.items():
-        in_order = _in_order(scan.lines)
+        in_order = in_reading_order(scan.lines)
         fonts = list(map(font_of, in_order))
         words = [
             Word(
@@ -45,12 +47,3 @@ def scanned_pages(scans: Mapping[int, Scan], size: float) -> dict[int, Page]:
         to_picture = to_pixels.scale(1 / scan.width, 1 / scan.height).translate(0.5, 0.5)
         pages[number] = Page(page_lines(words, fonts.__getitem__, number), to_picture, True)
     return pages
-
-
-def _in_order(lines: Sequence[ScannedLine]) -> list[ScannedLine]:
-    """Go from the top down, and from left to right. Lines at about one height are put level."""
-    level: list[ScannedLine] = []
-    for line in sorted(lines, key=lambda line: line.baseline):
-        is_beside = level and line.baseline - level[-1].baseline < 0.35 * line.size
-        level.append(line._replace(baseline=level[-1].baseline) if is_beside else line)
-    return sorted(level, key=lambda line: (line.baseline, line.words[0].left))
