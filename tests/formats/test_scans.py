@@ -10,8 +10,9 @@ from importlib.util import find_spec
 import numpy as np
 import pypdfium2
 import pytest
+from matplotlib.font_manager import findfont
 from matplotlib.textpath import TextPath
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
@@ -117,6 +118,14 @@ def test_check_boxes_are_read_with_their_ticks():
     pen.line((48, 104, 54, 112, 68, 90), "black", 3)
     text = parse(saved(form.rotate(2, fillcolor="white")), "picture").text
     assert text.splitlines()[1:] == ["☐ Cheque", "☒ Card", "☐ DO NOT PAY"]
+
+
+def test_a_letter_is_not_taken_for_a_box():
+    line, form = "Paid by:  ☑ Cheque   ☐ Card   ☐ DO NOT BILL", Image.new("L", (700, 90), "white")
+    font = ImageFont.truetype(findfont("DejaVu Sans"), 23)
+    ImageDraw.Draw(form).text((40, 30), line, "black", font)
+    data = saved(form.rotate(1.5, Image.Resampling.BICUBIC, fillcolor="white"))
+    assert parse(data, "picture").text.replace("☑", "☒").split() == line.replace("☑", "☒").split()
 
 
 def test_pictures_as_they_are_saved():

@@ -15,7 +15,10 @@ DOUBTFUL = 0.95
 
 @dataclass(frozen=True)
 class Pages:
-    """From each of the offsets `starts` on, the text is on the page with that number."""
+    """From each of the offsets `starts` on, the text is on the page with that number.
+
+    Page 0 is none, as for the text of a mail that has a PDF attached.
+    """
 
     starts: tuple[int, ...] = ()
     numbers: tuple[int, ...] = ()
@@ -23,7 +26,8 @@ class Pages:
     doubts: tuple[tuple[int, int, float], ...] = ()  # An unsure word's start, end and sureness.
 
     def at(self, offset: int) -> int | None:
-        return self.numbers[bisect_right(self.starts, offset) - 1] if self.starts else None
+        number = self.numbers[bisect_right(self.starts, offset) - 1] if self.starts else 0
+        return number or None
 
     def recognition(self, start: int, end: int) -> float | None:
         """Say how sure the least sure of these words is, from 0 to 1. None if none is scanned."""

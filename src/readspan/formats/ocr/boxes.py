@@ -16,19 +16,21 @@ def find_boxes(pixels: Pixels, text_size: float, angle: float) -> Iterator[tuple
     """Yield each with whether it is ticked. The empty ones show what size to look for."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     ink = cv2.adaptiveThreshold(grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 20)
-    if not (sides := list(_empty_squares(ink, text_size))):
+    if not (empty := list(_empty_squares(ink, text_size))):
         return
-    side = median(sides)
+    side = median(side for _, _, side in empty)
     outline = _inked(cv2.dilate(ink, np.ones((3, 3), np.uint8)), side - 1, angle)
-    is_box = (outline > 0.95) & (_inked(ink, side + 6, angle) < 0.2)
-    middles = np.asarray(cv2.connectedComponentsWithStats(is_box.astype(np.uint8))[3][1:])
-    for x, y in middles.tolist():
+    is_box = (outline > 0.995) & (_inked(ink, side + 6, angle) < 0.2)
+    found = np.asarray(cv2.connectedComponentsWithStats(is_box.astype(np.uint8))[3][1:]).tolist()
+    boxes = empty + [(x, y, side) for x, y in found if _is_marked(ink, x, y, side)]
+    middles = np.array(boxes)
+    for at, (x, y, side) in enumerate(boxes):
         # A row of boxes that nearly touch is for writing in, a letter to each.
         if ((abs(middles[:, 0] - x) < 1.6 * side) & (abs(middles[:, 1] - y) < side / 2)).sum() == 1:
-            yield Strip(x, y, side, side, angle), _is_marked(ink, x, y, side)
+            yield Strip(x, y, side, side, angle), at >= len(empty)
 
 
-def _empty_squares(ink: MatLike, text_size: float) -> Iterator[float]:
+def _empty_squares(ink: MatLike, text_size: float) -> Iterator[tuple[float, float, float]]:
     outlines, family = cv2.findContours(ink, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for outline, (_, _, hole, _) in zip(outlines, family[0] if outlines else (), strict=True):
         (x, y), (width, height), _ = cv2.minAreaRect(outline)
@@ -38,7 +40,7 @@ def _empty_squares(ink: MatLike, text_size: float) -> Iterator[float]:
         is_hollow = hole >= 0 and cv2.contourArea(outlines[hole]) > 0.55 * area
         is_sized = 0.55 * text_size < side < 2.5 * text_size
         if is_square and is_hollow and is_sized and not _is_marked(ink, x, y, side):
-            yield side
+            yield x, y, side
 
 
 def _is_marked(ink: MatLike, x: float, y: float, side: float) -> bool:

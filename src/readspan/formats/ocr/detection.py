@@ -19,6 +19,7 @@ _PIXELS, _TINY = 1_000_000, 4.0
 _TEXT, _SURE_TEXT = 0.3, 0.5
 # The detector marks the core of a line. Its margin is this times the core's area over its outline.
 _MARGIN = 1.6
+_THINNEST = 100  # A picture this many times longer than it is wide is a rule or a border.
 _MOST_STRIPS = 3_000
 _MOST_THREADS = 4
 
@@ -52,6 +53,8 @@ def infer(job: str, pixels: Pixels) -> NDArray[np.float32]:
 
 def find_strips(pixels: Pixels) -> tuple[list[Strip], float]:
     """Give them with the page's angle. The text may yet be upside down."""
+    if max(pixels.shape[:2]) > _THINNEST * min(pixels.shape[:2]):
+        return [], 0.0
     scale = min(math.sqrt(_PIXELS / pixels[..., 0].size), 1.5)
     cores = _cores(pixels, scale)
     if len(cores) > 20 and np.median([core.height for core in cores]) * scale < _TINY:

@@ -17,14 +17,15 @@ from readspan.formats.ocr.kept import Pixels, Scan, ScannedLine, ScannedWord
 
 # The network reads strips this high, and names a character or none for every 8 pixels along them.
 _HEIGHT, _STEP = 48, 8
-_SIZE_IN_STRIP = 0.7  # Of text, as a share of its strip's height.
+# Text's size as a share of its strip's height, and its capitals' and small letters' of its size.
+_SIZE_IN_STRIP, _CAPITALS, _SMALL_LETTERS = 0.7, 0.7, 0.5
 # Its time grows with a strip's length, so a long line is narrowed until a character has about this
 # many pixels. With fewer, the network drops letters.
 _PITCH, _NARROWEST = 12.2, 0.65
 # In pixels of a strip: a gap that parts columns, and as much as shows which way up a line is.
 _WIDE_GAP, _SAMPLE = 36, 250
-# Below this mean probability, a line is taken for a smudge or a drawing.
-_LEAST_SURE = 0.6
+# Mean probabilities. Below the first a line is a smudge or a drawing; above the second, upright.
+_LEAST_SURE, _LEGIBLE = 0.6, 0.97
 _SPELLINGS = str.maketrans(
     {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # Full-width forms.
     | {"□": "☐", "口": "☐", "区": "☒", "￡": "£", "。": ".", "、": ",", "\u3000": " "}
@@ -41,21 +42,24 @@ def recognise(pixels: Pixels) -> Scan:
     strips, angle = find_strips(pixels)
     longest = sorted(strips, key=lambda strip: -strip.length / strip.height)[:4]
     upright = _legibility(pixels, longest, 0)
-    if upright < 0.97 * sum(map(bool, longest)) and _legibility(pixels, longest, math.pi) > upright:
+    if upright < _LEGIBLE * len(longest) and _legibility(pixels, longest, math.pi) > upright:
         strips, angle = [s._replace(angle=s.angle + math.pi) for s in strips], angle + math.pi
-    pitches: list[float] = []
+    pixels, pitches = pixels.copy(), list[float]()
     size = median([strip.height for strip in strips] or [0]) * _SIZE_IN_STRIP
-    pixels, lines = pixels.copy(), []
-    for box, is_ticked in list(find_boxes(pixels, size, angle)):
+    lines = list(_take_out_boxes(pixels, size, angle))
+    lines += [line for strip in strips for line in _lines(pixels, strip, angle, pitches)]
+    return Scan(pixels.shape[1], pixels.shape[0], angle, lines)
+
+
+def _take_out_boxes(pixels: Pixels, size: float, angle: float) -> Iterator[ScannedLine]:
+    """Yield each check box as a line, and paint it out, or it might be read as a letter too."""
+    for box, is_ticked in find_boxes(pixels, size, angle):
         left, top = _levelled(pixels, box, angle)
         word = ScannedWord("☐☒"[is_ticked], left, left + box.length, 1.0)
-        lines.append(ScannedLine([word], top + (box.height + 0.7 * size) / 2, size, 0.0))
-        # It is painted out, or it might be read as a letter as well.
+        yield ScannedLine([word], top + (box.height + _CAPITALS * size) / 2, size, 0.0)
         around = cv2.boxPoints(((box.x, box.y), (box.length + 5,) * 2, math.degrees(angle)))
         paper = np.median(pixels[int(box.y)], axis=0).tolist()
         cv2.fillConvexPoly(pixels, around.astype(np.int32), paper)
-    lines += [line for strip in strips for line in _lines(pixels, strip, angle, pitches)]
-    return Scan(pixels.shape[1], pixels.shape[0], angle, lines)
 
 
 def _legibility(pixels: Pixels, strips: Sequence[Strip], turn: float) -> float:
@@ -120,10 +124,8 @@ def _runs_of_ink(ink: NDArray[np.float32]) -> Iterator[tuple[int, int]]:
 
 def _read(cut: Pixels, width: float) -> list[_Character]:
     length = max(round(cut.shape[1] * width / _STEP), 2) * _STEP
-    likelihoods = infer(
-        "rec",
-        np.asarray(cv2.resize(cut, (length, _HEIGHT), interpolation=cv2.INTER_AREA), np.uint8),
-    )
+    narrowed = cv2.resize(cut, (length, _HEIGHT), interpolation=cv2.INTER_AREA)
+    likelihoods = infer("rec", np.asarray(narrowed, np.uint8))
     codes, step = likelihoods.argmax(1).tolist(), cut.shape[1] / len(likelihoods)
     # A character is named for one step or for several in a row, and 0 names none.
     runs = [list(run) for code, run in groupby(range(len(codes)), codes.__getitem__) if code]
@@ -169,6 +171,6 @@ def _measure(ink: NDArray[np.float32], text: str) -> tuple[float, float, float]:
     outline = np.abs(np.diff(ink, axis=0)).sum() + np.abs(np.diff(ink, axis=1)).sum()
     return (
         baseline,
-        float(max(height, 8) / (0.7 if is_tall else 0.5)),
+        float(max(height, 8) / (_CAPITALS if is_tall else _SMALL_LETTERS)),
         float(2 * ink.sum() / max(outline, 1)),
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import groupby
 from statistics import median
 
 from pypdfium2 import PdfMatrix
@@ -34,13 +35,16 @@ def scanned_pages(scans: Mapping[int, Scan], size: float) -> dict[int, Page]:
     for number, scan in scans.items():
         in_order = in_reading_order(scan.lines)
         fonts = list(map(font_of, in_order))
-        words = [
-            Word(
-                text, left * points, y - 0.25 * own, right * points, y + 0.9 * own, at, False, sure
-            )
-            for at, (line, (y, own, _)) in enumerate(zip(in_order, fonts, strict=True))
-            for text, left, right, sure in line.words
-        ]
+        words: list[Word] = []
+        for y, level in groupby(enumerate(in_order), lambda each: fonts[each[0]][0]):
+            beside = [
+                Word(text, left * points, y - own / 4, right * points, y + own, at, sureness=sure)
+                for at, line in level
+                for own in [0.9 * fonts[at][1]]
+                for text, left, right, sure in line.words
+            ]
+            # A check box is a line of its own, which may stand within another.
+            words += sorted(beside, key=lambda word: word.left + word.right)
         to_pixels = (
             PdfMatrix().scale(1 / points, -1 / points).rotate(scan.angle, ccw=True, rad=True)
         )
