@@ -36,11 +36,11 @@ def scanned_pages(scans: Mapping[int, Scan], size: float) -> dict[int, Page]:
         in_order = in_reading_order(scan.lines)
         fonts = list(map(font_of, in_order))
         words: list[Word] = []
-        for y, level in groupby(enumerate(in_order), lambda each: fonts[each[0]][0]):
+        for _, level in groupby(enumerate(in_order), lambda each: each[1].baseline):
             beside = [
                 Word(text, left * points, y - own / 4, right * points, y + own, at, sureness=sure)
                 for at, line in level
-                for own in [0.9 * fonts[at][1]]
+                for y, own in [(fonts[at][0], 0.9 * fonts[at][1])]
                 for text, left, right, sure in line.words
             ]
             # A check box is a line of its own, which may stand within another.
