@@ -1,6 +1,7 @@
 """A table of contents and a page's label are in no passage, and what only looks like them is."""
 
 import io
+from string import ascii_lowercase
 
 import docx
 import pytest
@@ -65,9 +66,14 @@ def test_a_pdf_s_contents_and_page_numbers_are_left_out(label, leader):
     assert read(pdf.getpdfdata(), "pdf") == " ".join(BODY)
 
 
-def test_a_list_of_links_under_contents_is_left_out():
-    text = "# Contents\n\n- [Fees](#f)\n- [Keys](#k)\n\n# Fees\n\nHall: £5\n\n# Keys\n\nAsk Ann"
+def test_a_list_of_headings_under_contents_is_left_out():
+    text = "# Contents\n\n- Fees\n- Keys\n\n# Fees\n\nHall: £5\n\n# Keys\n\nAsk Ann"
     assert read(text, "markdown") == "Fees Hall: £5 Keys Ask Ann"
+
+
+def test_an_index_is_left_out():
+    entries = "\n".join(f"{letter}-word ........ {ord(letter) % 7}" for letter in ascii_lowercase)
+    assert read(f"It ends here.\n\nSubject Index\n\n{entries}", "plain") == "It ends here."
 
 
 @pytest.mark.parametrize("label", ["P a g e | 2", "Page 2 of 9", "2 | Page", "- 2 -"])

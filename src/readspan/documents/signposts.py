@@ -11,7 +11,9 @@ from readspan.text.blocks import Kind
 from readspan.text.lines import LEADER, PAGE_LABEL
 
 _LINE = re.compile(r"\S(?:[^\r\n\f]*\S)?")
-_HEADING = re.compile(r"(?i)\W*(?:(?:table of )?contents?|index|list of (?:figures|tables))\W*")
+_HEADING = re.compile(
+    r"(?i)\W*(?:(?:table of )?contents?|(?:\w+ ){0,3}index|list of (?:figures|tables))\W*"
+)
 _DIGIT = re.compile(r"\d")
 _LAST_NUMBER = re.compile(r"(?<=[\s.…·_|])(?<!\d\.)(\d{1,3}|[ivx]{1,5})$")
 _SECTION = re.compile(r"(?i)\W*(?:(?:chapter|section|part|appendix|article) \w{1,4}\b|\d[\d.]*)")
@@ -20,6 +22,7 @@ _PAGE = re.compile(rf"^\W*(?:{PAGE_LABEL})(?:\W*$| [|–-] )|(?: [|–-] |\t|  )
 _LONGEST_TITLE = 120
 # This many lines may stand between entries: a part's name, a page's footer, a title that wraps.
 _MOST_BETWEEN = 4
+_SHORTEST_INDEX = 20
 
 
 class _Line(NamedTuple):
@@ -116,7 +119,9 @@ def _is_contents(run: Sequence[_Entry], *, is_headed: bool) -> bool:
     pages = [page for entry in run for page in entry.pages]
     rises = sum(b < a for a, b in pairwise(pages)) <= len(pages) / 5
     names_sections = fmean(entry.names_section for entry in run) >= 0.5
-    return rises and (is_headed or (names_sections and len(pages) > 2))
+    if is_headed:  # An index is long, and in the order of the alphabet.
+        return (rises and (len(run) > 1 or bool(pages))) or len(pages) >= _SHORTEST_INDEX
+    return rises and names_sections and len(pages) > 2
 
 
 def _last_number(text: str) -> re.Match[str] | None:

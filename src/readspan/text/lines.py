@@ -19,7 +19,7 @@ _UNFINISHED = re.compile(
 )
 # Dots that lead the eye to a page's number.
 LEADER = re.compile(
-    r"(?<![.…·_])(?:(?:[.·_] ?){4}|(?:… ?){2})[ .…·_]{0,400}+\s?(\d{1,3}|[ivx]{1,5})\b"
+    r"(?<![.…·_])(?:(?:[.·_] ?){4}|(?:… ?){2})[ .…·_]{0,400}+:?\s?(\d{1,3}|[ivx]{1,5})\b"
 )
 # "Page 2 of 9", "P a g e | 2", "2 | Page" and "- 2 -".
 PAGE_LABEL = (

@@ -12,7 +12,7 @@ from readspan.formats.document import Document
 from readspan.formats.ocr import NEEDS_EXTRA, PIXELS, scans_of
 from readspan.formats.ocr.kept import Pixels
 from readspan.formats.pdf.forms import with_fields
-from readspan.formats.pdf.layers import drop_hidden_layers
+from readspan.formats.pdf.hidden_text import drop_hidden_layers
 from readspan.formats.pdf.page_lines import page_lines
 from readspan.formats.pdf.page_words import PageText
 from readspan.formats.pdf.scanned import USUAL_SIZE, scanned_pages
