@@ -2,12 +2,17 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from readspan import Answer
 from readspan.cli.ask import ask
+from readspan.cli.places import show_answer
+from readspan.cli.search import search
 from readspan.reading.windowed import WindowedFinder
 
+LEASES = Path(__file__).parents[2] / "examples/leases"
 QUESTION = "When did the bridge open?"
 BRIDGE = "The Forth Bridge, west of Edinburgh, opened in 1890."
 
@@ -71,7 +76,7 @@ def test_nothing_to_read_is_an_error_unless_the_file_is_only_empty(cli, refusal,
     (tmp_path / "a.odt").write_text(BRIDGE)
     assert "a.odt: unsupported" in refusal("ask", QUESTION, tmp_path / "a.odt")
     (tmp_path / "b.txt").touch()
-    assert cli("ask", QUESTION, tmp_path / "b.txt").stdout == "No answer  (score 1.00)\n"
+    assert cli("ask", QUESTION, tmp_path / "b.txt").stdout.startswith("No answer  (score 1.00)\n")
 
 
 def test_a_context_over_the_limit_is_refused(refusal):
@@ -98,7 +103,60 @@ def test_answering_needs_no_torch_and_training_names_its_extra():
 @pytest.mark.parametrize("is_file", [False, True])
 def test_top_k_reads_the_text_once(tmp_path, monkeypatch, is_file):
     calls, find = [], WindowedFinder.find
-    monkeypatch.setattr(WindowedFinder, "find", lambda *given: calls.append(1) or find(*given))
+    monkeypatch.setattr(WindowedFinder, "find", lambda *a, **k: calls.append(1) or find(*a, **k))
     (tmp_path / "a.txt").write_text(BRIDGE)
     ask(QUESTION, **({"paths": [tmp_path]} if is_file else {"text": BRIDGE}), top_k=3)
     assert len(calls) == 1
+
+
+def test_each_file_gives_its_own_answer(capsys):
+    ask("What is the rent?", [LEASES], each=True, as_json=True, model="fast")
+    replies = json.loads(capsys.readouterr().out)
+    rents = [(Path(reply["file"]).stem, reply["answer"].split()[0]) for reply in replies]
+    assert rents == [("alder-street", "£1,150"), ("mill-lane", "£2,300"), ("quay-cottage", "£900")]
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("What is the rent?", ["£1,150", "£2,300", "£900"]),
+        ("Who is the landlord?", ["Maren Okafor", "Brightwater Estates", "Idris Vaughan"]),
+        ("What is the rent for Mill Lane?", ["£2,300"]),
+    ],
+)
+def test_files_that_answer_about_equally_are_all_shown(capsys, question, answers):
+    ask(question, [LEASES], model="fast")
+    shown = capsys.readouterr().out
+    assert shown.startswith("Several files answer") == (len(answers) > 1)
+    assert shown.count("(score") == len(answers)
+    assert all(f"[{answer}" in shown for answer in answers)
+
+
+def test_a_middling_score_looks_unsure(capsys):
+    for score in (0.55, 0.9):
+        show_answer(Answer("1890", 0, 4, score, 0.1))
+    assert capsys.readouterr().out == "1890  (score 0.55, unsure: check it)\n1890  (score 0.90)\n"
+
+
+def test_every_search_and_no_answer_says_how_many_files_were_not_read(capsys, tmp_path):
+    (tmp_path / "2024-05 notes.txt").write_text(BRIDGE)
+    for number in range(12):
+        (tmp_path / f"{number}.mp4").write_text("?")
+    gap = "12 files were not read, or not wholly. --show-unread lists which, and why.\n"
+    ask("Who won the World Cup?", [tmp_path], model="fast")
+    assert capsys.readouterr().out.endswith(gap)
+    search("bridge", [tmp_path], show_unread=True)
+    shown, aside = capsys.readouterr()
+    place = f"{tmp_path / '2024-05 notes.txt'} (2024-05)\n  {BRIDGE.replace('Bridge', '[Bridge]')}"
+    assert shown == f"{place}\n1 place in 1 file.\n{gap}"
+    assert aside.count(".mp4: ") == 12
+
+
+def test_search_prints_a_json_list_and_its_notes_aside(cli):
+    done = cli(
+        "search", "lighthuose", Path(__file__).parents[1] / "formats/files/handbook.pdf", "--json"
+    )
+    assert any(
+        place["page"] == 2 and "1874" in place["sentence"] for place in json.loads(done.stdout)
+    )
+    assert done.stderr == 'No file has "lighthuose", so it was read as "lighthouse".\n'

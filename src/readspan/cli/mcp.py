@@ -8,7 +8,6 @@ import typer
 from readspan.cli.options import ChosenModelOption, MinScoreOption
 from readspan.cli.readers import open_reader
 from readspan.documents.collection import Documents
-from readspan.documents.watching import Watched
 from readspan.errors import require_extra
 
 
@@ -26,4 +25,4 @@ def mcp(
     for path in paths:
         path.expanduser().stat()
     reader = open_reader(model, min_score)
-    serve_on_stdio(Watched(lambda: Documents(paths, reader)))
+    serve_on_stdio(lambda progress: Documents(paths, reader, progress=progress))

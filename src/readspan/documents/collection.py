@@ -27,7 +27,7 @@ from readspan.documents.listing_questions import (
 from readspan.documents.replies import Item, Listing, Notes, Place, Reply
 from readspan.documents.searching import find_places
 from readspan.documents.sources import Source, find_sources
-from readspan.documents.spelling import respell
+from readspan.documents.spelling import is_ordinary, respell
 from readspan.errors import ReadspanError
 from readspan.reader import Reader
 from readspan.text.limits import check_pair, check_top_k
@@ -147,7 +147,9 @@ class Documents:
                 found.append(own_answer(self._reader, index, asked, path))
                 if progress:
                     progress(done, len(paths))
-            return Listing(self._presented(filter(None, found), notes), notes)
+            return Listing(
+                self._presented(map(DocumentAnswer.of, filter(None, found)), notes), notes
+            )
 
         return self._asking(question, filters, work)
 
@@ -167,7 +169,8 @@ class Documents:
             query = Query(asked, max(top_k or 1, _SPANS_FOR_PLACES))
             ranked = rank_candidates(self._reader, index, query)
             spans = self._presented(best_apart(ranked, query.top_k), notes)
-            ties = self._presented(find_ties(self._reader, index, asked, ranked), notes)
+            tied = find_ties(self._reader, index, asked, ranked)
+            ties = self._presented(map(DocumentAnswer.of, tied), notes)
             return Reply(self.decide(spans), notes, spans, top_k, ties)
 
         check_top_k(1 if top_k is None else top_k)
@@ -240,15 +243,17 @@ class Documents:
     def _as_a_search(
         self, index: Index, question: str, respelled: str, notes: Notes
     ) -> Listing[Place] | None:
-        if (words := mentioned_words(question)) and folded_words(words):
-            return self._search(index, replace(notes, respelled={}), words)
-        if not (looks_like_a_name(respelled) and (words := " ".join(folded_words(respelled)))):
+        if (sought := mentioned_words(question)) and folded_words(sought):
+            return self._search(index, replace(notes, respelled={}), sought)
+        if not (looks_like_a_name(respelled) and (words := folded_words(respelled))):
             return None
         name, changes = respell(index, respelled, is_question=False)
         notes = replace(notes, respelled={**notes.respelled, **changes})
         found = self._search(index, notes, f'"{" ".join(folded_words(name))}"')
         # Words that the documents have, but not side by side, are a question in short.
-        is_unknown = not any(map(index.count, words.split()))
+        is_unknown = not any(index.count(word) for word in words) and not all(
+            map(is_ordinary, words)
+        )
         return found if (is_used_as_a_name(found) if found else is_unknown) else None
 
     def _presented(self, spans: Iterable[DocumentAnswer], notes: Notes) -> list[DocumentAnswer]:

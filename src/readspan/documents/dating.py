@@ -73,7 +73,7 @@ def _in_mail_header(head: Sequence[tuple[Block, str]]) -> str | None:
 
 def _at_head(head: Sequence[tuple[Block, str]], passages: Sequence[Passage]) -> str:
     labelled, unlabelled = [], []
-    rows = sum(block.kind is Kind.ROW and "date" in line.lower() for block, line in head)
+    in_a_column = sum(any("date" in c.heading.lower() for c in b.cells) for b, _ in head) > 1
     for at, (block, line) in enumerate(head):
         for match in pattern(DATE).finditer(line) if re.search(r"\d\d", line) else ():
             before, after = line[: match.start()], line[match.end() :]
@@ -81,10 +81,13 @@ def _at_head(head: Sequence[tuple[Block, str]], passages: Sequence[Passage]) -> 
             is_title = at < _HEADING and (block.is_heading or (is_short and not block.cells))
             is_alone = at < _ALONE and not pattern(_BESIDE_A_DATE).sub("", f"{before} {after}")
             # A column of dates is not the document's, nor is a meeting that its text tells of.
-            is_elsewhere = rows > 2 if block.kind is Kind.ROW else at >= _HEADING and not is_short
+            is_row = block.kind is Kind.ROW
+            is_elsewhere = in_a_column if is_row else at >= _HEADING and not is_short
             if not is_elsewhere and pattern(_LABEL).search(before):
                 labelled.append(match)
-            elif is_alone or (is_title and not pattern(_OTHER_EVENT).search(before)):
+            elif (is_alone and not is_row) or (
+                is_title and not pattern(_OTHER_EVENT).search(before)
+            ):
                 unlabelled.append(match)
     for match in (*labelled, *unlabelled):
         if len(meanings := _meanings(match, None)) > 1:

@@ -2,48 +2,63 @@
 
 from collections.abc import Sequence
 
-from readspan.documents.answering import PASSAGES_WEIGHED, decide, find_answers
-from readspan.documents.document_answer import DocumentAnswer
+from readspan.documents.answering import PASSAGES_WEIGHED, Query, is_given, rank_candidates
 from readspan.documents.index.store import Index
 from readspan.documents.ranking.candidates import Mention
 from readspan.documents.timeliness import Timeliness
 from readspan.parallel.turns import checkpoint
 from readspan.reader import Reader
 from readspan.text.agreement import compared_words
-from readspan.text.stems import content_words
+from readspan.text.stems import content_stems
 
-# A file is a rival when its best span has this share of the best one's score.
-_ABOUT_EQUAL = 0.3
-MOST_TIES = 10
+# Shares of the best span's score. Another file's span with the first is a rival, and one with the
+# second too if all the question's words stand around both. The third is for files asked alone.
+_CLOSE, _FAR_BEHIND, _AS_SURE = 0.3, 0.03, 0.8
+_MOST_TIES = 10
 
 
-def own_answer(reader: Reader, index: Index, question: str, path: str) -> DocumentAnswer:
+def own_answer(reader: Reader, index: Index, question: str, path: str) -> Mention | None:
     checkpoint()
-    return decide(reader, find_answers(reader, index.within(paths=[path]), question))
+    ranked = rank_candidates(reader, index.within(paths=[path]), Query(question))
+    return ranked[0] if ranked and is_given(reader, ranked[0].score, ranked[0].no_answer) else None
 
 
 def find_ties(
     reader: Reader, index: Index, question: str, ranked: Sequence[Mention]
-) -> list[DocumentAnswer]:
+) -> list[Mention]:
     """Give each rival file's own answer, unless one file stands out or they all say the same."""
     if not ranked or ranked[0].no_answer > 0.5:
         return []
-    best, words = ranked[0], content_words(question)
-    close = [span for span in ranked if span.score >= _ABOUT_EQUAL * best.score]
-    if not any(span.hit.path != best.hit.path and _differ(span.text, best.text) for span in close):
+    best, words = ranked[0], content_stems(question)
+    # These words single the best span's file out, unless they stand around another span too.
+    naming = words & content_stems(" ".join(best.context.titles))
+    rivals = [
+        span
+        for span in ranked
+        if span.score >= _FAR_BEHIND * best.score and span.hit.path != best.hit.path
+        if _differ(span, best) and naming <= _around(span)
+        if span.score >= _CLOSE * best.score or words <= _around(best) & _around(span)
+    ]
+    paths = [span.hit.path for span in (best, *rivals)]
+    if (when := Timeliness.of(question)).dates or when.wants_latest:
+        # A date settles it among dated documents, unless they share that.
+        paths = [s.hit.path for s in (best, *rivals) if s.hit.date in ("", best.hit.date)]
+    elif rivals:  # Not every file that answers was read.
+        paths += (hit.path for hit in index.search(question, PASSAGES_WEIGHED) if hit.strength)
+    if len(paths := list(dict.fromkeys(paths))[:_MOST_TIES]) < 2:
         return []
-    paths = dict.fromkeys(span.hit.path for span in close)
-    if not ((when := Timeliness.of(question)).dates or when.wants_latest):
-        # Not every such file was read, so add those that have as many of the question's words.
-        had = [w for w, has in zip(words, index.file_has(best.hit.path, words), strict=True) if has]
-        retrieved = (hit.path for hit in index.search(question, PASSAGES_WEIGHED))
-        paths |= dict.fromkeys(path for path in retrieved if all(index.file_has(path, had)))
-    ties = [own_answer(reader, index, question, path) for path in list(paths)[:MOST_TIES]]
-    ties = list(filter(None, ties))
-    return ties if any(_differ(tie.text, ties[0].text) for tie in ties) else []
+    own = list(filter(None, (own_answer(reader, index, question, path) for path in paths)))
+    least = _AS_SURE * max((span.score for span in own), default=0)
+    ties = [s for s in own if words <= _around(s) or (s.score >= least and naming <= _around(s))]
+    return ties if any(_differ(tie, ties[0]) for tie in ties) else []
 
 
-def _differ(one: str, other: str) -> bool:
+def _around(span: Mention) -> set[str]:
+    sentence = span.context.text[slice(*span.sentence)]
+    return content_stems(" ".join([sentence, span.label, *span.headings, *span.context.titles]))
+
+
+def _differ(one: Mention, other: Mention) -> bool:
     """Count "£900" and "£900 a month" as the same, but not "30 days" and "45 days"."""
-    words, others = set(compared_words(one)), set(compared_words(other))
+    words, others = set(compared_words(one.text)), set(compared_words(other.text))
     return not (words <= others or others <= words)

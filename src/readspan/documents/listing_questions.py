@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from readspan.documents.replies import Place
 from readspan.documents.searching import QUOTED
-from readspan.documents.spelling import is_ordinary
+from readspan.documents.spelling import is_known, is_ordinary
 from readspan.text.stems import STOP_WORDS
 from readspan.values.grammar import pattern
 
@@ -29,6 +29,7 @@ _ASKS_FOR_MENTIONS = (
         (?:mentions?\ of|references\ to)\ (.+)""",
 )
 _JOINTS = frozenset(("of", "and", "the", "de", "van", "von"))
+_IS_BLANK = re.compile(r"\W*").fullmatch
 _LONGEST_NAME = 5  # Words.
 
 
@@ -59,12 +60,14 @@ def looks_like_a_name(question: str) -> bool:
 
 def is_used_as_a_name(places: Sequence[Place]) -> bool:
     """Not so "Deposit" or "Invoice Number", which documents use as plain words or as labels."""
-    for place in places:
-        for start, end in place.highlights:
-            words = re.findall(r"[^\W\d_]+", written := place.sentence[start:end])
-            is_label = re.match(r"\W*[:|]", place.sentence[end:]) and not place.sentence[
-                :start
-            ].strip("|*-# ")
-            if words and all(map(is_ordinary, words)) and (written.islower() or is_label):
-                return False
-    return True
+    uses = [
+        (p.sentence[:a], p.sentence[a:b], p.sentence[b:]) for p in places for a, b in p.highlights
+    ]
+    words = re.findall(r"[^\W_]+", uses[0][1])
+    if not all(map(is_known, words)) or uses[0][1][0].isdigit():
+        return True
+    if any(own.islower() or (_IS_BLANK(a) and re.match(r"\W*:", b)) for a, own, b in uses):
+        return False
+    # A common word may have its capital from starting a line, or as a contract's "the Tenant".
+    is_in_prose = any(re.search(r"\b(?!the )[a-z]+,? $", before) for before, _, _ in uses)
+    return is_in_prose or len(words) > 1 or not is_ordinary(words[0])

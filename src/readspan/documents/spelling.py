@@ -23,6 +23,10 @@ _LETTERS_FOR_TWO_SLIPS = 9
 _TIMES_RARER, _LEAST_COSINE = 4, 0.6
 
 
+def is_known(word: str) -> bool:
+    return _row(folded(word)) > 0
+
+
 def is_ordinary(word: str) -> bool:
     return 0 < _row(folded(word)) <= _ORDINARY_WORDS
 
@@ -35,7 +39,7 @@ def respell(index: Index, text: str, *, is_question: bool) -> tuple[str, dict[st
         if plain in STOP_WORDS or index.spellings(plain, plain) or is_ordinary(word):
             continue
         # The stemmer makes "insurence" and "insurance" one, but also "leases" and "lease".
-        is_inflection = _row(plain) or re.search("(?:s|ed|ing)$", plain)
+        is_inflection = is_known(word) or re.search("(?:s|ed|ing)$", plain)
         if is_inflection and index.count(plain):
             continue
         nearest = _nearest(index, plain)

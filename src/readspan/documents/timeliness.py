@@ -12,7 +12,7 @@ from readspan.documents.ranking.retrieved import Retrieved
 from readspan.values.grammar import DATE, MONTH, pattern
 from readspan.values.parsed_dates import MONTHS, iso_dates
 
-_LATEST = r"""\b(?: latest|newest|most\ recent(?:ly)?|current(?:ly)?|now(?!\ that)|nowadays|today
+_LATEST = r"""(?<![\w-])(?: latest|newest|most\ recent(?:ly)?|current(?:ly)?|now(?!\ that)|nowadays|today
     |these\ days|at\ present|at\ the\ moment|up.to.date|upcoming|next(?!\ to\b)
     |(?:the|our|my)\ last(?!\ (?:name|day|date|year|month|week)) )\b"""
 _YEAR, _MONTH_IN_FIGURES = r"(?:19|20)\d\d", r"0[1-9]|1[0-2]"
@@ -21,9 +21,9 @@ _PART_OF_A_DATE = rf"""(?<![\w$£€\#.,/-])({_YEAR})(?:-({_MONTH_IN_FIGURES}))?
     | \b(?=[a-z]{{4}}|(?<=\w\ )(?-i:May)\b|(?<=\bin\ )|(?<=\bthe\ ))({MONTH})"""
 _ANY_YEAR = "2000"  # A leap year, so that it has every day.
 # So many passages are retrieved for their dates, and so many of those are sure to be read.
-_RETRIEVED, _READ = 12, 4
+_RETRIEVED, _READ = 16, 6
 # A passage, or a span, may answer if the log of its chance is within this of the best one's.
-_PASSAGE_GAP, _SPAN_GAP = 6.0, 3.0
+_PASSAGE_GAP, _SPAN_GAP = 5.0, 3.0
 
 _Date = tuple[str, ...]  # A year, a month and a day, in ISO's figures. What is not said is "".
 _NO_EVIDENCE = dict.fromkeys(
