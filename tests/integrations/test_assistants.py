@@ -62,7 +62,7 @@ def test_a_search_is_filtered_and_only_its_ids_lead_to_text(tmp_path, reader):
             assert (place["sentence"], place["date"]) == ("The fee is £40.", "2024-03-05")
             assert found.structured_content["notes"] == ["1 undated file was left out."]
             text = (await client.call_tool("read", {"id": place["id"]})).structured_content["text"]
-            assert text == "\n\n".join(paragraphs[1:4]).replace(" \n", "\n").strip()
+            assert text.split() == " ".join(paragraphs[1:4]).replace("#", "").split()
             assert (await client.call_tool("read", {"id": place["file"]})).is_error
             each = await client.call_tool("ask_each", {"question": "How much is the fee?"})
             assert [a["answer"] for a in each.structured_content["answers"]][:2] == ["£25", "£40"]

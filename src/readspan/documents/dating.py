@@ -81,11 +81,11 @@ def _at_head(head: Sequence[tuple[Block, str]], passages: Sequence[Passage]) -> 
             is_title = at < _HEADING and (block.is_heading or (is_short and not block.cells))
             is_alone = at < _ALONE and not pattern(_BESIDE_A_DATE).sub("", f"{before} {after}")
             # A column of dates is not the document's, nor is a meeting that its text tells of.
-            is_row = block.kind is Kind.ROW
-            is_elsewhere = in_a_column if is_row else at >= _HEADING and not is_short
+            is_in_text = at >= _HEADING and not is_short
+            is_elsewhere = in_a_column if block.kind is Kind.ROW else is_in_text
             if not is_elsewhere and pattern(_LABEL).search(before):
                 labelled.append(match)
-            elif (is_alone and not is_row) or (
+            elif (is_alone and not block.cells) or (
                 is_title and not pattern(_OTHER_EVENT).search(before)
             ):
                 unlabelled.append(match)

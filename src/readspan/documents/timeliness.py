@@ -12,8 +12,8 @@ from readspan.documents.ranking.retrieved import Retrieved
 from readspan.values.grammar import DATE, MONTH, pattern
 from readspan.values.parsed_dates import MONTHS, iso_dates
 
-_LATEST = r"""(?<![\w-])(?: latest|newest|most\ recent(?:ly)?|current(?:ly)?|now(?!\ that)|nowadays|today
-    |these\ days|at\ present|at\ the\ moment|up.to.date|upcoming|next(?!\ to\b)
+_LATEST = r"""(?<![\w-])(?: latest|newest|most\ recent(?:ly)?|current(?:ly)?|now(?!\ that)|today
+    |nowadays|these\ days|at\ present|at\ the\ moment|up.to.date|upcoming|next(?!\ to\b)
     |(?:the|our|my)\ last(?!\ (?:name|day|date|year|month|week)) )\b"""
 _YEAR, _MONTH_IN_FIGURES = r"(?:19|20)\d\d", r"0[1-9]|1[0-2]"
 # What the grammar of dates leaves: 2026-01, a year, and a month's name that is no other word.

@@ -3,33 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD, _NOT_ASCII = re.compile(r"[^\W_]+"), re.compile(r"[^\0-\x7f]")
 # Unicode does not take these apart.
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ʼ": "'"})
 
 
-class _Folds(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        kind = unicodedata.category(character)
-        if kind[0] == "M" or (kind == "Cf" and character != "\u200b"):  # Accents, soft hyphens.
-            plain = ""
-        elif kind == "Lo" and unicodedata.east_asian_width(character) == "W":
-            plain = f" {character} "  # Chinese and Japanese put no spaces between words.
-        elif kind[0] == "L" or kind == "Nd":
-            parts = unicodedata.normalize("NFKD", character).casefold().translate(_LETTERS)
-            plain = "".join(part for part in parts if not unicodedata.combining(part))
-        else:
-            plain = " "
-        return self.setdefault(code, plain)
-
-
-_FOLDS = _Folds({code: chr(code).lower() for code in range(128)})
-
-
 def folded(text: str) -> str:
-    return text.lower() if text.isascii() else text.translate(_FOLDS)
+    return (text if text.isascii() else _NOT_ASCII.sub(lambda m: _folded(m[0]), text)).lower()
 
 
 def folded_words(text: str) -> list[str]:
@@ -38,6 +20,19 @@ def folded_words(text: str) -> list[str]:
 
 def origins(text: str) -> Sequence[int]:
     """Give the offset in the text of each character of `folded(text)`, and of its end."""
-    if text.isascii():
+    if text.isascii() or all(len(_folded(each)) == 1 for each in _NOT_ASCII.findall(text)):
         return range(len(text) + 1)
-    return [*(at for at, each in enumerate(text) for _ in _FOLDS[ord(each)]), len(text)]
+    return [*(at for at, each in enumerate(text) for _ in _folded(each)), len(text)]
+
+
+@cache
+def _folded(character: str) -> str:
+    kind = unicodedata.category(character)
+    if kind[0] == "M" or (kind == "Cf" and character != "\u200b"):  # Accents, soft hyphens.
+        return ""
+    if kind == "Lo" and unicodedata.east_asian_width(character) == "W":
+        return f" {character} "  # Chinese and Japanese put no spaces between words.
+    if kind[0] != "L" and kind != "Nd":
+        return " "
+    parts = unicodedata.normalize("NFKD", character).casefold().translate(_LETTERS)
+    return "".join(part for part in parts if not unicodedata.combining(part))
