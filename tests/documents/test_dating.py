@@ -5,6 +5,7 @@ from readspan.documents.answering import Query, weigh_candidates
 from readspan.documents.index.store import Entry, Index
 from readspan.documents.index.updating import index_texts, passages_of
 from readspan.documents.sources import kind_of
+from readspan.documents.timeliness import Timeliness
 
 BODY = "The council agreed to buy a bench for the green."
 
@@ -116,3 +117,18 @@ def test_an_ordinary_question_has_no_evidence_from_dates(reader, series):
     _, evidence = weigh_candidates(reader, series, Query("May the clerk's salary be £2020?"))
     names = "date_matches", "date_differs", "date_is_absent", "is_newest", "is_superseded"
     assert {each[name] for each in evidence for name in names} == {0}
+
+
+@pytest.mark.parametrize(
+    ("question", "read_as"),
+    [
+        ("What is the clerk's current salary?", "What is the clerk's salary?"),
+        ("Who is the chair now?", "Who is the chair?"),
+        ("When is the next meeting?", None),
+        ("What is the rated current of the fuse?", None),
+        ("What is the current account balance?", None),
+        ("What is the latest date to cancel?", None),
+    ],
+)
+def test_only_a_word_that_just_says_when_is_left_out(series, question, read_as):
+    assert Timeliness.of(question).timeless(series, question) == (read_as or question)

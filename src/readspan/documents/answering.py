@@ -1,7 +1,7 @@
 """From a question to its answer in an index: retrieve, shortlist, read, rank and decide."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from readspan.documents.document_answer import DocumentAnswer
@@ -41,7 +41,9 @@ def weigh_candidates(
     """Give the spans that the reader's ranker chooses among, and its evidence on each."""
     check_pair(query.question, "")
     check_top_k(query.top_k)
-    asked, when = Asked(query.question, index), Timeliness.of(query.question)
+    when = Timeliness.of(query.question)
+    query = replace(query, question=when.timeless(index, query.question))
+    asked = Asked(query.question, index)
     weighed = weigh_passages(reader.ranker.matcher, asked, _retrieve(index, query, when))
     passages = _shortlist(weighed, query, when)
     if not (screener := reader.screener):

@@ -9,12 +9,18 @@ import numpy as np
 from readspan.documents.index.store import Hit, Index
 from readspan.documents.ranking.candidates import Mention
 from readspan.documents.ranking.retrieved import Retrieved
+from readspan.text.stems import content_words
 from readspan.values.grammar import DATE, MONTH, pattern
 from readspan.values.parsed_dates import MONTHS, iso_dates
 
-_LATEST = r"""(?<![\w-])(?: latest|newest|most\ recent(?:ly)?|current(?:ly)?|now(?!\ that)|today
-    |nowadays|these\ days|at\ present|at\ the\ moment|up.to.date|upcoming|next(?!\ to\b)
-    |(?:the|our|my)\ last(?!\ (?:name|day|date|year|month|week)) )\b"""
+# These say only when. "The rated current" and "the next meeting" also say what is asked for.
+_NOW = r"""(?<![\w-])(?: newest|most\ recent(?:ly)?|currently|(?:right\ )?now(?!\ that)
+    | (?<!at\ the\ )latest(?!\ (?:date|day|time|possible|that|I|we|you)\b)
+    | (?:(?<=the\ )|(?<=our\ )|(?<=my\ )|(?<=['’]s\ )|(?<=s['’]\ )|^) current
+      (?=\ (?!(?:of|in|at|for|on|to|account|limit|draw|rating)\b)\w)
+    | nowadays|these\ days|at\ present|at\ the\ moment|up.to.date )\b"""
+_LATEST = rf"""{_NOW} | \b(?: current|today|upcoming|next(?!\ to\b)
+    | (?:the|our|my)\ last(?!\ (?:name|day|date|year|month|week)) )\b"""
 _YEAR, _MONTH_IN_FIGURES = r"(?:19|20)\d\d", r"0[1-9]|1[0-2]"
 # What the grammar of dates leaves: 2026-01, a year, and a month's name that is no other word.
 _PART_OF_A_DATE = rf"""(?<![\w$£€\#.,/-])({_YEAR})(?:-({_MONTH_IN_FIGURES}))?(?![\w-]|[.,]\d)
@@ -39,6 +45,13 @@ class Timeliness:
     @classmethod
     def of(cls, question: str) -> Self:
         return cls(_dates_in(question), bool(pattern(_LATEST).search(question)))
+
+    def timeless(self, index: Index, question: str) -> str:
+        """Leave out a word such as "current", which an old document is as likely to have."""
+        if not self.wants_latest or len(index.dates()) < 2:
+            return question
+        shorter = " ".join(pattern(_NOW).sub("", question).split()).replace(" ?", "?")
+        return shorter if content_words(shorter) else question
 
     def retrieve(self, index: Index, question: str) -> list[Hit]:
         """Give passages that BM25 may miss, since a series of documents says much the same."""
