@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self, TypeVar, Unpack
 
@@ -16,18 +16,13 @@ from readspan.documents.document_answer import DocumentAnswer
 from readspan.documents.each_file import find_ties, own_answer
 from readspan.documents.filters import Filters, Narrowing
 from readspan.documents.index.cache import delete_index, index_file
-from readspan.documents.index.folding import folded_words
 from readspan.documents.index.store import DamagedIndexError, Entry, Index
 from readspan.documents.index.updating import index_texts, update_index
-from readspan.documents.listing_questions import (
-    is_used_as_a_name,
-    looks_like_a_name,
-    mentioned_words,
-)
+from readspan.documents.listing_questions import as_a_search
 from readspan.documents.replies import Item, Listing, Notes, Place, Reply
 from readspan.documents.searching import find_places
 from readspan.documents.sources import Source, find_sources
-from readspan.documents.spelling import is_ordinary, respell
+from readspan.documents.spelling import respell
 from readspan.errors import ReadspanError
 from readspan.reader import Reader
 from readspan.text.limits import check_pair, check_top_k
@@ -164,7 +159,8 @@ class Documents:
         """Give all that `readspan ask` shows, which may be several files' answers, or a search."""
 
         def work(index: Index, asked: str, notes: Notes) -> Reply:
-            if (places := self._as_a_search(index, question, asked, notes)) is not None:
+            search = partial(self._search, index, replace(notes, respelled={}))
+            if (places := as_a_search(index, question, search)) is not None:
                 return Reply(_NOT_ANSWERED, places.notes, top_k=top_k, places=places)
             query = Query(asked, max(top_k or 1, _SPANS_FOR_PLACES))
             ranked = rank_candidates(self._reader, index, query)
@@ -235,26 +231,10 @@ class Documents:
             words, changes = respell(index, words, is_question=False)
             if changes:
                 places, apart = find_places(index, words)
-                notes = replace(notes, respelled={**notes.respelled, **changes})
+                notes = replace(notes, respelled=changes)
         places.sort(key=lambda place: (self._position(place.file), place.start))
         names = [str(self._name(path)) for path in sorted(apart, key=self._position)]
         return Listing(map(self._named, places), replace(notes, apart=names))
-
-    def _as_a_search(
-        self, index: Index, question: str, respelled: str, notes: Notes
-    ) -> Listing[Place] | None:
-        if (sought := mentioned_words(question)) and folded_words(sought):
-            return self._search(index, replace(notes, respelled={}), sought)
-        if not (looks_like_a_name(respelled) and (words := folded_words(respelled))):
-            return None
-        name, changes = respell(index, respelled, is_question=False)
-        notes = replace(notes, respelled={**notes.respelled, **changes})
-        found = self._search(index, notes, f'"{" ".join(folded_words(name))}"')
-        # Words that the documents have, but not side by side, are a question in short.
-        is_unknown = not any(index.count(word) for word in words) and not all(
-            map(is_ordinary, words)
-        )
-        return found if (is_used_as_a_name(found) if found else is_unknown) else None
 
     def _presented(self, spans: Iterable[DocumentAnswer], notes: Notes) -> list[DocumentAnswer]:
         changes = tuple(notes.respelled.items())

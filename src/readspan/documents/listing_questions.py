@@ -1,11 +1,14 @@
 """Questions that ask for a list of places: "Which documents mention X?", or a bare name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from readspan.documents.replies import Place
+from readspan.documents.index.folding import folded_words
+from readspan.documents.index.store import Index
+from readspan.documents.replies import Listing, Place
 from readspan.documents.searching import QUOTED
-from readspan.documents.spelling import is_known, is_ordinary
+from readspan.documents.spelling import is_known, is_ordinary, respell
 from readspan.text.stems import STOP_WORDS
 from readspan.values.grammar import pattern
 
@@ -33,7 +36,25 @@ _IS_BLANK = re.compile(r"\W*").fullmatch
 _LONGEST_NAME = 5  # Words.
 
 
-def mentioned_words(question: str) -> str | None:
+def as_a_search(
+    index: Index, question: str, search: Callable[[str], Listing[Place]]
+) -> Listing[Place] | None:
+    """Give the places that the question asks for, or None if it wants an answer."""
+    if (sought := _mentioned_words(question)) and folded_words(sought):
+        return search(sought)
+    if not _looks_like_a_name(question):
+        return None
+    name, changes = respell(index, question, is_question=False)
+    if not (_looks_like_a_name(name) and (words := folded_words(name))):
+        return None
+    found = search(f'"{" ".join(words)}"')
+    found.notes = replace(found.notes, respelled=changes)
+    # Words that the documents have, but not side by side, are a question in short.
+    is_unknown = not (any(map(index.count, words)) or all(map(is_ordinary, words)))
+    return found if (_is_used_as_a_name(found) if found else is_unknown) else None
+
+
+def _mentioned_words(question: str) -> str | None:
     """Give the words to search for, if the question asks where they are mentioned."""
     text = " ".join(question.split()).rstrip("?.! ")
     if QUOTED.fullmatch(text) and len(text.split()) <= _LONGEST_NAME and "?" not in text:
@@ -48,7 +69,7 @@ def mentioned_words(question: str) -> str | None:
     return " ".join(p for p in pieces if p == "or" or p not in STOP_WORDS) or words
 
 
-def looks_like_a_name(question: str) -> bool:
+def _looks_like_a_name(question: str) -> bool:
     """Whether it is only a few words, each with a capital, a figure or a rare spelling."""
     words = [word for word in re.findall(r"\w[\w'’@.-]*", question) if word.lower() not in _JOINTS]
     if not 0 < len(words) <= _LONGEST_NAME or re.search(r"['’]s \w", question):
@@ -58,7 +79,7 @@ def looks_like_a_name(question: str) -> bool:
     return all(not word.islower() or not is_ordinary(word) for word in words)
 
 
-def is_used_as_a_name(places: Sequence[Place]) -> bool:
+def _is_used_as_a_name(places: Sequence[Place]) -> bool:
     """Not so "Deposit" or "Invoice Number", which documents use as plain words or as labels."""
     uses = [
         (p.sentence[:a], p.sentence[a:b], p.sentence[b:]) for p in places for a, b in p.highlights

@@ -51,7 +51,7 @@ class _Term:
 
 
 def find_places(index: Index, words: str) -> tuple[list[Place], list[str]]:
-    """Give the places, and the other files that have all the words, apart or in their names."""
+    """Give the places, and the other files that have all of several words, but apart."""
     places: dict[tuple[str, str, int], Place] = {}
     files: set[str] = set()
     for terms in _alternatives(words):

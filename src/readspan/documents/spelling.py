@@ -39,8 +39,8 @@ def respell(index: Index, text: str, *, is_question: bool) -> tuple[str, dict[st
         if plain in STOP_WORDS or index.spellings(plain, plain) or is_ordinary(word):
             continue
         # The stemmer makes "insurence" and "insurance" one, but also "leases" and "lease".
-        is_inflection = is_known(word) or re.search("(?:s|ed|ing)$", plain)
-        if is_inflection and index.count(plain):
+        root = re.sub("(?:s|ed|ing)$", "", plain)
+        if (is_known(word) or index.spellings(root, root)) and index.count(plain):
             continue
         nearest = _nearest(index, plain)
         if nearest and (not is_question or _is_only_a_slip(word, nearest, text)):
