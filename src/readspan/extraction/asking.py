@@ -1,19 +1,23 @@
-"""Ask one document a field's phrasings."""
+"""One document, which remembers what the reader has found in it."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
 from readspan.documents.answering import Query, rank_candidates
 from readspan.documents.index.store import Entry, Hit, Index
 from readspan.documents.passages import Passage
 from readspan.documents.ranking.candidates import Mention
+from readspan.extraction.defined_terms import Introduction, find_introductions
 from readspan.extraction.fields import Field
 from readspan.reader import Reader
 from readspan.text.checkboxes import without_unticked
 from readspan.text.tokens import plain_spelling
 from readspan.values.meanings import Value, find_values, order_of_dates, readings
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Filling:
     """What goes into one cell."""
 
     given: Sequence[Mention]  # In the document's order.
-    guess: Mention | None  # The likeliest, given or not.
+    ranked: Sequence[Mention]  # The likeliest values first, given or not, with their scores.
     score: float  # That the cell is right, filled or blank.
 
 
@@ -29,6 +33,7 @@ class OneDocument:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages, self.index = passages, Index()
         self.index.change([Entry("", "", "", passages)])
+        self._remembered: dict[Hashable, Any] = {}
 
     def close(self) -> None:
         self.index.close()
@@ -37,10 +42,28 @@ class OneDocument:
     def text(self) -> str:
         return "\n".join(passage.text for passage in self.passages)
 
-    def hear(self, reader: Reader, field: Field, also: Sequence[Hit] = ()) -> list[list[Mention]]:
-        """Give each phrasing's spans, best first. The passages in `also` are read as well."""
-        queries = (Query(question, also=also, is_thorough=True) for question in field.ask)
-        return [rank_candidates(reader, self.index, query) for query in queries]
+    @cached_property
+    def introductions(self) -> list[Introduction]:
+        return find_introductions(self.passages, self.text)
+
+    @property
+    def ends(self) -> list[Hit]:
+        """A document says what it is at its start, and is signed and totalled at its end."""
+        return [Hit("", passage, 0.0) for passage in (*self.passages[:2], *self.passages[-1:])]
+
+    def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """Do the work the first time that this key is given, and remember its result."""
+        if key not in self._remembered:
+            self._remembered[key] = work()
+        result: Result = self._remembered[key]
+        return result
+
+    def spans(self, reader: Reader, field: Field) -> list[list[Mention]]:
+        """Give each phrasing's spans, best first. Always ask one document with the same reader."""
+        queries = (Query(question, also=self.ends, is_thorough=True) for question in field.ask)
+        return self.once(
+            field.ask, lambda: [rank_candidates(reader, self.index, q) for q in queries]
+        )
 
     def localised(self, field: Field) -> Field:
         """Unless the field sets the order of day and month, this document's dates decide it."""
@@ -66,6 +89,7 @@ def values_in(hit: Hit, field: Field) -> list[Mention]:
     return [mention for mention in found if mention.blocks]
 
 
+@lru_cache(4096)
 def plain_words(text: str) -> list[str]:
     """Give a text's words as anyone might type them: "L.P." is "lp", and "&" is "and"."""
     text = re.sub(r"(?<=\b\w)\.(?=\w\b)|['’]", "", text.replace("&", " and "))

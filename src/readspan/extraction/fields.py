@@ -1,5 +1,6 @@
 """The fields file: `name = "question"`, a list of phrasings, or a table with `ask`."""
 
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping
@@ -17,7 +18,13 @@ from readspan.values.meanings import ValueType
 MOST_FIELDS = 1_000
 SEALS = "readspan"  # The column by which a person's cells are told from readspan's.
 _EXAMPLE = 'due_date = "When is the payment due?"'
-_SETTINGS = ("ask", "type", "many", "day_first")
+_SETTINGS = ("ask", "type", "many", "day_first", "columns")
+# The type of a column, by the last word of its name.
+_NAMED = {
+    "date": r"(?<![a-z])(date|day|deadline|when)$",
+    "money": r"(?<![a-z])(amount|price|cost|total|fee|rate|sum|net|gross|vat|tax|balance)$",
+    "number": r"(?<![a-z])(quantity|qty|hours|units|count)$",
+}
 _ENDINGS = ("", "_status", "_score", "_review", "_page", "_evidence")
 
 
@@ -27,10 +34,12 @@ class Field:
     type: ValueType = "text"
     many: bool = False
     day_first: bool | None = None  # How to read 03/04/2024. None leaves it to the document.
+    columns: tuple[tuple[str, ValueType], ...] = ()  # With these, its value is a list of records.
 
     def as_key(self) -> Any:
         """Give what a stopped run knew this field by. A plain one is known by its phrasings."""
-        return self.ask if self == Field(self.ask) else list(vars(self).values())
+        settings = [self.ask, self.type, self.many, self.day_first, *self.columns]
+        return self.ask if self == Field(self.ask) else settings
 
 
 Fields: TypeAlias = dict[str, Field]
@@ -59,17 +68,20 @@ def write_fields(path: Path, fields: Fields) -> None:
     for name in [name for name in document if name not in fields]:
         del document[name]
     for name, field in fields.items():
-        if name not in document or _field(document.unwrap()[name], name) != field:
+        if name not in document or _field(name, document.unwrap()[name], name) != field:
             defaults = vars(Field(())).items()
             table = {
                 key: value for key, value in vars(field).items() if (key, value) not in defaults
             }
+            table |= {"columns": dict(field.columns)} if field.columns else {}
             document[name] = table | {"ask": field.ask[0] if len(field.ask) == 1 else [*field.ask]}
     write_atomically(path, tomlkit.dumps(document).encode())
 
 
 def as_fields(entries: Mapping[str, Any], place: str) -> Fields:
-    fields = {name: _field(value, f"{place}, field {name!r}") for name, value in entries.items()}
+    fields = {
+        name: _field(name, value, f"{place}, field {name!r}") for name, value in entries.items()
+    }
     name, count = Counter(map(str.casefold, columns(fields))).most_common(1)[0]
     if count > 1:
         raise ReadspanError(f"{place}: the table has a column {name!r} already. Rename that field.")
@@ -87,13 +99,24 @@ def checked_column(fields: Fields) -> str:
 
 def endings(name: str, fields: Fields) -> list[str]:
     """Give what follows a field's name in each of its columns. A field may be called NAME_guess."""
-    kind = fields[name].type
-    parsed = ["_value"] * (kind != "text") + ["_currency"] * (kind == "money")
+    parsed = _parsed(fields[name].type)
     return [*_ENDINGS, *["_guess"] * (f"{name}_guess" not in fields), *parsed]
 
 
-def _field(value: Any, place: str) -> Field:
+def record_keys(field: Field) -> list[str]:
+    return [name + ending for name, kind in field.columns for ending in ("", *_parsed(kind))]
+
+
+def _parsed(kind: ValueType) -> list[str]:
+    return ["_value"] * (kind != "text") + ["_currency"] * (kind == "money")
+
+
+def _field(name: str, value: Any, place: str) -> Field:
     table = value if isinstance(value, dict) else {"ask": value}
+    if "columns" in table:
+        if stray := [key for key in ("type", "many") if key in table]:
+            raise ReadspanError(f"{place} has columns, and so no {stray[0]!r} of its own.")
+        table = {"ask": name} | table | {"columns": _columns(table["columns"], place)}
     if "ask" not in table:
         raise ReadspanError(f'{place} is a table without a question. Give it ask = "…".')
     if stray := [key for key in table if key not in _SETTINGS]:
@@ -109,6 +132,23 @@ def _field(value: Any, place: str) -> Field:
         return msgspec.convert(settings, Field)
     except msgspec.ValidationError as error:
         raise ReadspanError(f"{place}: {explained(error)}. Write true or false.") from error
+
+
+def _columns(value: Any, place: str) -> list[tuple[str, str]]:
+    """A list of names leaves each column's type to its name."""
+    if isinstance(value, list) and all(isinstance(name, str) for name in value):
+        value = {
+            name: next((k for k, words in _NAMED.items() if re.search(words, name.lower())), "text")
+            for name in value
+        }
+    if not (
+        isinstance(value, dict) and value and all(k in get_args(ValueType) for k in value.values())
+    ):
+        raise ReadspanError(f'{place}: columns is like ["payee", "amount"] or {{paid = "money"}}.')
+    keys = [key.strip().casefold() for key in record_keys(Field((), columns=(*value.items(),)))]
+    if len({"file", "", *keys}) < len(keys) + 2:
+        raise ReadspanError(f"{place}: each column needs a name of its own, other than 'file'.")
+    return list(value.items())
 
 
 def _questions(value: Any, place: str) -> tuple[str, ...]:

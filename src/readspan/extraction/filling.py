@@ -11,7 +11,9 @@ from readspan.extraction.findings import SEPARATOR, Finding, with_value
 from readspan.extraction.learned import fill_as_learned, rank_values
 from readspan.extraction.learning.whereabouts import mentions_of
 from readspan.extraction.pooling import fill_by_pooling
-from readspan.extraction.proposals import propose
+from readspan.extraction.proposals import Weights, propose
+from readspan.extraction.records import fill_records
+from readspan.extraction.sheet.grid import dump_records
 from readspan.extraction.sheet.typed_by_hand import split_values
 from readspan.formats.document import DOUBTFUL, tidy
 from readspan.models.manifest import LearnedField
@@ -19,14 +21,16 @@ from readspan.reader import Reader
 
 # Unless the user or a corrected sheet sets the bar: for a filled cell, and for a blank one.
 _REVIEW_BELOW, _REVIEW_BLANK_BELOW = 0.7, 0.8
+_CANDIDATES = 6
 
 
 def learned_fields(reader: Reader, fields: Fields) -> dict[str, LearnedField]:
     """What was learned of a field holds while it has the same name, type and `many`."""
-    known = reader.opened.model.fields if reader.opened else {}
+    known = reader.learned_fields
     return {
         name: known[name]
         for name, field in fields.items()
+        if not field.columns
         if name in known and (known[name].type, known[name].many) == (field.type, field.many)
     }
 
@@ -41,17 +45,28 @@ def find_unflagged(
     document: OneDocument, field: Field, reader: Reader, learned: LearnedField | None
 ) -> Finding:
     """Flag only what is doubtful whatever its score: a blurred scan, or a value that is unclear."""
+    if field.columns:
+        filling, records = fill_records(document, field)
+        found = _describe(document, field, filling.given, filling.score)
+        typed = [name for name, kind in field.columns if kind != "text"]
+        is_unclear = any(r[n] and r[f"{n}_value"] is None for r in records for n in typed)
+        evidence = "".join(map(_evidence, filling.given[:1]))
+        is_flagged = found.is_flagged or is_unclear
+        return replace(found, text=dump_records(records), evidence=evidence, is_flagged=is_flagged)
     if learned:
         proposals = propose(document, field, reader, learned.whereabouts)
-        choices = rank_values(proposals, learned.weights, field)
+        choices = rank_values(proposals, Weights(learned.weights), field)
         filling = fill_as_learned(choices, field, learned, reader.abstention.min_score)
     else:
         filling = fill_by_pooling(document, field, reader)
-    if filling.given or not filling.guess:
-        return _describe(document, field, filling.given, filling.score)
-    guess = _describe(document, field, [filling.guess], 0.0)
-    score = round(filling.score, 3)
-    return Finding("", score, False, guess.page, guess.evidence, guess.text, candidates=(guess,))
+    candidates = tuple(
+        _describe(document, field, [m], m.score) for m in filling.ranked[:_CANDIDATES]
+    )
+    found = _describe(document, field, filling.given, filling.score)
+    if candidates and not filling.given:
+        guess = candidates[0]
+        found = replace(found, page=guess.page, evidence=guess.evidence, guess=guess.text)
+    return replace(found, candidates=candidates)
 
 
 def flagged(
@@ -95,7 +110,7 @@ def _describe(
     sureness = min((each for each in scanned if each is not None), default=1.0)
     finding = Finding(
         SEPARATOR.join(texts),
-        round(score * sureness, 3),
+        round(min(score, sureness), 3),
         is_flagged=sureness < DOUBTFUL,
         page=mentions[0].hit.passage.pages.at(mentions[0].place[0]) if mentions else None,
         evidence=" … ".join(dict.fromkeys(map(_evidence, mentions))),

@@ -11,6 +11,12 @@ _LINK = re.compile(rf",\s?|\s?&\s?|\s(?:{_JOINS}\s){{1,2}}")
 # A comma sets off the end of a name, as in "Acme, Inc.".
 _SUFFIX = r"(?:[A-Z][A-Za-z]{0,3}\.|[A-Z]{2,4}\b|Inc\b|Ltd\b)"
 _BETWEEN = re.compile(rf"\s*;\s*(?:and\s+)?|,?\s+and\s+|,\s+(?!{_SUFFIX})")
+_COMPANY = (
+    r"(?i:inc|incorporated|ltd|limited|l\.?l\.?[cp]|l\.?p|plc|corp|corporation|co|company|gmbh"
+    r"|ag|[bn]\.?v|s\.a)\b\.?"
+)
+_WITHIN = re.compile(rf"\s?&\s?|\s(?:de|van|von)\s|,\s?(?={_COMPANY})")
+_ENDING = re.compile(r"\s(?:plc|incorporated)\b")
 _MOST_PARTS = 4
 
 
@@ -49,3 +55,20 @@ def series_around(text: str, start: int, end: int, limits: tuple[int, int]) -> t
         runs.append((runs.pop()[0] if is_next else part.start(), part.end()))
     touched = [run for run in runs if run[0] < end and start < run[1]]
     return min([start, *(a for a, _ in touched)]), max([end, *(b for _, b in touched)])
+
+
+def whole_names(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Give each name once, with what "&", "van" or a company's ending joins to it."""
+    names: list[tuple[int, int]] = []
+    for part in _PART.finditer(text, start, end):
+        is_joined = (
+            names and (link := _WITHIN.match(text, names[-1][1])) and link.end() == part.start()
+        )
+        names.append((names.pop()[0] if is_joined else part.start(), part.end()))
+    return [(a, ending.end() if (ending := _ENDING.match(text, b, end)) else b) for a, b in names]
+
+
+def is_company(name: str) -> bool:
+    return bool(re.search(rf"\w[\s,]+{_COMPANY}\Z", name)) and not re.match(
+        r"(?i:the)\s\w+\Z", name
+    )

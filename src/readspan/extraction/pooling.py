@@ -1,5 +1,6 @@
 """Fill a cell from the spans of a field's phrasings, where nothing has been learned of it."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -12,12 +13,17 @@ from readspan.extraction.names import series_around, split_series
 from readspan.reader import Reader
 from readspan.text.blocks import Kind
 from readspan.text.layout import words_start
+from readspan.text.stems import content_stems
 
 _SPANS_HEARD = 12
-# A value that only shares a sentence with a span gets this much of its score.
+# A value that only shares a sentence with a span gets this much of its score. So does a member of
+# a list of people that is not a name.
 _BESIDE = 0.5
 # One phrasing's best span takes in another's, unless it scores under this share of that one.
-_LEAST_WHOLE = 0.2
+_LEAST_WHOLE, _MOST_ADDED = 0.2, 80  # Or unless it adds so many characters.
+_PARTY = content_stems("parties")
+# The score of names that the document introduces: if it has one party, and if it has more.
+_INTRODUCED = 0.4, 0.8
 
 
 @dataclass
@@ -26,24 +32,46 @@ class _Option:
     best: Mention  # The span that speaks most for it, with the score that it lends.
     votes: list[float]  # One for each phrasing.
 
+    @property
+    def score(self) -> float:
+        """A value that only some of the phrasings find is less sure."""
+        return (max(self.votes) + sum(self.votes) / len(self.votes)) / 2
+
 
 def fill_by_pooling(document: OneDocument, field: Field, reader: Reader) -> Filling:
-    heard = [spans[:_SPANS_HEARD] for spans in document.hear(reader, field) if spans]
+    heard = [spans[:_SPANS_HEARD] for spans in document.spans(reader, field) if spans]
+    if field.many and (named := _introduced(document, field)):
+        return Filling(named, named, named[0].score)
     if not heard:
-        return Filling([], None, 1.0)
+        return Filling([], [], 1.0)
     likeliest = max((spans[0] for spans in heard), key=lambda span: span.score)
     options = _options(document, field, _with_wholes(heard) if field.type == "text" else heard)
-    options.sort(key=lambda option: -sum(option.votes))
-    given: list[_Option] = []
-    for option in options if field.many else options[:1]:
+    options.sort(key=lambda option: -option.score)
+    ranked = [replace(option.mention, score=option.score) for option in options]
+    given: list[Mention] = []
+    for option, mention in list(zip(options, ranked, strict=True))[: None if field.many else 1]:
         is_sure = is_given(reader, option.best.score, option.best.no_answer)
-        if is_sure and not any(option.mention.overlaps(other.mention) for other in given):
-            given.append(option)
-    guess = options[0].mention if options else likeliest
+        if is_sure and not any(map(mention.overlaps, given)):
+            given.append(mention)
     if not given:
-        return Filling([], guess, likeliest.no_answer)
-    mentions = sorted((option.mention for option in given), key=lambda mention: mention.place)
-    return Filling(mentions, guess, min(option.best.score for option in given))
+        return Filling([], ranked or [likeliest], likeliest.no_answer)
+    given.sort(key=lambda mention: mention.place)
+    return Filling(given, ranked, min(mention.score for mention in given))
+
+
+def _introduced(document: OneDocument, field: Field) -> list[Mention]:
+    """Give those whom the document itself gives the role that is asked for, such as "Tenant"."""
+    asked = content_stems(" ".join(field.ask)) if _asks_who(field) else set()
+    named = [each.name for each in document.introductions if each.role and each.role <= asked]
+    parties = [each.name for each in document.introductions if each.is_party]
+    if asked & _PARTY and not named:
+        named = parties
+    # A lone party mostly has another, who is not introduced by a term.
+    return [replace(name, score=_INTRODUCED[min(len(parties), 2) - 1]) for name in named]
+
+
+def _asks_who(field: Field) -> bool:
+    return field.type == "text" and any(re.search(r"(?i)\bwho|\bparties\b", q) for q in field.ask)
 
 
 def _with_wholes(heard: Sequence[list[Mention]]) -> list[list[Mention]]:
@@ -54,6 +82,7 @@ def _with_wholes(heard: Sequence[list[Mention]]) -> list[list[Mention]]:
             other
             for other, *_ in heard
             if other.holds(span) and other.score >= _LEAST_WHOLE * span.score
+            if len(other.text) - len(span.text) <= _MOST_ADDED
         )
         return replace(max(around, key=lambda other: len(other.text)), score=span.score)
 
@@ -62,11 +91,13 @@ def _with_wholes(heard: Sequence[list[Mention]]) -> list[list[Mention]]:
 
 def _options(document: OneDocument, field: Field, heard: Sequence[list[Mention]]) -> list[_Option]:
     options: dict[Hashable, _Option] = {}
+    wants_names = field.many and _asks_who(field)
     values = cache(partial(values_in, field=field))
     for phrasing, spans in enumerate(heard):
         for span in spans:
             if field.type == "text":
-                found = [(piece, 1.0) for piece in _pieces(span, many=field.many)]
+                pieces = _pieces(span, many=field.many)
+                found = [(p, _BESIDE if wants_names and p.text.islower() else 1.0) for p in pieces]
             else:
                 found = _values(span, values(span.hit), many=field.many)
             for mention, share in found:

@@ -5,15 +5,21 @@ Model folders store weights under the names of these features, so a name never c
 
 import math
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
 
 from readspan.documents.index.store import Hit
 from readspan.documents.ranking.candidates import Mention
-from readspan.extraction.asking import OneDocument, plain_words, values_in
+from readspan.extraction.asking import Filling, OneDocument, plain_words, values_in
 from readspan.extraction.fields import Field
 from readspan.extraction.names import find_names, split_series
+from readspan.extraction.pooling import fill_by_pooling
 from readspan.models.manifest import Whereabouts
 from readspan.reader import Reader
 from readspan.text.agreement import words_f1
@@ -24,47 +30,97 @@ from readspan.text.stems import content_stems
 _TOKEN = re.compile(r"[^\W_]+|[^\w\s]")
 _CUED_PASSAGES, _NEIGHBOURS = 6, 6
 _LEAST = 1e-3
+# Each feature's number in this process, given when its name is first used.
+FEATURES: defaultdict[str, int] = defaultdict(count().__next__)
+
+_stems_of = lru_cache(256)(content_stems)
+
+_Heard = Sequence[Sequence[Mention]]  # Each phrasing's spans.
+_Described = tuple[Hashable, NDArray[np.int32], NDArray[np.float32]]  # A meaning, and features.
+
+
+class Weights:
+    """Weights by name, as an array that features' numbers index."""
+
+    def __init__(self, named: Mapping[str, float]) -> None:
+        self.numbers, self.values = _numbered(named)
 
 
 @dataclass(frozen=True)
-class Proposal:
-    mention: Mention
-    meaning: Hashable
-    features: dict[str, float]
+class Proposals:
+    """One document's, for one field. Their features are a sparse matrix, with a row for each."""
+
+    mentions: Sequence[Mention]
+    meanings: NDArray[np.intp]  # The same number for each mention of one value.
+    rows: NDArray[np.int32]
+    features: NDArray[np.int32]
+    values: NDArray[np.float32]
+
+    def merits(self, weights: Weights) -> NDArray[np.float64]:
+        dense = np.zeros(len(FEATURES))
+        dense[weights.numbers] = weights.values
+        return np.bincount(self.rows, self.values * dense[self.features], len(self.mentions))
 
 
-def propose(
-    document: OneDocument, field: Field, reader: Reader, where: Whereabouts
-) -> list[Proposal]:
-    """Read what the phrasings retrieve, both ends, and the passages with the learned cues."""
-    ends = [*document.passages[:2], *document.passages[-1:]]
+def propose(document: OneDocument, field: Field, reader: Reader, where: Whereabouts) -> Proposals:
+    """Look in the passages that were read, and in those with the learned cues.
+
+    The last proposals are remembered, as is all that does not depend on `where`, so that learning
+    again after one more correction is quick.
+    """
+    last: dict[str, Proposals] = document.once(("proposals", field), dict)
+    if (key := repr(where)) not in last:
+        last.clear()
+        last[key] = _propose(document, field, reader, where)
+    return last[key]
+
+
+def _propose(document: OneDocument, field: Field, reader: Reader, where: Whereabouts) -> Proposals:
+    heard = document.spans(reader, field)
+    pooled = document.once(("pooled", field), lambda: fill_by_pooling(document, field, reader))
     cued = document.index.search(" ".join(where.cues), _CUED_PASSAGES) if where.cues else []
-    also = [Hit("", passage, 0.0) for passage in (*ends, *(hit.passage for hit in cued))]
-    heard = document.hear(reader, field, also)
-    spans = [span for each in heard for span in each]
-    hits = {hit.passage.start: hit for hit in (*also, *(span.hit for span in spans))}
-    found: dict[tuple[int, int], tuple[Mention, set[str]]] = {}
-    for start, hit in sorted(hits.items()):
-        own = [span for span in spans if span.hit.passage.start == start]
-        for source, mention in _mentions(hit, field, own, where):
-            if mention.blocks and any(map(str.isalnum, mention.text)):
-                found.setdefault(mention.place, (mention, set()))[1].add(source)
-    mentions = [found[place] for place in sorted(found)]
-    meanings = [document.meaning(field, mention.text) for mention, _ in mentions]
-    counts, seen, proposals = Counter(meanings), set[Hashable](), []
-    length, asked = max(hit.passage.start + len(hit.passage.text) for hit in also), _stems(field)
-    for (mention, sources), meaning in zip(mentions, meanings, strict=True):
-        features = {f"from {source}": 1.0 for source in sources} | {
+    read = (span.hit for spans in heard for span in spans)
+    hits = {hit.passage.start: hit for hit in (*cued, *document.ends, *read)}
+    found: dict[tuple[int, int], tuple[Mention, dict[str, float]]] = {}
+    for start, hit in hits.items():
+        usual = document.once(
+            ("mentions", field, start), partial(_usual, hit, field, heard, pooled)
+        )
+        for source, mention in (*usual, *_anchored(document, hit, field, where)):
+            if (
+                field.type != "text"
+                or source == "pooling"
+                or len(mention.text.split()) <= where.longest
+            ):
+                found.setdefault(mention.place, (mention, {}))[1][f"from {source}"] = 1.0
+    known: dict[tuple[int, int], _Described] = document.once(("features", field), dict)
+    for place in found.keys() - known.keys():
+        mention = found[place][0]
+        own = _numbered(_features(mention, document, field, heard) | _of_pooling(mention, pooled))
+        known[place] = document.meaning(field, mention.text), *own
+    places = sorted(found)
+    counts, seen = Counter(known[place][0] for place in places), dict[Hashable, int]()
+    rows, names, values = list[int](), list[int](), list[float]()
+    for row, place in enumerate(places):
+        meaning = known[place][0]
+        features = found[place][1] | {
             "mentions": math.log(counts[meaning]),
             "first mention": float(meaning not in seen),
             "values before": math.log1p(len(seen)) / 2,
-            "in sentence": len(asked & _sentence_stems(mention)) / max(len(asked), 1),
-            "unparsed": float(field.type != "text" and not document.readings(field, mention.text)),
         }
-        seen.add(meaning)
-        features |= _of_reading(mention, heard) | _of_place(mention, length) | _of_words(mention)
-        proposals.append(Proposal(mention, meaning, features))
-    return proposals
+        seen.setdefault(meaning, len(seen))
+        rows += [row] * len(features)
+        names += map(FEATURES.__getitem__, features)
+        values += features.values()
+    fixed = [known[place] for place in places]
+    repeated = np.repeat(np.arange(len(places)), [len(each[1]) for each in fixed])
+    return Proposals(
+        [found[place][0] for place in places],
+        np.array([seen[each[0]] for each in fixed], np.intp),
+        np.concatenate([np.array(rows, np.int32), repeated], dtype=np.int32),
+        np.concatenate([np.array(names, np.int32), *(each[1] for each in fixed)]),
+        np.concatenate([np.array(values, np.float32), *(each[2] for each in fixed)]),
+    )
 
 
 def neighbours(mention: Mention) -> tuple[list[str], list[str]]:
@@ -77,50 +133,103 @@ def neighbours(mention: Mention) -> tuple[list[str], list[str]]:
     return before, ["¶"] * (mention.end >= last.end) + after + ["¶"] * 2
 
 
-def _mentions(
-    hit: Hit, field: Field, spans: Sequence[Mention], where: Whereabouts
-) -> Iterator[tuple[str, Mention]]:
+def _numbered(named: Mapping[str, float]) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    numbers = [*map(FEATURES.__getitem__, named)]
+    return np.array(numbers, np.int32), np.array([*named.values()], np.float32)
+
+
+def _usual(hit: Hit, field: Field, heard: _Heard, pooled: Filling) -> list[tuple[str, Mention]]:
+    """Give a passage's typed values, or else its spans, names, cells and lines."""
     if field.type != "text":
-        yield from (("type", value) for value in values_in(hit, field))
-        return
+        return [("type", value) for value in values_in(hit, field)]
     text = without_unticked(hit.passage.context).text
-    stretches = [("reader", (span.start, span.end)) for span in spans]
+    named = [("reader", s) for spans in heard for s in spans] + [
+        ("pooling", m) for m in pooled.given
+    ]
+    found = [(n, (m.start, m.end)) for n, m in named if m.hit.passage.start == hit.passage.start]
     for block in hit.passage.context.blocks or ():
-        stretches += [("name", span) for span in find_names(text, block.start, block.end)]
-        stretches += [("cell", cell[:2]) for cell in block.cells]
-        stretches += [("anchor", span) for span in _anchored(text, block.start, block.end, where)]
-        stretches.append(("line", (words_start(text, block), block.end)))
-    if field.many:
-        whole = [span for source, span in stretches if source in ("reader", "cell", "anchor")]
-        stretches += [("series", piece) for span in whole for piece in split_series(text, *span)]
-    for source, (start, end) in stretches:
-        words = text[start:end].strip()
-        if words and len(words.split()) <= where.longest:
-            start = text.index(words, start)
-            yield source, Mention(hit, start, start + len(words))
+        found += [("name", span) for span in find_names(text, block.start, block.end)]
+        found += [("cell", cell[:2]) for cell in block.cells]
+        found.append(("line", (words_start(text, block), block.end)))
+    return _as_mentions(hit, field, found)
 
 
-def _anchored(text: str, start: int, end: int, where: Whereabouts) -> Iterator[tuple[int, int]]:
-    """Yield what stands between tokens that have opened the value and those that have closed it."""
-    matches = list(_TOKEN.finditer(text, start, end)) if where.openers else []
-    tokens = [*map(_token, (match[0] for match in matches)), "¶"]
-    for first in range(2, len(matches)):
-        if f"{tokens[first - 2]} {tokens[first - 1]}" in where.openers:
+def _anchored(
+    document: OneDocument, hit: Hit, field: Field, where: Whereabouts
+) -> list[tuple[str, Mention]]:
+    """Give what stands between tokens that have opened the value and those that have closed it."""
+    if field.type != "text" or not where.openers:
+        return []
+    found = []
+    for matches, tokens, pairs in document.once(("tokens", hit.passage.start), lambda: _split(hit)):
+        for first in (first for opener in where.openers for first in pairs.get(opener, ())):
             ends = range(first + 1, min(first + 2 * where.longest, len(matches)) + 1)
             closed = [stop for stop in ends if tokens[stop] in where.closers]
-            yield from ((matches[first].start(), matches[stop - 1].end()) for stop in closed[:3])
+            found += [("anchor", (matches[first][0], matches[stop - 1][1])) for stop in closed[:3]]
+    return _as_mentions(hit, field, found)
 
 
-def _of_reading(mention: Mention, heard: Sequence[Sequence[Mention]]) -> dict[str, float]:
-    start, words = mention.hit.passage.start, plain_words(mention.text)
+def _split(hit: Hit) -> list[tuple[list[tuple[int, int]], list[str], dict[str, list[int]]]]:
+    """For each block: its tokens' places, its tokens, and which tokens follow each pair of them."""
+    text, blocks = without_unticked(hit.passage.context).text, []
+    for block in hit.passage.context.blocks or ():
+        matches, pairs = list(_TOKEN.finditer(text, block.start, block.end)), defaultdict(list)
+        tokens = [*(_token(match[0]) for match in matches), "¶"]
+        for first in range(2, len(matches)):
+            pairs[f"{tokens[first - 2]} {tokens[first - 1]}"].append(first)
+        blocks.append(([match.span() for match in matches], tokens, dict(pairs)))
+    return blocks
+
+
+def _as_mentions(
+    hit: Hit, field: Field, found: list[tuple[str, tuple[int, int]]]
+) -> list[tuple[str, Mention]]:
+    text, mentions = hit.passage.text, []
+    if field.many:
+        whole = [span for source, span in found if source in ("reader", "cell", "anchor")]
+        found += [("series", piece) for span in whole for piece in split_series(text, *span)]
+    for source, (start, end) in found:
+        if any(map(str.isalnum, words := text[start:end].strip())):
+            start = text.index(words, start)
+            mentions.append((source, Mention(hit, start, start + len(words))))
+    return [(source, mention) for source, mention in mentions if mention.blocks]
+
+
+def _features(
+    mention: Mention, document: OneDocument, field: Field, heard: _Heard
+) -> dict[str, float]:
+    asked, last = _stems_of(" ".join(field.ask)), document.passages[-1]
+    introduced = [each for each in document.introductions if each.name.overlaps(mention)]
+    features = {
+        "bias": 1.0,
+        "in sentence": len(asked & _sentence_stems(mention)) / max(len(asked), 1),
+        "unparsed": float(field.type != "text" and not document.readings(field, mention.text)),
+    }
+    for each in introduced:
+        features["party" if each.is_party else "introduced"] = _likeness(mention, each.name)
+    features |= _of_reading(mention, heard) | _of_place(mention, last.start + len(last.text))
+    return features | _of_words(mention)
+
+
+def _of_pooling(mention: Mention, pooled: Filling) -> dict[str, float]:
+    """Say what would be given with nothing learned, so that learning starts from there."""
+    alike = (_likeness(mention, m) * m.score for m in pooled.given if m.overlaps(mention))
+    return {"pooled": 2 * max(alike, default=0.0)}
+
+
+def _likeness(one: Mention, other: Mention) -> float:
+    return words_f1(plain_words(one.text), plain_words(other.text)) ** 2
+
+
+def _of_reading(mention: Mention, heard: _Heard) -> dict[str, float]:
+    start = mention.hit.passage.start
     touched, alike, passage = [0.0] * len(heard), [0.0] * len(heard), 0.0
     for at, spans in enumerate(heard):
         for span in (span for span in spans if span.hit.passage.start == start):
             passage = max(passage, span.score)
             if span.overlaps(mention):
-                likeness = words_f1(words, plain_words(span.text))
                 touched[at] = max(touched[at], span.score)
-                alike[at] = max(alike[at], likeness**2 * span.score)
+                alike[at] = max(alike[at], _likeness(mention, span) * span.score)
 
     def scaled(score: float) -> float:
         return math.log1p(score / _LEAST) / 2
@@ -171,13 +280,9 @@ def _bag(name: str, words: set[str], length: float) -> dict[str, float]:
     return {f"{name} {word}": length / math.sqrt(len(words)) for word in sorted(words)}
 
 
-def _stems(field: Field) -> set[str]:
-    return content_stems(" ".join(field.ask))
-
-
 def _sentence_stems(mention: Mention) -> set[str]:
     first, last = mention.sentence
-    return content_stems(
+    return _stems_of(
         mention.context.text[max(first, mention.start - 200) : min(last, mention.end + 200)]
     )
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,19 +18,19 @@ from readspan.extraction.asking import OneDocument
 from readspan.extraction.corrected import CheckedRow
 from readspan.extraction.fields import Field, Fields
 from readspan.extraction.learned import SAME_F1, Choice, fill_as_learned, rank_values
-from readspan.extraction.learning.weights import Case, fit_weights
+from readspan.extraction.learning.weights import Case, fit_weights, with_rivals_only
 from readspan.extraction.learning.whereabouts import learn_whereabouts, mentions_of
-from readspan.extraction.proposals import Proposal, propose
+from readspan.extraction.proposals import Proposals, Weights, propose
 from readspan.extraction.tallies import as_scores, count_cell, likeness
 from readspan.models.manifest import LearnedField
 from readspan.reader import Reader
 from readspan.regression import as_rows, by_name, regress
 
 LEAST_ROWS = 3
-_FOLDS = 8
+_FOLDS = 5
 _THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)
 # The bar for review is the lowest that catches this share of the errors, within these limits.
-_CAUGHT, _BARS = 0.9, (0.7, 0.95)
+_CAUGHT, _BARS = 0.85, (0.75, 0.9)
 # Held-out rows are few, so these fits keep near to taking the weights at their word.
 _RIGHT, _BLANK, _PULL = {"bias": 0.0, "merit": 0.8}, {"bias": 0.0, "anything": 0.8}, 3.0
 
@@ -124,13 +125,13 @@ def _learn(
     documents, truths, mentions = zip(*placed, strict=True)
     where = learn_whereabouts(documents, mentions)
     cases = [
-        _case(propose(document, field, reader, where), own, field)
+        _case(document, propose(document, field, reader, where), own, field)
         for document, own in zip(documents, truths, strict=True)
     ]
-    trials = []
+    hard, trials = with_rivals_only(cases, many=field.many), []
     for fold in range(min(_FOLDS, len(cases))):
-        others = [case for at, case in enumerate(cases) if at % _FOLDS != fold]
-        weights = fit_weights(others, many=field.many)
+        others = [case for at, case in enumerate(hard) if at % _FOLDS != fold]
+        weights = Weights(fit_weights(others, many=field.many))
         for at in range(fold, len(cases), _FOLDS):
             choices = rank_values(cases[at].proposals, weights, field)
             trials.append(_Trial(name, field, truths[at], choices))
@@ -140,13 +141,18 @@ def _learn(
         for choice in trial.choices[: 8 if field.many else 1]
     ]
     blank = [(trial.choices[0].evidence, not trial.truths) for trial in trials if trial.choices]
-    fitted = fit_weights(cases, many=field.many), _fit(right, _RIGHT), _fit(blank, _BLANK)
+    fitted = fit_weights(hard, many=field.many), _fit(right, _RIGHT), _fit(blank, _BLANK)
     return LearnedField(field.type, field.many, where, *fitted), trials
 
 
-def _case(proposals: Sequence[Proposal], truths: Sequence[str], field: Field) -> Case:
-    alike = np.array([[likeness(field, p.mention.text, t) for p in proposals] for t in truths])
-    alike = alike.reshape(len(truths), len(proposals))
+def _case(document: OneDocument, proposals: Proposals, truths: Sequence[str], field: Field) -> Case:
+    def likenesses(truth: str) -> list[float]:
+        compare = document.once(
+            ("like", field, truth), lambda: cache(partial(likeness, field, truth=truth))
+        )
+        return [compare(mention.text) for mention in proposals.mentions]
+
+    alike = np.array([*map(likenesses, truths)]).reshape(len(truths), len(proposals.mentions))
     right = [np.flatnonzero(row >= row.max(initial=SAME_F1)).tolist() for row in alike]
     # Of one value, a clipped mention is wrong. Among many, it may be part of another true one.
     least = SAME_F1 if field.many else 0.85
@@ -155,7 +161,7 @@ def _case(proposals: Sequence[Proposal], truths: Sequence[str], field: Field) ->
 
 
 def _is_among(choice: Choice, trial: _Trial) -> bool:
-    text = choice.proposal.mention.text
+    text = choice.mention.text
     return any(likeness(trial.field, text, truth) >= SAME_F1 for truth in trial.truths)
 
 

@@ -1,72 +1,98 @@
 """Fit the weights by which a field's proposals compete, with each other and with "none"."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from readspan.extraction.proposals import Proposal
+from readspan.extraction.proposals import FEATURES, Proposals, Weights
 
 # With nothing learned, the reader decides.
 _PRIOR = {"bias": -6.0, "reader touches": 0.7, "reader agrees": 0.7, "reader's score": 0.5}
+_PRIOR |= {"pooled": 1.0, "unparsed": -1.0}
 _PULL = 0.3
-_ROUNDS, _RATE = 120, 0.15
+_ROUNDS, _RATE = 60, 0.25
+_RIVALS = 30
 
 
 @dataclass(frozen=True)
 class Case:
     """One document's proposals for one field."""
 
-    proposals: Sequence[Proposal]
+    proposals: Proposals
     # For each true value, the proposals that are it. Any of them will do: which, is learned.
     right: Sequence[Sequence[int]]
     wrong: Sequence[int]  # The rest are nearly right, and teach nothing.
 
 
-def fit_weights(cases: Sequence[Case], *, many: bool) -> dict[str, float]:
+def with_rivals_only(cases: Sequence[Case], *, many: bool) -> list[Case]:
+    """Keep the wrong proposals that could win, before or after a rough fit. Few of them can."""
+    if all(len(case.wrong) <= 2 * _RIVALS for case in cases):
+        return list(cases)
+    fits = Weights(_PRIOR), Weights(fit_weights(cases, many=many, rounds=_ROUNDS // 4))
+
+    def rivals(case: Case) -> list[int]:
+        wrong = np.array(case.wrong, np.intp)
+        best = (wrong[np.argsort(-case.proposals.merits(each)[wrong])[:_RIVALS]] for each in fits)
+        return sorted({at for each in best for at in each.tolist()})
+
+    return [_without_unused(replace(case, wrong=rivals(case))) for case in cases]
+
+
+def fit_weights(cases: Sequence[Case], *, many: bool, rounds: int = _ROUNDS) -> dict[str, float]:
     """Each true value must beat the wrong ones and "none". Where none is left, "none" must win."""
-    seen = Counter(n for case in cases for n in {n for p in case.proposals for n in p.features})
+    sets, start = [case.proposals for case in cases], Weights(_PRIOR)
+    firsts = np.cumsum([0, *(len(each.mentions) for each in sets)])
+    seen = np.zeros(len(FEATURES), np.intp)
+    for each in sets:
+        seen[each.features] += 1  # Once, however often the document has a feature.
+    seen[start.numbers] = 2
     # What only one document has would be learned by heart.
-    names = sorted({*_PRIOR, *(name for name, count in seen.items() if count > 1)})
-    places = {name: at for at, name in enumerate(names)}
-    proposals = [proposal for case in cases for proposal in case.proposals]
-    entries = [
-        (row, places[name], value)
-        for row, proposal in enumerate(proposals)
-        for name, value in (*proposal.features.items(), ("bias", 1.0))
-        if name in places
-    ]
-    prior = np.array([_PRIOR.get(name, 0.0) for name in names])
-    if not entries:
-        return dict(_PRIOR)
-    rows, columns, values = map(np.array, zip(*entries, strict=True))
-    members, contests, is_winner = _contests(cases, none=len(proposals), many=many)
-    weights, momentum, size = prior.copy(), np.zeros(len(names)), np.zeros(len(names))
-    for step in range(_ROUNDS):  # Adam, on the whole set.
-        merits = np.bincount(rows, values * weights[columns], len(proposals) + 1)
+    numbers = np.flatnonzero(seen > 1)
+    features = np.concatenate([each.features for each in sets])
+    is_used = seen[features] > 1
+    rows = np.concatenate([each.rows + at for each, at in zip(sets, firsts, strict=False)])[is_used]
+    values = np.concatenate([each.values for each in sets])[is_used].astype(float)
+    columns = (np.cumsum(seen > 1) - 1)[features[is_used]]
+    prior = np.zeros(len(numbers))
+    prior[np.searchsorted(numbers, start.numbers)] = start.values
+    members, contests, is_winner = _contests(cases, firsts.tolist(), many=many)
+    weights, momentum, size = prior.copy(), np.zeros(len(prior)), np.zeros(len(prior))
+    for step in range(rounds):  # Adam, on the whole set.
+        merits = np.bincount(rows, values * weights[columns], firsts[-1] + 1)
         odds = np.exp(merits[members].clip(-50, 50))
         excess = _shares(odds, contests) - _shares(odds * is_winner, contests)
         by_proposal = np.bincount(members, excess, len(merits))
-        gradient = np.bincount(columns, values * by_proposal[rows], len(names))
-        gradient += _PULL * (weights - prior)
+        gradient = np.bincount(columns, values * by_proposal[rows], len(prior))
+        gradient = gradient + _PULL * (weights - prior)
         momentum, size = 0.8 * momentum + 0.2 * gradient, 0.95 * size + 0.05 * gradient**2
-        weights -= _RATE * (1 - step / _ROUNDS) * momentum / (np.sqrt(size) + 0.02)
-    return {n: w for n, w in zip(names, weights.round(3).tolist(), strict=True) if abs(w) >= 0.01}
+        weights -= _RATE * (1 - step / rounds) * momentum / (np.sqrt(size) + 0.02)
+    names = list(FEATURES)
+    pairs = zip(numbers.tolist(), weights.round(3).tolist(), strict=True)
+    return dict(sorted((names[number], weight) for number, weight in pairs if abs(weight) >= 0.01))
 
 
-def _contests(cases: Sequence[Case], none: int, *, many: bool) -> Sequence[NDArray[np.intp]]:
+def _without_unused(case: Case) -> Case:
+    own = case.proposals
+    used = np.isin(own.rows, [*case.wrong, *(at for right in case.right for at in right)])
+    kept = replace(own, rows=own.rows[used], features=own.features[used], values=own.values[used])
+    return replace(case, proposals=kept)
+
+
+def _contests(
+    cases: Sequence[Case], firsts: Sequence[int], *, many: bool
+) -> Sequence[NDArray[np.intp]]:
     """List each contest's members: their proposals, the contest's number, and whether they win."""
-    listed, first, number = list[tuple[int, int, int]](), 0, 0
-    for case in cases:
+    members, contests, is_winner, none = list[int](), list[int](), list[int](), firsts[-1]
+    for case, first in zip(cases, firsts, strict=False):
         winners = [[first + at for at in right] for right in case.right if right]
         for own in winners + [[none]] * (many or not case.right):
-            losers = {*(first + at for at in case.wrong), none} - set(own)
-            listed += [(at, number, at in own) for at in (*own, *sorted(losers))]
-            number += 1
-        first += len(case.proposals)
-    return list(np.array(listed, np.intp).reshape(-1, 3).T)
+            losers = sorted({*(first + at for at in case.wrong), none} - set(own))
+            contests += [contests[-1] + 1 if contests else 0] * (len(own) + len(losers))
+            members += own + losers
+            is_winner += [1] * len(own) + [0] * len(losers)
+    return [np.array(each, np.intp) for each in (members, contests, is_winner)]
 
 
 def _shares(odds: NDArray[np.float64], contests: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from readspan.documents.index.store import Hit
 from readspan.documents.ranking.candidates import Mention
@@ -17,11 +18,15 @@ from readspan.models.manifest import Whereabouts
 from readspan.text.stems import content_words
 
 _WORD = re.compile(r"[^\W_]+|&")
-_CUES, _REACH = 12, 120
+_CUES, _OPENERS, _REACH = 12, 12, 120
 
 
 def mentions_of(truth: str, field: Field, document: OneDocument) -> list[Mention]:
     """Find a value by its meaning, else by its letters, else as the name that is most like it."""
+    return document.once(("truth", field, truth), lambda: _look_for(truth, field, document))
+
+
+def _look_for(truth: str, field: Field, document: OneDocument) -> list[Mention]:
     hits = [Hit("", passage, 0.0) for passage in document.passages]
     if field.type != "text":
         values = (value for hit in hits for value in values_in(hit, field))
@@ -51,7 +56,9 @@ def learn_whereabouts(
         openers.update({f"{before[1]} {before[0]}" for before, _ in around})
         closers.update({after[0] for _, after in around})
     passages = [passage for document in documents for passage in document.passages]
-    anywhere = Counter(word for passage in passages for word in content_words(passage.text))
+    anywhere = Counter[str]()
+    for document in documents:
+        anywhere.update(document.once("words", partial(_count_words, document)))
 
     def telling(word: str) -> tuple[float, str]:
         return -near[word] * math.log(len(passages) / max(anywhere[word], 1)), word
@@ -61,7 +68,12 @@ def learn_whereabouts(
         for counts in (near, openers, closers)
     )
     longest = max((len(m.text.split()) for mentions in found for m in mentions), default=0)
+    opening = sorted(opening, key=lambda pair: -openers[pair])[:_OPENERS]
     return Whereabouts(sorted(cues, key=telling)[:_CUES], opening, closing, 2 * longest + 4)
+
+
+def _count_words(document: OneDocument) -> Counter[str]:
+    return Counter(word for passage in document.passages for word in content_words(passage.text))
 
 
 def _spelled(truth: str, hit: Hit) -> Iterator[Mention]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +64,9 @@ class Grid:
     def rename_column(self, at: int, name: str) -> None:
         self.header[at] = name
         self._index_columns()
+
+    def hold_records(self, name: str, keys: Sequence[str]) -> None:
+        """Hear that a column's text is JSON of records, which a format may store its own way."""
 
     def place(self, line: int) -> str:
         return f"{self.path}, row {self.top + line + 2}"
@@ -148,12 +152,19 @@ class JsonGrid(Grid):
             raise ReadspanError(f"{path} is not JSON Lines of objects: {error}.") from error
         header = list(dict.fromkeys(name for row in rows for name in row))
         super().__init__(path, [header, *([row.get(name) for name in header] for row in rows)])
+        self._keys: dict[str, Sequence[str]] = {}
+
+    def hold_records(self, name: str, keys: Sequence[str]) -> None:
+        self._keys[name] = keys
 
     def place(self, line: int) -> str:
         return f"{self.path}, line {line + 1}"
 
     def save(self) -> None:
-        rows = (dict(zip(self.header, self._padded(row), strict=True)) for row in self.rows)
+        rows = [dict(zip(self.header, self._padded(row), strict=True)) for row in self.rows]
+        for row, (name, keys) in product(rows, self._keys.items()):
+            if keys and (records := load_records(as_text(row[name]))) is not None:
+                row[name] = [dict.fromkeys(keys) | record for record in records]
         lines = (json.dumps(row, default=str) + "\n" for row in rows)
         write_atomically(self.path, "".join(lines).encode())
 
@@ -169,11 +180,30 @@ def find_header(rows: Sequence[Sequence[Any]]) -> tuple[tuple[int, ...], int]:
 
 def as_text(cell: Any) -> str:
     """Give a cell as a person would have typed it."""
+    if isinstance(cell, list) and all(isinstance(each, dict) for each in cell):
+        return dump_records(cell)
     if isinstance(cell, date):
         return cell.isoformat()[:10]
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if cell is None else str(cell).strip()
+
+
+def dump_records(records: Sequence[dict[str, Any]]) -> str:
+    """Give the same text for the same records, whichever format they were read from."""
+
+    def plain(cell: Any) -> Any:
+        return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+
+    filled = [{k: plain(c) for k, c in record.items() if as_text(c)} for record in records]
+    return json.dumps(filled, sort_keys=True, ensure_ascii=False, default=as_text) * bool(filled)
+
+
+def load_records(text: str) -> list[dict[str, Any]] | None:
+    """Give None for text that is not JSON of records."""
+    with suppress(msgspec.DecodeError, RecursionError):
+        return msgspec.json.decode(text or "[]", type=list[dict[str, Any]])
+    return None
 
 
 def _unguarded(cell: Any) -> Any:

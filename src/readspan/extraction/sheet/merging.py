@@ -9,7 +9,15 @@ from typing import Self
 
 from readspan.documents.sources import Source
 from readspan.errors import ReadspanError
-from readspan.extraction.fields import SEALS, Field, Fields, checked_column, columns, endings
+from readspan.extraction.fields import (
+    SEALS,
+    Field,
+    Fields,
+    checked_column,
+    columns,
+    endings,
+    record_keys,
+)
 from readspan.extraction.sheet.grid import CsvGrid, Grid, JsonGrid
 from readspan.extraction.sheet.sealing import SheetRow
 from readspan.extraction.sheet.xlsx import XlsxGrid, likeliest_table, may_be_own, read_tables
@@ -62,6 +70,9 @@ class Sheet:
         asked = {name.casefold() for name in fields}
         others = [name for name in written_fields(grid.header) if name.casefold() not in asked]
         self._fields = dict.fromkeys(others, Field(())) | fields
+        for name, field in self._fields.items():
+            if field.columns or name in others:
+                grid.hold_records(name, record_keys(field))
         lines = (line for line in range(len(grid.rows)) if grid.text(line, "file"))
         self.rows = [SheetRow(grid, line, self._fields, self._asked) for line in lines]
 
@@ -99,6 +110,8 @@ class Sheet:
         return rows
 
     def rename(self, old: str, new: str) -> None:
+        if self._fields[old].columns:
+            raise ReadspanError("A field with columns cannot be renamed. Add another instead.")
         renamed = {new: self._fields[old]}
         if taken := [new + e for e in endings(new, renamed) if self.grid.columns(new + e)]:
             raise ReadspanError(f"{self.grid.path} has a column {taken[0]!r} already.")

@@ -93,7 +93,7 @@ class SheetRow:
 
     def truths(self, name: str) -> list[str] | None:
         """Give a settled cell's values: none if the document has none."""
-        if not self.is_settled(name) or is_error(self.typed(name)):
+        if not self.is_settled(name) or is_error(self.typed(name)) or self._fields[name].columns:
             return None
         return split_values(self._fields[name], self.typed(name))
 

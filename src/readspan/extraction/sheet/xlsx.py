@@ -6,8 +6,10 @@ import re
 import warnings
 import zipfile
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from itertools import product, zip_longest
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -19,7 +21,8 @@ from openpyxl.styles import Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from readspan.errors import ReadspanError
-from readspan.extraction.sheet.grid import Grid, as_text, find_header
+from readspan.extraction.sheet.grid import Grid, as_text, find_header, load_records
+from readspan.extraction.sheet.record_sheet import COUNTED, RecordSheet
 from readspan.files import write_atomically
 
 # What is read in place of a formula whose result the file does not hold.
@@ -71,20 +74,25 @@ def likeliest_table(tables: dict[str, list[list[Any]]]) -> str:
 
 
 class XlsxGrid(Grid):
-    def __init__(self, path: Path, data: bytes) -> None:
-        self._data, self._dropped = data, ""
+    def __init__(self, path: Path, data: bytes, sheet: Any = None, rows: Any = ()) -> None:
+        """Open the table of answers, or else this `sheet` of an open workbook, with its `rows`."""
+        self._data, self._dropped, self._sheet = data, "", sheet
+        self._tables: dict[str, list[list[Any]]] = {}
         self._formulas: set[tuple[int, int]] = set()
-        super().__init__(path, self._load(path) if data else self._create())
+        self._records: dict[str, RecordSheet] = {}
+        if data:
+            self._load(path)
+            rows = self._tables[self._sheet.title]
+        elif sheet is None:
+            self._sheet = openpyxl.Workbook().active
+            self._sheet.title = "Answers"
+        if not rows:
+            self._sheet.freeze_panes, self._sheet.auto_filter.ref = "B2", "A1:A1"
+        super().__init__(path, self._with_errors(list(rows)))
+        self._files = [self.text(line, "file") for line in range(len(self.rows))]
 
-    def _create(self) -> list[list[Any]]:
-        self._sheet = openpyxl.Workbook().active
-        self._sheet.title, self._sheet.freeze_panes = "Answers", "B2"
-        self._sheet.auto_filter.ref = "A1:A1"
-        return []
-
-    def _load(self, path: Path) -> list[list[Any]]:
-        """Calamine gives formulas' results; openpyxl says which cells are formulas or errors."""
-        tables = read_tables(path, self._data)
+    def _load(self, path: Path) -> None:
+        self._tables = read_tables(path, self._data)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             try:
@@ -93,8 +101,10 @@ class XlsxGrid(Grid):
                 raise ReadspanError(f"{path} cannot be read as a workbook: {error}.") from error
         removed = (re.match(r"(.*) is not supported and will be", str(w.message)) for w in caught)
         self._dropped = next((f"a {m[1]}" for m in removed if m and "Unknown" not in m[1]), "")
-        self._sheet = book[likeliest_table(tables)]
-        rows = tables[self._sheet.title]
+        self._sheet = book[likeliest_table(self._tables)]
+
+    def _with_errors(self, rows: list[list[Any]]) -> list[list[Any]]:
+        """Calamine gives formulas' results; openpyxl says which cells are formulas or errors."""
         # `iter_rows` would make every cell of a sheet that is formatted to its last row.
         for (row, column), cell in self._sheet._cells.items():
             if cell.data_type in "ef":
@@ -106,6 +116,22 @@ class XlsxGrid(Grid):
                 if cells[column - 1] == "":
                     cells[column - 1] = NO_RESULT if cell.data_type == "f" else cell.value
         return rows
+
+    def hold_records(self, name: str, keys: Sequence[str]) -> None:
+        book, title = self._sheet.parent, re.sub(r"[][:*?/\\']", "_", name)[:31]
+        rows = self._tables.get(title, [])
+        is_theirs = title.casefold() in map(str.casefold, book.sheetnames) and not (
+            rows and rows[0][0] == "file" and title != self._sheet.title
+        )
+        if keys and is_theirs:
+            raise ReadspanError(f"{self.path} has another sheet {title!r}. Rename it or the field.")
+        if is_theirs or not (keys or rows):
+            return
+        own = XlsxGrid(self.path, b"", book[title] if rows else book.create_sheet(title), rows)
+        records = self._records[name] = RecordSheet(own, keys)
+        for line, at in product(range(len(self._files)), self.columns(name)[:1]):
+            if COUNTED.fullmatch(self.text(line, name)) and self._files[line]:
+                self.rows[line][at] = records.read(self._files[line])
 
     def add_row(self) -> int:
         if self.top + len(self.rows) + 1 >= _MOST_ROWS:
@@ -163,12 +189,21 @@ class XlsxGrid(Grid):
             )
 
     def save(self) -> None:
-        self._extend_filters()
+        files = [self.text(line, "file") for line in range(len(self.rows))]
+        for name, records in self._records.items():
+            for line, (old, file) in enumerate(zip_longest(self._files, files, fillvalue="")):
+                if file and (found := load_records(text := self.text(line, name))) is not None:
+                    records.write(old or file, file, text)
+                    count = f"{len(found)} row{'s' * (len(found) > 1)}" * bool(found)
+                    _put(self._cell(line, self.columns(name)[0]), count)
+            records.close()
+        self._files = files
+        self.extend_filters()
         packed = io.BytesIO()
         self._sheet.parent.save(packed)
         write_atomically(self.path, packed.getvalue())
 
-    def _extend_filters(self) -> None:
+    def extend_filters(self) -> None:
         """Sorting must move every row's cells together, new ones too."""
         last = self.top + 1 + max(len(self.rows), 1)
         whole = f"A{self.top + 1}:{get_column_letter(len(self.header))}{last}"
