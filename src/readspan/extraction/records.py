@@ -92,7 +92,8 @@ def _match(lines: Sequence[Line], field: Field) -> tuple[float, dict[str, Key]]:
         texts = [line[key].text for line in lines if key in line]
         for order, (name, kind) in enumerate(field.columns):
             alike = _likeness(name, key) if isinstance(key, str) else 0.4
-            share = 1.0 if alike == 1 else sum(_is_of(kind, text) for text in texts) / len(texts)
+            is_named = alike >= (0.8 if kind == "text" else 1)
+            share = 1.0 if is_named else sum(_is_of(kind, text) for text in texts) / len(texts)
             if share > 0.5:
                 # With nothing else to go by, columns are in order, and the amount is at the right.
                 place = (at if kind == "money" else -at - order) / 100
