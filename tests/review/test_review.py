@@ -129,10 +129,13 @@ def test_a_field_keeps_its_settled_cells_when_renamed_or_removed_and_added(opene
     assert (folder / "sheet.fields.toml").read_text().startswith("# Mine.")
 
 
-def test_a_user_s_own_file_and_a_sheet_without_its_fields_are_refused(opened, folder):
+def test_a_user_s_own_file_or_model_and_a_sheet_without_its_fields_are_refused(opened, folder):
     with opened(folder, "sheet.csv"):
         (folder / "own.csv").write_text("a,b\n1,2\n")
     shutil.copy(folder / "sheet.csv", folder / "other.csv")
+    (folder / "mine.model").mkdir()
+    with pytest.raises(ReadspanError, match="in the way"), opened(folder, "mine.csv"):
+        pass
     for name, cause in (("own.csv", "not an earlier output"), ("other.csv", "--fields")):
         before = (folder / name).read_bytes()
         with pytest.raises(ReadspanError, match=cause), opened(folder, name):

@@ -98,8 +98,8 @@ class Review:
 
     def _save(self) -> None:
         self._saved_at = time.monotonic()
-        self.filler.save_model()
         self.session.save()
+        self.filler.save_model()
 
 
 @contextmanager

@@ -4,9 +4,11 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from readspan.errors import ReadspanError
 from readspan.extraction.fields import Field
 from readspan.extraction.filling import find, learned_fields
 from readspan.extraction.learning.validation import learn_fields
+from readspan.files import write_atomically
 from readspan.models.manifest import LearnedField, Model
 from readspan.models.storing import store_model
 from readspan.parallel.turns import checkpoint
@@ -14,6 +16,7 @@ from readspan.reader import Reader
 from readspan.review.session import File, Session
 
 _LEAST_SECONDS_FILLING = 0.5
+_MARK = ".review"  # A model folder with this file is a review's, and may be replaced.
 _Lessons = list[tuple[File, list[str]]]  # Files, and a field's true values in each.
 
 
@@ -29,6 +32,8 @@ class _Method:
 
 class Filler:
     def __init__(self, session: Session, reader: Reader, model_folder: Path) -> None:
+        if model_folder.exists() and not (model_folder / _MARK).exists():
+            raise ReadspanError(f"{model_folder} is in the way of what a review learns. Rename it.")
         self.model_folder = model_folder
         self.on_screen: File | None = None  # Its cells are filled first.
         self._session, self._reader = session, reader
@@ -66,22 +71,23 @@ class Filler:
         for file, name in (due := self._cells_due()):
             checkpoint()
             assert file.document
-            method = self._methods[name]
+            method, self._filled_at[file, name] = self._methods[name], time.monotonic()
             finding = find(file.document, method.asked, self._reader, method.learned)
             self._session.fill(file, name, method.asked, finding)
             method.filled.add(file)
-            self._filled_at[file, name] = time.monotonic()
             if time.monotonic() > until:
                 break
         return bool(due)
 
     def save_model(self) -> None:
         """Write what has been learned as a model that `extract --model` takes."""
-        if not self._reader.opened or not (self._stored or self.learned()):
+        is_whole = self._current().keys() == self._session.fields.keys()
+        if not (self._reader.opened and is_whole and (self._stored or self.learned())):
             return
         base = self._reader.opened.model
         model = replace(self._stored or base, fields=base.fields | self.learned())
         if self._stored is None:
+            write_atomically(self.model_folder / _MARK, b"")
             model = store_model(model, self.model_folder)
         elif model.fields != self._stored.fields:
             model.save()

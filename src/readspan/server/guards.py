@@ -23,13 +23,13 @@ class Rules:
     only_loopback: bool = True  # Refuse a Host header that names anything else.
     only_own_page: bool = False  # Refuse a POST that a browser sends for any other page.
     most_bytes: int = 10_000_000
-    # Of the requests being answered or waiting for a thread.
+    # These two limit the requests that are being answered or are waiting for a thread.
     most_requests: int = 128
     most_bytes_held: int = 50_000_000
-    # A body must come whole within the first, and never pause for the second.
-    body_seconds: float = 30
-    pause_seconds: float = 5
-    stopping: asyncio.Event = field(default_factory=asyncio.Event)  # Then no body is waited for.
+    body_seconds: float = 30  # A body must come whole within this time,
+    pause_seconds: float = 5  # and never pause for this long.
+    # Set when the server is stopping, after which no body is waited for.
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 def is_loopback(host: str) -> bool:
