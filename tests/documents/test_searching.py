@@ -147,6 +147,7 @@ def test_filters_act_before_retrieval(reader):
         ("Who is the insurence with?", {"insurence": "insurance"}),
         ("Who has the adress?", {"adress": "address"}),
         ("What is the edposit?", {"edposit": "deposit"}),
+        ("Who has the addres?", {"addres": "address"}),
         ("Who is the lessor?", {}),
         ("What is the ball fee?", {}),
         ("What does Jonson have?", {}),

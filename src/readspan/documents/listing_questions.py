@@ -14,9 +14,8 @@ from readspan.values.grammar import pattern
 
 _FILES = r"(?:documents|docs|files|e-?mails|messages|letters|minutes|papers|reports|pdfs|pages)"
 _LIST = r"(?:(?:list|show|find|give)(?:\ me)?(?:\ all|\ every)?(?:\ of)?(?:\ the|\ my)?)"
-_WHICH = (
-    rf"(?:which|what|(?:do|does|are\ there)\ any|any|all|{_LIST})(?:\ of)?(?:\ the|\ my|\ our)?"
-)
+_WHICH = rf"""(?:which|what|how\ many|(?:do|does|are\ there)\ any|any|all|{_LIST})
+    (?:\ of)?(?:\ the|\ my|\ our)?(?!\ (?:section|clause|article|paragraph)\b)"""
 # In each, the group holds the words. "Which file contains the key?" is an ordinary question.
 _ASKS_FOR_MENTIONS = (
     rf"""{_WHICH}(?:\ [\w-]+){{1,3}}?\ (?:mention(?:s|ing|ed)?|makes?\ mention)(?:\ of)?

@@ -13,7 +13,7 @@ from readspan.errors import ReadspanError
 from readspan.text.blocks import Kind
 from readspan.text.limits import LONGEST_QUESTION
 from readspan.text.sentences import sentence_ends
-from readspan.text.stems import stems_of
+from readspan.text.stems import STOP_WORDS, stems_of
 
 QUOTED = re.compile(r"""["“”„]([^"“”„]*)["“”„]|(?<!\S)['‘](\S.*?)['’](?!\S)""")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
@@ -55,7 +55,8 @@ def find_places(index: Index, words: str) -> tuple[list[Place], list[str]]:
     places: dict[tuple[str, str, int], Place] = {}
     files: set[str] = set()
     for terms in _alternatives(words):
-        runs, having = index.near_each_other([word for term in terms for word in term.words])
+        every = [word for term in terms for word in term.words]
+        runs, having = index.near_each_other([w for w in every if w not in STOP_WORDS] or every)
         if len(terms) > 1:
             files.update(having)
         for run in runs:
