@@ -1,4 +1,5 @@
 import csv
+import json
 import shutil
 import time
 from contextlib import contextmanager
@@ -141,3 +142,16 @@ def test_a_user_s_own_file_or_model_and_a_sheet_without_its_fields_are_refused(o
         with pytest.raises(ReadspanError, match=cause), opened(folder, name):
             pass
         assert (folder / name).read_bytes() == before
+
+
+def test_a_field_s_rows_are_accepted_whole_and_outlast_a_change_of_the_fields(opened, folder):
+    (folder / "docs/0.txt").write_text("Payee | Amount | Cheque\nAda | £12 | 1\nTom | £30 | 2\n")
+    (folder / "sheet.fields.toml").write_text('[paid]\ncolumns = ["payee", "amount"]\n')
+    with opened(folder) as review:
+        rows = column(review, "paid")[0][0]
+        with pytest.raises(ReadspanError, match="only in the sheet"):
+            settle(review, 0, "Ada", name="paid")
+        settle(review, 0, rows, name="paid")
+        review.session.change_field(None, CLERK)
+        assert column(review, "paid")[0] == (rows, "settled")
+    assert [row["amount_value"] for row in json.loads(rows)] == [12, 30]

@@ -34,7 +34,8 @@ def in_detail(session: Session, cell: Cell) -> Finding:
     found, document = cell.file.found.get(cell.name, Finding()), cell.file.document
     places = found.places
     if document and cell.finding.text != found.text:
-        places = given_by_person(document, session.fields[cell.name], cell.finding.text).places
+        field = session.fields[cell.name]
+        places = () if field.columns else given_by_person(document, field, cell.finding.text).places
     return replace(cell.finding, places=places, candidates=found.candidates)
 
 

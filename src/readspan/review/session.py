@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from readspan.extraction.asking import OneDocument
 from readspan.extraction.fields import Field, Fields, as_fields, read_fields, write_fields
 from readspan.extraction.filling import given_by_person
 from readspan.extraction.findings import Finding
+from readspan.extraction.sheet.grid import load_records
 from readspan.extraction.sheet.merging import Sheet, written_fields
 from readspan.extraction.sheet.sealing import SheetRow
 
@@ -121,22 +122,23 @@ class Session:
     def change_field(self, seen: dict[str, Any] | None, changed: dict[str, Any] | None) -> None:
         """Add a field, change or rename one, or remove one. Its cells stay in the sheet.
 
-        Each argument is a field's `name` with its settings.
+        Each argument is what `settings_of` gives: as the person saw it, and as they want it.
         """
         with self._current():
-            entries = {name: _settings(each) for name, each in self.fields.items()}
-            seen, changed = dict(seen or {}), dict(changed or {})
-            old, new = seen.pop("name", None), changed.pop("name", None)
-            if old and not seen.items() <= entries.get(old, {}).items():
+            fields = dict(self.fields)
+            old, new = (each["name"] if each else "" for each in (seen, changed))
+            before = fields.pop(old, Field(()))
+            if seen and seen != settings_of(old, before):
                 raise ConflictError(f"The field {old} was changed meanwhile. Open it again.")
-            if new != old and new in entries:
+            if new in fields:
                 raise ReadspanError(f"There is a field {new} already.")
-            entries = {(new if name == old else name): each for name, each in entries.items()}
-            entries[new] = entries.get(new, {}) | changed
-            entries = {name: each for name, each in entries.items() if name}
-            if not entries:
+            if changed:
+                kind = {} if before.columns else {key: changed[key] for key in ("type", "many")}
+                fields[new] = replace(before, ask=tuple(changed["ask"]), **kind)
+            if not fields:
                 raise ReadspanError("A sheet needs a field. Change this one, or add another first.")
-            fields = as_fields(entries, self.fields_file.name)
+            plain = {name: {"ask": [*each.ask], "type": each.type} for name, each in fields.items()}
+            as_fields(plain, self.fields_file.name)  # It checks the questions and the names.
             Sheet.open(self.out, fields)  # Refuse before anything is written.
             try:
                 if old and new and old != new:
@@ -196,9 +198,11 @@ class Session:
     def _given(
         self, file: File, name: str, text: str, places: Sequence[tuple[int, int]]
     ) -> Finding:
-        if file.document:
-            return given_by_person(file.document, self.fields[name], text, places if text else ())
-        stored = file.row.finding(name)
+        asked, stored = self.fields[name], file.row.finding(name)
+        if file.document and not asked.columns:
+            return given_by_person(file.document, asked, text, places if text else ())
+        if asked.columns and load_records(text) is None:
+            raise ReadspanError(f"The rows of {name} can be corrected only in the sheet.")
         return stored if stored and stored.text == text else Finding(text)
 
     def _touch(self, file: File) -> None:
@@ -222,5 +226,6 @@ def _put(row: SheetRow, name: str, finding: Finding | None, *, is_settled: bool)
         row.release(name, finding or Finding(score=0.0, is_flagged=True))
 
 
-def _settings(each: Field) -> dict[str, Any]:
-    return asdict(each) | {"ask": list(each.ask)}
+def settings_of(name: str, each: Field) -> dict[str, Any]:
+    """Give those of a field's settings that a review can change."""
+    return {"name": name, "ask": list(each.ask), "type": each.type, "many": each.many}

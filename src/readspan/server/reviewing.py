@@ -16,7 +16,7 @@ from readspan.review.overview import (
     in_detail,
     most_worth_checking,
 )
-from readspan.review.session import ConflictError, File
+from readspan.review.session import ConflictError, File, settings_of
 from readspan.server.guards import Rules
 from readspan.server.schemas import ServedPage
 from readspan.server.site import guarded_app, json_reply
@@ -24,7 +24,6 @@ from readspan.server.viewing import Viewer, id_of
 from readspan.values.meanings import ValueType
 
 _NEXT_LISTED = 200
-_Text = Annotated[str, Field(max_length=30_000)]  # A spreadsheet's cell holds little more.
 
 
 class _CellName(BaseModel):
@@ -33,14 +32,14 @@ class _CellName(BaseModel):
 
 
 class _Correction(_CellName):
-    text: _Text | None
-    places: Annotated[list[tuple[int, int]], Field(max_length=200)] = []
+    text: str | None
+    places: Annotated[list[tuple[int, int]], Field(max_length=10_000)] = []
     seen: str | None = None
 
 
 class _Settings(BaseModel):
     name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
-    ask: list[_Text]
+    ask: list[str]
     type: ValueType
     many: bool
 
@@ -111,8 +110,8 @@ def _state(review: Review, since: int) -> dict[str, Any]:
         return brief
     cells, files = cells_of(session), session.files.values()
     fields = [
-        {"name": name, "ask": field.ask, "type": field.type, "many": field.many}
-        | {"is_learned": name in review.filler.learned()}
+        settings_of(name, field)
+        | {"is_learned": name in review.filler.learned(), "has_rows": bool(field.columns)}
         | count_cells(cells, name)
         for name, field in session.fields.items()
     ]

@@ -19,7 +19,7 @@ export class Editor {
   constructor(onSettle) {
     this.onSettle = onSettle;
     this.beginSelecting = letSelect(this.viewer, (text, place, isNew) => {
-      if (!this.cell) return;
+      if (!this.cell || this.field.has_rows) return;
       if (isNew) this.#beforeSelection = this.field.many ? this.#values : [];
       this.#places.set(text, [place]);
       this.#values = [...this.#beforeSelection, text];
@@ -64,7 +64,8 @@ export class Editor {
     if (row.problem) byId("file").append(" ", element("small", `(${row.problem})`));
     if (!field) return this.viewer.show(this.load, []);
     byId("field").textContent = field.name;
-    byId("question").textContent = field.ask[0];
+    byId("question").textContent = field.has_rows ? "Correct its rows in the sheet." : field.ask[0];
+    this.#input.hidden = field.has_rows;
     [this.#input.value, byId("editor").ariaBusy] = ["", true];
     await saved;
     const cell = await post("cell", { id, field: field.name });

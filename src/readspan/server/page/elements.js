@@ -21,3 +21,13 @@ export function button(onClick, ...children) {
 export const percent = (score) => `${Math.round(100 * score)}%`;
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+// A field with columns holds its rows as JSON, which is too much to show.
+export function shortText(text, field) {
+  if (!field?.has_rows || !text) return text;
+  try {
+    return counted(JSON.parse(text).length, "row");
+  } catch {
+    return text;
+  }
+}

@@ -1,6 +1,6 @@
 // The grid of files by fields. A cell is known by [file's id, field's name].
 
-import { button, byId, element, percent } from "./elements.js";
+import { button, byId, element, percent, shortText } from "./elements.js";
 
 export class Grid {
   #table = byId("grid");
@@ -54,7 +54,7 @@ export class Grid {
         ? `≈ ${percent(right / unchecked)} right`
         : "\xa0";
     });
-    for (const id of changed) if (this.#lines.has(id)) this.#fill(id, rows[id], saving);
+    for (const id of changed) if (this.#lines.has(id)) this.#fill(id, rows[id], fields, saving);
   }
 
   #build(fields, ids) {
@@ -70,15 +70,15 @@ export class Grid {
     this.#table.replaceChildren(element("thead", headings), element("tbody", ...this.#lines.values()));
   }
 
-  #fill(id, { file, name: short, problem, is_readable, cells }, saving) {
+  #fill(id, { file, name: short, problem, is_readable, cells }, fields, saving) {
     const [heading, ...boxes] = this.#lines.get(id).cells;
     const title = problem ? `${file}: ${problem}` : file;
     Object.assign(heading, { textContent: short, title, className: problem ? "partly" : "" });
-    for (const box of boxes) {
+    for (const [at, box] of boxes.entries()) {
       const unsaved = saving.get(`${box.key}`);
       const cell = unsaved ? { text: unsaved.text, state: "saving" } : cells[box.key[1]];
       const [empty, state] = is_readable ? ["…", "waiting"] : ["not read", "unreadable"];
-      box.textContent = box.title = cell ? cell.text || "none" : empty;
+      box.textContent = box.title = cell ? shortText(cell.text, fields[at]) || "none" : empty;
       box.className = cell ? `${cell.state} ${cell.text ? "" : "blank"}`.trim() : state;
     }
   }

@@ -1,7 +1,7 @@
 // The review page: keep up with the server, save corrections in order, and obey the keys.
 
 import { Editor } from "./editor.js";
-import { byId, counted, percent } from "./elements.js";
+import { byId, counted, percent, shortText } from "./elements.js";
 import { editField } from "./fields.js";
 import { Grid } from "./grid.js";
 import { post } from "./requests.js";
@@ -109,7 +109,7 @@ function save(change, undoing = null) {
   byId("saved").textContent = "Saving…";
   queue = queue.then(async () => {
     let note = `Saved in ${state.sheet}: ${key[1]} of ${state.rows[key[0]].name} is `;
-    note += text === null ? "unchecked again." : text ? `“${text}”.` : "none.";
+    note += text === null ? "unchecked again." : text ? `“${shortText(text, fieldNamed(key[1]))}”.` : "none.";
     try {
       const stored = await post("settle", { id: key[0], field: key[1], text, places, seen });
       if (stored.is_unclear) note += ` That is no clear ${fieldNamed(key[1])?.type}.`;
