@@ -41,7 +41,7 @@ def main() -> None:
         for name in fields
         for at, document in enumerate(documents)
     }
-    table, seconds = [], dict[str, list[float]]()
+    table, seconds = list[list[str]](), dict[str, list[float]]()
 
     def teach(name: str, checked: list[tuple[str, int]]) -> None:
         started = time.process_time()

@@ -15,12 +15,10 @@ from readspan.text.blocks import Kind
 from readspan.text.layout import words_start
 from readspan.text.stems import content_stems
 
-_SPANS_HEARD = 12
+_SPANS_POOLED = 12
 # A value that only shares a sentence with a span gets this much of its score. So does a member of
 # a list of people that is not a name.
 _BESIDE = 0.5
-# One phrasing's best span takes in another's, unless it scores under this share of that one.
-_LEAST_WHOLE, _MOST_ADDED = 0.2, 80  # Or unless it adds so many characters.
 _PARTY = content_stems("parties")
 # The score of names that the document introduces: if it has one party, and if it has more.
 _INTRODUCED = 0.4, 0.8
@@ -39,13 +37,15 @@ class _Option:
 
 
 def fill_by_pooling(document: OneDocument, field: Field, reader: Reader) -> Filling:
-    heard = [spans[:_SPANS_HEARD] for spans in document.spans(reader, field) if spans]
+    replies = [spans[:_SPANS_POOLED] for spans in document.spans(reader, field) if spans]
     if field.many and (named := _introduced(document, field)):
         return Filling(named, named, named[0].score)
-    if not heard:
+    if not replies:
         return Filling([], [], 1.0)
-    likeliest = max((spans[0] for spans in heard), key=lambda span: span.score)
-    options = _options(document, field, _with_wholes(heard) if field.type == "text" else heard)
+    likeliest = max((spans[0] for spans in replies), key=lambda span: span.score)
+    options = _options(
+        document, field, _with_agreement(replies) if field.type == "text" else replies
+    )
     options.sort(key=lambda option: -option.score)
     ranked = [replace(option.mention, score=option.score) for option in options]
     given: list[Mention] = []
@@ -74,26 +74,23 @@ def _asks_who(field: Field) -> bool:
     return field.type == "text" and any(re.search(r"(?i)\bwho|\bparties\b", q) for q in field.ask)
 
 
-def _with_wholes(heard: Sequence[list[Mention]]) -> list[list[Mention]]:
-    """Where one phrasing's best span is part of another's, let it speak for that whole."""
+def _with_agreement(replies: Sequence[list[Mention]]) -> list[list[Mention]]:
+    """Best spans that lie within one another agree, and the surest of them speaks for all."""
 
-    def whole(span: Mention) -> Mention:
-        around = (
-            other
-            for other, *_ in heard
-            if other.holds(span) and other.score >= _LEAST_WHOLE * span.score
-            if len(other.text) - len(span.text) <= _MOST_ADDED
-        )
-        return replace(max(around, key=lambda other: len(other.text)), score=span.score)
+    def surest(span: Mention) -> Mention:
+        nested = (other for other, *_ in replies if other.holds(span) or span.holds(other))
+        return replace(max(nested, key=lambda other: other.score), score=span.score)
 
-    return [[whole(first), *rest] for first, *rest in heard]
+    return [[surest(first), *rest] for first, *rest in replies]
 
 
-def _options(document: OneDocument, field: Field, heard: Sequence[list[Mention]]) -> list[_Option]:
+def _options(
+    document: OneDocument, field: Field, replies: Sequence[list[Mention]]
+) -> list[_Option]:
     options: dict[Hashable, _Option] = {}
     wants_names = field.many and _asks_who(field)
     values = cache(partial(values_in, field=field))
-    for phrasing, spans in enumerate(heard):
+    for phrasing, spans in enumerate(replies):
         for span in spans:
             if field.type == "text":
                 pieces = _pieces(span, many=field.many)
@@ -102,7 +99,7 @@ def _options(document: OneDocument, field: Field, heard: Sequence[list[Mention]]
                 found = _values(span, values(span.hit), many=field.many)
             for mention, share in found:
                 lent = replace(span, score=share * span.score)
-                new = _Option(mention, lent, [0.0] * len(heard))
+                new = _Option(mention, lent, [0.0] * len(replies))
                 option = options.setdefault(document.meaning(field, mention.text), new)
                 option.votes[phrasing] = max(option.votes[phrasing], lent.score)
                 if lent.score > option.best.score:

@@ -35,7 +35,7 @@ FEATURES: defaultdict[str, int] = defaultdict(count().__next__)
 
 _stems_of = lru_cache(256)(content_stems)
 
-_Heard = Sequence[Sequence[Mention]]  # Each phrasing's spans.
+_Replies = Sequence[Sequence[Mention]]  # Each phrasing's spans.
 _Described = tuple[Hashable, NDArray[np.int32], NDArray[np.float32]]  # A meaning, and features.
 
 
@@ -59,7 +59,8 @@ class Proposals:
     def merits(self, weights: Weights) -> NDArray[np.float64]:
         dense = np.zeros(len(FEATURES))
         dense[weights.numbers] = weights.values
-        return np.bincount(self.rows, self.values * dense[self.features], len(self.mentions))
+        terms = self.values * dense[self.features]
+        return np.bincount(self.rows, terms, len(self.mentions)).astype(float)
 
 
 def propose(document: OneDocument, field: Field, reader: Reader, where: Whereabouts) -> Proposals:
@@ -76,15 +77,15 @@ def propose(document: OneDocument, field: Field, reader: Reader, where: Whereabo
 
 
 def _propose(document: OneDocument, field: Field, reader: Reader, where: Whereabouts) -> Proposals:
-    heard = document.spans(reader, field)
+    replies = document.spans(reader, field)
     pooled = document.once(("pooled", field), lambda: fill_by_pooling(document, field, reader))
     cued = document.index.search(" ".join(where.cues), _CUED_PASSAGES) if where.cues else []
-    read = (span.hit for spans in heard for span in spans)
+    read = (span.hit for spans in replies for span in spans)
     hits = {hit.passage.start: hit for hit in (*cued, *document.ends, *read)}
     found: dict[tuple[int, int], tuple[Mention, dict[str, float]]] = {}
     for start, hit in hits.items():
         usual = document.once(
-            ("mentions", field, start), partial(_usual, hit, field, heard, pooled)
+            ("mentions", field, start), partial(_usual, hit, field, replies, pooled)
         )
         for source, mention in (*usual, *_anchored(document, hit, field, where)):
             if (
@@ -96,7 +97,7 @@ def _propose(document: OneDocument, field: Field, reader: Reader, where: Whereab
     known: dict[tuple[int, int], _Described] = document.once(("features", field), dict)
     for place in found.keys() - known.keys():
         mention = found[place][0]
-        own = _numbered(_features(mention, document, field, heard) | _of_pooling(mention, pooled))
+        own = _numbered(_features(mention, document, field, replies) | _of_pooling(mention, pooled))
         known[place] = document.meaning(field, mention.text), *own
     places = sorted(found)
     counts, seen = Counter(known[place][0] for place in places), dict[Hashable, int]()
@@ -138,12 +139,12 @@ def _numbered(named: Mapping[str, float]) -> tuple[NDArray[np.int32], NDArray[np
     return np.array(numbers, np.int32), np.array([*named.values()], np.float32)
 
 
-def _usual(hit: Hit, field: Field, heard: _Heard, pooled: Filling) -> list[tuple[str, Mention]]:
+def _usual(hit: Hit, field: Field, replies: _Replies, pooled: Filling) -> list[tuple[str, Mention]]:
     """Give a passage's typed values, or else its spans, names, cells and lines."""
     if field.type != "text":
         return [("type", value) for value in values_in(hit, field)]
     text = without_unticked(hit.passage.context).text
-    named = [("reader", s) for spans in heard for s in spans] + [
+    named = [("reader", s) for spans in replies for s in spans] + [
         ("pooling", m) for m in pooled.given
     ]
     found = [(n, (m.start, m.end)) for n, m in named if m.hit.passage.start == hit.passage.start]
@@ -196,7 +197,7 @@ def _as_mentions(
 
 
 def _features(
-    mention: Mention, document: OneDocument, field: Field, heard: _Heard
+    mention: Mention, document: OneDocument, field: Field, replies: _Replies
 ) -> dict[str, float]:
     asked, last = _stems_of(" ".join(field.ask)), document.passages[-1]
     introduced = [each for each in document.introductions if each.name.overlaps(mention)]
@@ -207,7 +208,7 @@ def _features(
     }
     for each in introduced:
         features["party" if each.is_party else "introduced"] = _likeness(mention, each.name)
-    features |= _of_reading(mention, heard) | _of_place(mention, last.start + len(last.text))
+    features |= _of_reading(mention, replies) | _of_place(mention, last.start + len(last.text))
     return features | _of_words(mention)
 
 
@@ -221,10 +222,10 @@ def _likeness(one: Mention, other: Mention) -> float:
     return words_f1(plain_words(one.text), plain_words(other.text)) ** 2
 
 
-def _of_reading(mention: Mention, heard: _Heard) -> dict[str, float]:
+def _of_reading(mention: Mention, replies: _Replies) -> dict[str, float]:
     start = mention.hit.passage.start
-    touched, alike, passage = [0.0] * len(heard), [0.0] * len(heard), 0.0
-    for at, spans in enumerate(heard):
+    touched, alike, passage = [0.0] * len(replies), [0.0] * len(replies), 0.0
+    for at, spans in enumerate(replies):
         for span in (span for span in spans if span.hit.passage.start == start):
             passage = max(passage, span.score)
             if span.overlaps(mention):
@@ -235,8 +236,8 @@ def _of_reading(mention: Mention, heard: _Heard) -> dict[str, float]:
         return math.log1p(score / _LEAST) / 2
 
     return {
-        "reader touches": scaled(sum(touched) / len(heard)),
-        "reader agrees": scaled(sum(alike) / len(heard)),
+        "reader touches": scaled(sum(touched) / len(replies)),
+        "reader agrees": scaled(sum(alike) / len(replies)),
         "reader's score": 2 * max(touched),
         "reader's passage": scaled(passage),
     }

@@ -1,7 +1,7 @@
 """From a corrected sheet to a model that knows its fields.
 
-Each row is held out in turn, with a few others, and filled as `extract` would fill it. The scores,
-the threshold and the bar for review are fitted to those fillings.
+Each row is held out in turn, with a few others, and filled as `extract` would fill it. The scores
+and the bar for review are fitted to those fillings.
 """
 
 from collections import Counter
@@ -28,7 +28,8 @@ from readspan.regression import as_rows, by_name, regress
 
 LEAST_ROWS = 3
 _FOLDS = 5
-_THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3)
+# A value is given from this score on. Choosing it by so few rows only adds noise.
+_THRESHOLD = 0.4
 # The bar for review is the lowest that catches this share of the errors, within these limits.
 _CAUGHT, _BARS = 0.85, (0.75, 0.9)
 # Held-out rows are few, so these fits keep near to taking the weights at their word.
@@ -142,7 +143,7 @@ def _learn(
     ]
     blank = [(trial.choices[0].evidence, not trial.truths) for trial in trials if trial.choices]
     fitted = fit_weights(hard, many=field.many), _fit(right, _RIGHT), _fit(blank, _BLANK)
-    return LearnedField(field.type, field.many, where, *fitted), trials
+    return LearnedField(field.type, field.many, where, *fitted, _THRESHOLD), trials
 
 
 def _case(document: OneDocument, proposals: Proposals, truths: Sequence[str], field: Field) -> Case:
@@ -178,19 +179,10 @@ def _fit(
 def _with_bars(
     learned: dict[str, LearnedField], trials: Sequence[_Trial]
 ) -> dict[str, LearnedField]:
-    """The fields share one threshold and one bar, since each alone has too few rows."""
+    """The fields share one bar for review, since each alone has too few rows."""
 
-    def changed(**changes: Any) -> dict[str, LearnedField]:
-        return {name: replace(each, **changes) for name, each in learned.items()}
-
-    def f_half_at(threshold: float) -> float:
-        """Precision counts most: a blank is seen at once, and a wrong value is not."""
-        tried = changed(threshold=threshold)
-        counts = sum((trial.outcome(tried[trial.name])[1] for trial in trials), Counter[str]())
-        return 5 * counts["right"] / max(counts["true"] + 4 * counts["given"], 1)
-
-    learned = changed(threshold=max(_THRESHOLDS, key=f_half_at))
     outcomes = (trial.outcome(learned[trial.name]) for trial in trials)
     wrong = [score for score, counts in outcomes if counts["errors"]]
     bar = np.quantile(wrong, _CAUGHT, method="higher") + 0.01 if wrong else 0.0
-    return changed(review_below=round(float(np.clip(bar, *_BARS)), 3))
+    bar = round(float(np.clip(bar, *_BARS)), 3)
+    return {name: replace(each, review_below=bar) for name, each in learned.items()}

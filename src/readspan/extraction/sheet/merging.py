@@ -36,8 +36,9 @@ def read_grid(path: Path, data: bytes) -> Grid:
     if suffix in (".xls", ".ods"):
         tables = read_tables(path, data)
         return Grid(path, tables[likeliest_table(tables)])
-    kinds = {".xlsx": XlsxGrid, ".xlsm": XlsxGrid, ".jsonl": JsonGrid}
-    return kinds.get(suffix, CsvGrid)(path, data)
+    if suffix in (".xlsx", ".xlsm"):
+        return XlsxGrid(path, data)
+    return JsonGrid(path, data) if suffix == ".jsonl" else CsvGrid(path, data)
 
 
 def written_fields(header: Sequence[str]) -> list[str]:

@@ -6,18 +6,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from readspan.extraction.sheet.grid import dump_records, load_records
-
-if TYPE_CHECKING:
-    from readspan.extraction.sheet.xlsx import XlsxGrid
+from readspan.extraction.sheet.grid import Grid, dump_records, load_records
 
 COUNTED = re.compile(r"\d+ rows?|")  # What stands in the main sheet's cell.
 
 
 class RecordSheet:
-    def __init__(self, grid: "XlsxGrid", keys: Sequence[str]) -> None:
+    def __init__(self, grid: Grid, keys: Sequence[str]) -> None:
         self._grid, self._lines = grid, defaultdict[str, list[int]](list)
         for key in (key for key in ("file", *keys) if not grid.columns(key)):
             grid.add_column(key, is_shown=True)
@@ -43,9 +40,6 @@ class RecordSheet:
                         cell = date.fromisoformat(cell)
                 self._grid.set(line, key, cell)
             self._lines[file] += [line] * bool(record or is_same)
-
-    def close(self) -> None:
-        self._grid.extend_filters()
 
     def _record(self, line: int) -> dict[str, Any]:
         names = (name for name in self._grid.header if name and name.casefold() != "file")

@@ -79,7 +79,7 @@ class XlsxGrid(Grid):
         self._data, self._dropped, self._sheet = data, "", sheet
         self._tables: dict[str, list[list[Any]]] = {}
         self._formulas: set[tuple[int, int]] = set()
-        self._records: dict[str, RecordSheet] = {}
+        self._records: dict[str, tuple[XlsxGrid, RecordSheet]] = {}
         if data:
             self._load(path)
             rows = self._tables[self._sheet.title]
@@ -128,7 +128,7 @@ class XlsxGrid(Grid):
         if is_theirs or not (keys or rows):
             return
         own = XlsxGrid(self.path, b"", book[title] if rows else book.create_sheet(title), rows)
-        records = self._records[name] = RecordSheet(own, keys)
+        self._records[name] = own, (records := RecordSheet(own, keys))
         for line, at in product(range(len(self._files)), self.columns(name)[:1]):
             if COUNTED.fullmatch(self.text(line, name)) and self._files[line]:
                 self.rows[line][at] = records.read(self._files[line])
@@ -190,20 +190,20 @@ class XlsxGrid(Grid):
 
     def save(self) -> None:
         files = [self.text(line, "file") for line in range(len(self.rows))]
-        for name, records in self._records.items():
+        for name, (own, records) in self._records.items():
             for line, (old, file) in enumerate(zip_longest(self._files, files, fillvalue="")):
                 if file and (found := load_records(text := self.text(line, name))) is not None:
                     records.write(old or file, file, text)
                     count = f"{len(found)} row{'s' * (len(found) > 1)}" * bool(found)
                     _put(self._cell(line, self.columns(name)[0]), count)
-            records.close()
+            own._extend_filters()
         self._files = files
-        self.extend_filters()
+        self._extend_filters()
         packed = io.BytesIO()
         self._sheet.parent.save(packed)
         write_atomically(self.path, packed.getvalue())
 
-    def extend_filters(self) -> None:
+    def _extend_filters(self) -> None:
         """Sorting must move every row's cells together, new ones too."""
         last = self.top + 1 + max(len(self.rows), 1)
         whole = f"A{self.top + 1}:{get_column_letter(len(self.header))}{last}"

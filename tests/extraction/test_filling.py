@@ -1,0 +1,62 @@
+"""What goes into one cell."""
+
+from dataclasses import replace
+
+import pytest
+
+from readspan.documents.index.updating import passages_of
+from readspan.documents.passages import split_passages
+from readspan.extraction.asking import OneDocument
+from readspan.extraction.fields import Field
+from readspan.extraction.filling import find, given_by_person
+from readspan.formats.document import Pages
+from readspan.formats.parsing import parse
+
+LEASE = """Lease
+
+This Lease (the "Agreement") is made on 3 May 2024 (the "Start Date") between Quay Homes, Inc., a
+Maine company of 4 Dock Road, Port Ellis (the "Landlord"), and Tom Reed, a cook (the "Tenant").
+The house is managed by Harbour Lettings Ltd (the "Agent"). This Agreement binds the parties' heirs.
+
+The rent is {} a month.
+"""
+RENT = Field(("How much is the rent?",), "money")
+
+
+def lease(rent="$950"):
+    return OneDocument(passages_of(LEASE.format(rent).encode(), "plain", "lease")[1])
+
+
+@pytest.mark.parametrize(
+    ("question", "names"),
+    [("Who are the parties?", "Quay Homes, Inc.; Tom Reed"), ("Who are the tenants?", "Tom Reed")],
+)
+def test_those_whom_a_contract_introduces_are_found_by_their_role(reader, question, names):
+    assert find(lease(), Field((question,), many=True), reader).text == names
+
+
+@pytest.mark.parametrize("rent", ["$900-950", "$950+", "$3.459"])
+def test_a_value_without_one_meaning_is_flagged_and_not_parsed(reader, rent):
+    found = find(lease(rent), RENT, reader).candidates[0]
+    assert (found.text, found.value, found.is_flagged) == (rent, None, True)
+
+
+def test_a_value_that_a_scan_shows_unclearly_is_flagged(reader):
+    document = parse(LEASE.format("$950").encode(), "plain")
+    at = document.text.index("$950")
+    for sureness, is_flagged in ((0.85, True), (0.99, False)):
+        scan = replace(document, pages=Pages((0,), (1,), (1,), ((at, at + 4, sureness),)))
+        found = find(OneDocument(split_passages(scan)), RENT, reader).candidates[0]
+        assert (found.value, found.is_flagged) == (950, is_flagged)
+
+
+def test_a_typed_or_selected_value_gets_its_place_and_evidence():
+    at = LEASE.format("$950").index("$950")
+    typed, selected = (
+        given_by_person(lease(), RENT, "950"),
+        given_by_person(lease(), RENT, "", [(at, at + 4)]),
+    )
+    assert (typed.text, selected.text) == ("950", "$950")
+    for given in (typed, selected):
+        assert (given.value, given.places) == (950, ((at, at + 4),))
+        assert given.evidence.endswith("The rent is $950 a month.")
