@@ -91,13 +91,19 @@ def among_siblings(reader: Reader, dev: list[Example]) -> None:
     )
 
 
-def trust(model: Model, dev: list[Example]) -> None:
-    """Fit on half of the articles and answer the others, both ways round."""
+def trust(model: Model, dev: list[Example], also: list[Example]) -> None:
+    """Fit on half of the articles and on `also`, and answer the others, both ways round."""
     finder, halves = Opener().open(model), split_articles(dev)
     replies: Replies = []
     for fitted, measured in (halves, halves[::-1]):
-        replies += ask(Reader(finder, calibrate(finder, fitted)[0]), measured)
+        replies += ask(Reader(finder, calibrate(finder, fitted + also)[0]), measured)
     print(f"\nF1 with the threshold fitted on the other half of the articles: {own_rule(replies)}")
+    given = [is_right(answer.text, example) for example, answer in replies if answer]
+    unanswerable = [bool(answer) for example, answer in replies if not example.references]
+    print(
+        f"Found {sum(given) / (len(replies) - len(unanswerable)):.0%}, precision "
+        f"{fmean(given):.0%}, unanswerable answered {fmean(unanswerable):.0%}"
+    )
     spans = [(span.score, is_right(span.text, example)) for example, span in guesses(replies)]
     kinds = {
         "spans given": [(a.score, is_right(a.text, e)) for e, a in replies if a],
@@ -122,14 +128,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dev", type=Path, help="SQuAD 2.0's dev set")
     parser.add_argument("--other", type=Path, help="questions on another kind of text")
+    parser.add_argument("--also", type=Path, nargs="+", default=[], help="more to calibrate on")
+    parser.add_argument("--only-calibration", action="store_true")
     parser.add_argument("--model", default="fast")
     arguments = parser.parse_args()
     dev = read_examples(arguments.dev)
     other = read_examples(arguments.other) if arguments.other else []
     reader = Reader.load(arguments.model)
-    robustness(reader, dev, other)
-    among_siblings(reader, dev)
-    trust(Model.open(arguments.model), dev)
+    if not arguments.only_calibration:
+        robustness(reader, dev, other)
+        among_siblings(reader, dev)
+    also = [example for path in arguments.also for example in read_examples(path)]
+    trust(Model.open(arguments.model), dev, also)
 
 
 if __name__ == "__main__":
