@@ -57,7 +57,8 @@ $(RUNS)/fast/model.json: $(DATED)
 $(RUNS)/accurate/model.json: $(RUNS)/fast.bundled
 	$(BIN)/python tools/member.py accurate --out $(RUNS)/wide-before
 	$(LEARN) tools/recipes/compact.toml --from $(RUNS)/wide-before --minutes 30 --out $(RUNS)/wide
-	$(BIN)/readspan ensemble fast $(RUNS)/wide --method mean $(DEV) --out $(@D)
+	$(BIN)/readspan ensemble fast $(RUNS)/wide --method mean $(DEV) --out $(RUNS)/both
+	$(BIN)/readspan calibrate $(RUNS)/both $(DEV) --out $(@D)
 
 $(RUNS)/best/model.json: $(RUNS)/fast.bundled
 	$(LEARN) tools/recipes/adapter.toml --minutes 96 --out $(@D)

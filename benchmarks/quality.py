@@ -15,7 +15,7 @@ from readspan.datasets.loading import read_examples
 from readspan.evaluation.analysis import calibration_error
 from readspan.evaluation.contexts import answer_examples
 from readspan.evaluation.metrics import f1, is_right
-from readspan.fitting.calibrating import calibrate
+from readspan.fitting.calibrating import CAUTION, calibrate
 from readspan.models.manifest import Model
 from readspan.models.opening import Opener
 from readspan.text.sentences import sentence_edges
@@ -96,7 +96,7 @@ def trust(model: Model, dev: list[Example], also: list[Example]) -> None:
     finder, halves = Opener().open(model), split_articles(dev)
     replies: Replies = []
     for fitted, measured in (halves, halves[::-1]):
-        replies += ask(Reader(finder, calibrate(finder, fitted + also)[0]), measured)
+        replies += ask(Reader(finder, calibrate(finder, fitted + also, slack=CAUTION)[0]), measured)
     print(f"\nF1 with the threshold fitted on the other half of the articles: {own_rule(replies)}")
     given = [is_right(answer.text, example) for example, answer in replies if answer]
     unanswerable = [bool(answer) for example, answer in replies if not example.references]

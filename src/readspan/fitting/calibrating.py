@@ -17,6 +17,9 @@ from readspan.regression import Array, regress
 from readspan.text.agreement import RIGHT_F1
 from readspan.text.blocks import Context
 
+# A wrong answer costs a person more than none. So the threshold is raised for as long as that
+# loses under this much F1.
+CAUTION, _MOST_RAISED = 0.003, 0.15
 _SPANS_FITTED = 3
 # Below this share of unanswerable questions, some are made, to fit when to abstain.
 _FEW_UNANSWERABLE = 0.1
@@ -65,7 +68,7 @@ def replies(
 
 
 def calibrate(
-    finder: Finder, examples: Sequence[Example], *, fits_threshold: bool = True
+    finder: Finder, examples: Sequence[Example], *, fits_threshold: bool = True, slack: float = 0
 ) -> tuple[Calibration, list[Outcome]]:
     """Fit on the examples as they are and, to learn what more windows mean, in longer contexts.
 
@@ -80,12 +83,17 @@ def calibrate(
         [*outcomes, *observe(finder, twins)],
         observe(finder, padded),
         fits_threshold=fits_threshold,
+        slack=slack,
     )
     return calibration, outcomes
 
 
 def fit(
-    outcomes: Sequence[Outcome], padded: Sequence[Outcome] = (), *, fits_threshold: bool = True
+    outcomes: Sequence[Outcome],
+    padded: Sequence[Outcome] = (),
+    *,
+    fits_threshold: bool = True,
+    slack: float = 0,
 ) -> Calibration:
     """Fit the three logistic models on all the outcomes, and the threshold on the first lot."""
     every, plain = [*outcomes, *padded], Calibration(threshold=0.0 if fits_threshold else None)
@@ -107,7 +115,7 @@ def fit(
     calibration = replace(calibration, answerable=_regress(rows, plain.answerable))
     if not fits_threshold:
         return calibration
-    return replace(calibration, threshold=_best_threshold(calibration, outcomes))
+    return replace(calibration, threshold=_best_threshold(calibration, outcomes, slack))
 
 
 def pad_with_other_articles(
@@ -137,14 +145,23 @@ def _regress(rows: Sequence[tuple[Evidence, bool]], prior: Evidence) -> Evidence
     return bias, answerable, span, windows
 
 
-def _best_threshold(calibration: Calibration, outcomes: Sequence[Outcome]) -> float:
+def _best_threshold(calibration: Calibration, outcomes: Sequence[Outcome], slack: float) -> float:
     applied = [calibration.apply(outcome.found) for outcome in outcomes]
     margins = np.array([scores[0] - no_answer for scores, no_answer in applied])
     gains = np.array([outcome.f1s[0] - f1("", outcome.example) for outcome in outcomes])
-    return best_threshold(margins, gains)
+    return best_threshold(margins, gains, slack)
 
 
-def best_threshold(margins: Array, gains: Array) -> float:
-    """Find where answering gains most, smoothed so that one lucky question cannot set it."""
+def best_threshold(margins: Array, gains: Array, slack: float = 0) -> float:
+    """Find where answering gains most, smoothed so that one lucky question cannot set it.
+
+    With `slack`, take the highest threshold whose mean gain is within that of the best.
+    """
     thresholds = sorted((step / 100 for step in range(-95, 96)), key=abs)
-    return max(thresholds, key=lambda at: float(gains @ np.tanh((margins - at) / 0.08)))
+    means = {at: float((gains * np.tanh((margins - at) / 0.08)).mean()) / 2 for at in thresholds}
+    best = max(thresholds, key=means.__getitem__)
+    # On a few labels, every threshold up to the lowest right answer would look as good.
+    near = (
+        at for at in thresholds if at <= best + _MOST_RAISED and means[at] > means[best] - slack
+    )
+    return max(near, default=best)

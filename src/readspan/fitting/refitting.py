@@ -9,7 +9,7 @@ from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
 from readspan.errors import ReadspanError
 from readspan.evaluation.metrics import official_scores
-from readspan.fitting.calibrating import calibrate, replies
+from readspan.fitting.calibrating import CAUTION, calibrate, replies
 from readspan.fitting.ranker import fit_ranker, try_questions
 from readspan.fitting.situations import among_siblings, situations_of
 from readspan.models.manifest import Model
@@ -24,7 +24,7 @@ def refitted(model: Model, dev: LabelledData, invalid: Callable[[str], None]) ->
     """Questions on contexts fit the calibration. With some on folders, all fit the ranker too."""
     opened = Opener().opened(model)
     if dev.examples:
-        model = calibrated(opened, dev.examples)
+        model = calibrated(opened, dev.examples, CAUTION)
     if not dev.sets:
         return model
     reader = Reader.of(opened)
@@ -34,11 +34,11 @@ def refitted(model: Model, dev: LabelledData, invalid: Callable[[str], None]) ->
     return replace(model, ranker=fit_ranker(trials, reader.ranker))
 
 
-def calibrated(opened: OpenModel, dev: Sequence[Example]) -> Model:
+def calibrated(opened: OpenModel, dev: Sequence[Example], slack: float = 0) -> Model:
     """Give the model its calibration and threshold, and its scores on the first file of dev."""
     has_threshold = opened.model.calibration.threshold is not None
     first = [example for example in dev if example.source == dev[0].source]
-    calibration, outcomes = calibrate(opened.finder, dev, fits_threshold=has_threshold)
+    calibration, outcomes = calibrate(opened.finder, dev, fits_threshold=has_threshold, slack=slack)
     predictions = replies(
         first, [o for o in outcomes if o.example.source == dev[0].source], calibration
     )
