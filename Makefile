@@ -52,7 +52,7 @@ $(RUNS)/dated-%/questions.jsonl: | .venv/installed
 	$(BIN)/python tools/dated_questions.py $(FOLDERS) --held-out 0.12 --seed $* --out $(@D)
 
 $(RUNS)/fast/model.json: $(DATED)
-	$(LEARN) tools/recipes/compact.toml --from fast --minutes 56 --out $(@D)
+	$(LEARN) tools/recipes/compact.toml --from fast --minutes 60 --out $(@D)
 
 $(RUNS)/accurate/model.json: $(RUNS)/fast.bundled
 	$(BIN)/python tools/member.py accurate --out $(RUNS)/wide-before
@@ -61,7 +61,7 @@ $(RUNS)/accurate/model.json: $(RUNS)/fast.bundled
 	$(BIN)/readspan calibrate $(RUNS)/both $(DEV) --out $(@D)
 
 $(RUNS)/best/model.json: $(RUNS)/fast.bundled
-	$(LEARN) tools/recipes/adapter.toml --minutes 96 --out $(@D)
+	$(LEARN) tools/recipes/adapter.toml --minutes 90 --out $(@D)
 
 .venv-demo/installed: pyproject.toml $(wildcard kernel/*)
 	$(PYTHON) -m venv .venv-demo
