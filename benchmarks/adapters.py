@@ -43,7 +43,7 @@ def main() -> None:
     ids = torch.randint(10, 10_000, (BATCH, TOKENS))
     inputs = SubwordInputs(ids, ids * 0, ids > 0, ids > 0)
     steps = {"readspan": lambda: own(inputs).start, "peft": lambda: theirs(ids).start_logits}
-    with torch.autocast("cpu", torch.bfloat16, enabled=hardware.dtype == torch.bfloat16):
+    with hardware.autocast():
         times = [[seconds_of(step) for step in steps.values()] for _ in range(TURNS)]
     seconds = dict(zip(steps, map(median, zip(*times, strict=True)), strict=True))
     rows = ([name, f"{s:.2f} s", f"{seconds['peft'] / s:.2f}×"] for name, s in seconds.items())

@@ -100,6 +100,7 @@ def test_a_model_that_is_calibrated_under_torch_is_pinned(cli, hub, towns, tiny_
 
 def test_an_adapter_is_trained_without_a_copy_of_the_base(cli, hub, tiny_best, towns, tmp_path):
     out, data = tmp_path / "mine", ("--train", towns / "dev.json", "--steps", 3)
+    data += ("--set", "soft_labels=dev*", "--set", "precision=bfloat16")
     done = cli(
         "train", "fine-tune", "--from", tiny_best[0], *data, "--out", out, env=hub.environment
     )

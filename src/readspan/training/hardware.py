@@ -19,6 +19,9 @@ class Hardware:
     device: torch.device
     dtype: torch.dtype  # Of the arithmetic; weights stay in float32.
 
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32)
+
     def describe(self) -> str:
         precision = str(self.dtype).removeprefix("torch.")
         if self.device.type == "cuda":

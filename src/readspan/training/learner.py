@@ -44,8 +44,7 @@ class Learner:
 
     def step(self, batch: Batch, learning_rate: float, step: int) -> dict[str, Tensor]:
         """Learn from this process's part of a batch, and give the whole batch's losses."""
-        device, dtype = self.hardware.device, self.hardware.dtype
-        with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+        with self.hardware.autocast():
             outputs = self._outputs(batch.inputs)
         # The group's parts may differ in size by one, and each example must count the same.
         share = self.group.size / self.recipe.batch_size

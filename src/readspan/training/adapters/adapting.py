@@ -68,7 +68,9 @@ def adapt(
         run=adapter_run(job, cascade),
         budget=job.budget or Budget(math.ceil(recipe.epochs * len(lessons) / recipe.batch_size)),
         questions=len(labels),
-        batch_at=lambda at: collate_crops(group.part_of(stream.crops_of(at.step)), network),
+        batch_at=lambda at: collate_crops(
+            group.part_of(stream.crops_of(at.step)), network, hardware
+        ),
     )
     record = learn(job, course, Learner(network, recipe, hardware, group), console)
     if not group.is_first:

@@ -16,6 +16,7 @@ from readspan.text.sentences import sentence_ends
 from readspan.text.stems import content_stems
 from readspan.text.word_pieces import SubwordTokenizer
 from readspan.training.batches import Batch
+from readspan.training.hardware import Hardware
 from readspan.training.lessons import Lesson
 from readspan.training.recipe import Recipe
 
@@ -97,8 +98,8 @@ class CropStream:
         return [*above, *range(start, min(start + length, count))]
 
 
-def collate_crops(crops: Sequence[Crop], network: AdaptedTransformer) -> Batch:
-    device = network.words.device
+def collate_crops(crops: Sequence[Crop], network: AdaptedTransformer, hardware: Hardware) -> Batch:
+    device = hardware.device
     length = -(-max(len(crop.ids) for crop in crops) // 8) * 8
 
     def padded(rows: list[list[Any]], filling: Any) -> torch.Tensor:
@@ -114,7 +115,7 @@ def collate_crops(crops: Sequence[Crop], network: AdaptedTransformer) -> Batch:
     spans = torch.tensor([crop.span or (1, 1) for crop in crops], device=device) - 1
     edges = torch.nn.functional.one_hot(spans, length - 1).float()
     if soft := [at for at, crop in enumerate(crops) if crop.is_soft]:
-        with torch.no_grad():
+        with torch.no_grad(), hardware.autocast():
             base = network(SubwordInputs(*(each[soft] for each in inputs)), is_base=True)
         edges[soft] = torch.stack([base.start, base.end], 1).exp()
         has_span[soft] = (-base.null).sigmoid().mean(1)
