@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+from readspan.datasets.data_files import read_records
 from readspan.datasets.labels import as_flag, as_text, read_cell, read_labels
 from readspan.datasets.layouts import by_role
 from readspan.datasets.loading import LoadOptions
-from readspan.datasets.records import read_records
 from readspan.datasets.sheets import SheetRow
 from readspan.errors import ReadspanError
 from readspan.text.limits import check_pair

@@ -7,10 +7,10 @@ from enum import IntEnum
 from pathlib import Path
 
 from readspan.datasets.columns import parse_columns
+from readspan.datasets.data_files import read_records
 from readspan.datasets.examples import Example, Reference
 from readspan.datasets.layouts import RawExample, entries_of
 from readspan.datasets.placing import place
-from readspan.datasets.records import read_records
 from readspan.errors import ReadspanError
 from readspan.text.limits import check_pair
 from readspan.text.tokens import find_tokens

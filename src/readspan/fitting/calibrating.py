@@ -70,7 +70,7 @@ def replies(
 def calibrate(
     finder: Finder, examples: Sequence[Example], *, fits_threshold: bool = True, slack: float = 0
 ) -> tuple[Calibration, list[Outcome]]:
-    """Fit on the examples as they are and, to learn what more windows mean, in longer contexts.
+    """Fit on the examples, and on some padded to several windows so that long contexts count too.
 
     Also give what was found for each example.
     """
@@ -95,7 +95,7 @@ def fit(
     fits_threshold: bool = True,
     slack: float = 0,
 ) -> Calibration:
-    """Fit the three logistic models on all the outcomes, and the threshold on the first lot."""
+    """Fit the three logistic models on both lists, and the threshold on `outcomes` alone."""
     every, plain = [*outcomes, *padded], Calibration(threshold=0.0 if fits_threshold else None)
     answerable = [outcome for outcome in every if outcome.example.references]
     spans = [

@@ -45,7 +45,7 @@ def try_questions(reader: Reader, situations: Iterable[Situation]) -> Iterator[T
 
 
 def fit_ranker(trials: Sequence[Trial], start: Ranker) -> Ranker:
-    """Fit the order first, and then the two chances of the candidates that it puts on top."""
+    """Fit the candidates' order, then P(right) and P(answerable) for the top ones."""
     names = list(trials[0].evidence[0])
     lists = [
         (as_rows(t.evidence, names), np.array(t.truths, float)) for t in trials if any(t.truths)

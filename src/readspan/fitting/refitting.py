@@ -21,7 +21,7 @@ _SMALL_COLLECTIONS = 0.35
 
 
 def refitted(model: Model, dev: LabelledData, invalid: Callable[[str], None]) -> Model:
-    """Questions on contexts fit the calibration. With some on folders, all fit the ranker too."""
+    """Fit the calibration on dev's contexts and, if dev has questions on folders, the ranker."""
     opened = Opener().opened(model)
     if dev.examples:
         model = calibrated(opened, dev.examples, CAUTION)

@@ -36,7 +36,7 @@ def situations_of(
 
 
 def among_siblings(examples: Sequence[Example]) -> Iterator[Situation]:
-    """Ask a sample of each file's questions, of their own context and others of its article."""
+    """Make small collections from SQuAD-style examples: a context and others of its article."""
     rng, articles = random.Random(0), defaultdict[str, dict[str, None]](dict)
     for example in examples:
         articles[example.article][example.context] = None

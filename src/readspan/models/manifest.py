@@ -94,12 +94,12 @@ class Whereabouts:
 
 @dataclass(frozen=True)
 class LearnedField:
-    """What a corrected sheet taught. `documents.extraction.learned` applies it."""
+    """What a corrected sheet taught. `extraction.learned` applies it."""
 
     type: str
     many: bool
     whereabouts: Whereabouts
-    weights: dict[str, Finite]  # For the features of `documents.extraction.proposals`.
+    weights: dict[str, Finite]  # For the features of `extraction.proposals`.
     right: dict[str, Finite]  # That a value is right.
     blank: dict[str, Finite]  # That the document has none.
     threshold: Finite = 0.5

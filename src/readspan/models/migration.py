@@ -28,7 +28,7 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
 
 
 def _without_retired_evidence(ranker: dict[str, Any] | None) -> dict[str, Any] | None:
-    """Move what that evidence added on average into the biases, so that scores keep their level."""
+    """Drop the weights of features that no longer exist, adding their mean effect to the biases."""
     if ranker is None:
         return None
 

@@ -16,7 +16,10 @@ _ON_ONE_LINE = str.maketrans("\r\n\t\f\v", "     ")
 
 @dataclass(frozen=True)
 class Rendering:
-    """Adapters are trained on this, so a change here needs a new text version."""
+    """A context as plain text for a transformer, with its titles and column headings written in.
+
+    Adapters are trained on this text, so a change to it needs a new text version.
+    """
 
     text: str
     # A row for each stretch that is the context's own: its start here, its start there, its length,
@@ -39,7 +42,10 @@ class Rendering:
         return cls("".join(pieces), np.array(stretches, np.int64).reshape(-1, 4))
 
     def in_context(self, offsets: Offsets) -> tuple[Offsets, Offsets]:
-        """Move (tokens, 2) offsets to the context, and give their runs. Lent ones get no width."""
+        """Map (tokens, 2) offsets in this text to the context's, and give each token's run.
+
+        A token of an added title or heading is not in the context, so its span is empty.
+        """
         at = np.maximum(self.stretches[:, 0].searchsorted(offsets[:, 1], "left") - 1, 0)
         here, there, length, runs = self.stretches[at].T
         return there[:, None] + np.clip(offsets - here[:, None], 0, length[:, None]), runs
@@ -50,7 +56,7 @@ def _is_whole(text: str) -> bool:
 
 
 def _stretches(text: str, block: Block) -> list[tuple[str, int, int]]:
-    """List the block's own stretches, each with what is written before it."""
+    """List the block's character ranges, each with the heading or bullet to write before it."""
     if block.kind is Kind.ROW:
         return [
             ("; " * bool(at) + f"{cell.heading}: " * bool(cell.heading), cell.start, cell.end)

@@ -13,7 +13,11 @@ _LONGEST_PHRASE = 48
 
 
 def layout_stretches(marked: Marks, sentences: tuple[Places, Places]) -> tuple[Places, Places]:
-    """Give (6, length) token ranges: the five of `versions.laid_out`, and then the sentence."""
+    """Give the starts and the ends, each (6, length), of six token ranges for each token.
+
+    They are its line, its value's label, the sentence that introduces its list or table, its
+    heading, the window's titles, and its sentence. A range that does not apply is empty.
+    """
     places = np.arange(len(marked))
     starts, ends = np.zeros((2, 6, len(marked)), np.intp)
     starts[5], ends[5] = sentences

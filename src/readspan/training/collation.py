@@ -104,7 +104,7 @@ def table_on(table: VectorTable, device: torch.device) -> tuple[Tensor, Tensor |
 
 
 def decoded(rows: Tensor, codes: Tensor, scales: Tensor | None, levels: Tensor) -> Tensor:
-    """Do as `VectorTable.lookup` does."""
+    """Look rows up and dequantise them on the device, as `VectorTable.lookup` does in NumPy."""
     if scales is None:
         return codes[rows].float()
     pairs = codes[rows].long()

@@ -36,7 +36,7 @@ class ProcessGroup:
         return values / self.size
 
     def as_the_first_has_it(self, seconds: float) -> float:
-        """Agree on the time, so that all take the same steps at the same rates."""
+        """Broadcast the first rank's clock, so that all take the same steps at the same rates."""
         agreed = [seconds]
         if self.size > 1:
             distributed.broadcast_object_list(agreed)

@@ -1,7 +1,7 @@
 """The matcher: a small network that says which line of the retrieved passages has the answer.
 
-It sees how words meet, and hardly what they mean, so a few thousand questions teach it. It takes
-a few milliseconds for all the passages, where reading them would take a hundred.
+Its inputs are exact and vector matches between the question's words and each line's, not the
+words themselves, so it trains on a few thousand questions. It is far cheaper than the reader.
 """
 
 import base64

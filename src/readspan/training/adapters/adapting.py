@@ -50,7 +50,7 @@ def adapt(
     group: ProcessGroup,
     console: Console,
 ) -> Model | None:
-    """Give the parent with the new adapter, to be fitted. Only the first process has one."""
+    """Train an adapter, and give the parent model with it. Other ranks than the first get None."""
     assert parent.cascade
     recipe, cascade = job.recipe, parent.cascade
     lessons = _mixed(labels, recipe, job.options.on_invalid(console.print))

@@ -104,7 +104,7 @@ class Augmenter:
         return hide_words(item, recipe.hidden_words, rng)
 
     def _as_in_a_folder(self, item: Item, rng: Generator) -> Item:
-        """Questions that were written to mislead are left as they are: people's own are not."""
+        """Vary a naturally worded question. SQuAD's adversarial ones are left as they are."""
         recipe = self._recipe
         if rng.random() < recipe.keyword_questions:
             item = as_keywords(item, self._reteller, rng)
