@@ -99,6 +99,7 @@ class Documents:
         )
         self._file = index_file(paths) if paths and not is_one_text else None
         self._index: Index | None = None
+        self._names: _Names = {}
         self.files: list[str] = []
         self.problems: dict[str, str] = {}
         self.sources: dict[str, Source] = {}
@@ -253,7 +254,6 @@ class Documents:
         return self._positions.get(path, len(self._positions)), path
 
     def _update(self, index: Index) -> None:
-        self._names: _Names
         if self._fill:
             self._names = self._fill(index)
         else:

@@ -72,7 +72,7 @@ class Listing(list[Item]):
     """A list with notes."""
 
     def __init__(self, items: Iterable[Item], notes: Notes) -> None:
-        super().__init__(items)
+        self.extend(items)
         self.notes = notes
 
     def as_records(self) -> list[dict[str, Any]]:

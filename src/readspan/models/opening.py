@@ -148,9 +148,9 @@ class Opener:
         reranker, reader = map(load_graph, graphs_of(model))
         inner = SubwordBackend(reader.as_reader(), bundled_lexicon)
         wide = replace(inner.windowing, longest_span=inner.windowing.overlap * 3 // 4)
-        backend = RenderedBackend(inner.adjusted(wide, whole_words=True))
+        rendered = RenderedBackend(inner.adjusted(wide, whole_words=True))
         screener = Screener(quick, cascade.quick_ranker or default_ranker(), reranker.relevance)
-        return OpenModel(model, WindowedFinder(backend, model.prior_weight, True), screener)
+        return OpenModel(model, WindowedFinder(rendered, model.prior_weight, True), screener)
 
     def open(self, model: Model) -> Finder:
         return self.opened(model).finder

@@ -249,7 +249,7 @@ class Index:
 
     def _index_words(self, rows: Sequence[Any], command: str | None = None) -> None:
         """Each row has an id, a text, titles and headings. FTS5 needs them all to delete, too."""
-        plain = [(command, passage, *map(folded, texts)) for passage, *texts in rows]
+        plain: list[Any] = [(command, passage, *map(folded, texts)) for passage, *texts in rows]
         self._database.executemany(
             "INSERT INTO words (words, rowid, text, titles, headings) VALUES (?, ?, ?, ?, ?)", plain
         )
