@@ -75,6 +75,17 @@ def test_markdown(blocks, source, seen):
     assert blocks(source, "markdown") == seen
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+def test_a_no_break_space_after_a_marker_counts_as_a_space(space):
+    document = parse(f"##{space}Fees\n\n*{space}Hall\n  1.{space}Deposit\n".encode(), "markdown")
+    assert document.text == "Fees\nHall\n1. Deposit"
+    assert [(block.kind.name, block.level) for block in document.blocks] == [
+        ("HEADING", 2),
+        ("ITEM", 1),
+        ("ITEM", 2),
+    ]
+
+
 @pytest.mark.parametrize("tag", [b"<div>", b"<label>", b"<my-box a=b>", b"<q></span>"])
 def test_deep_nesting_is_refused_by_its_limit(tag):
     with pytest.raises(UnreadableError, match="the limit is 4,000 unclosed"):

@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 from contextlib import closing
+from email.message import EmailMessage
 from importlib.util import find_spec
 
 import numpy as np
@@ -149,6 +150,17 @@ def test_each_page_is_decided_alone_and_says_whether_it_is_a_scan():
     assert (document.pages.at(at), document.warning) == (2, "")
     assert document.pages.recognition(0, at) is None
     assert document.pages.recognition(at, at + len(RENT)) > DOUBTFUL
+
+
+def test_a_scanned_attachment_does_not_make_a_scan_of_another_s_page():
+    message = EmailMessage()
+    message.add_attachment(saved(picture_of(RENT)), "image", "png", filename="rent.png")
+    message.add_attachment(pdf_of("Lease of the hall."), "application", "pdf", filename="hall.pdf")
+    document = parse(message.as_bytes(), "mail")
+    scanned, typed = document.text.index(RENT), document.text.index("Lease of")
+    assert document.pages.at(scanned) == document.pages.at(typed) == 1
+    assert document.pages.recognition(scanned, scanned + len(RENT)) > DOUBTFUL
+    assert document.pages.recognition(typed, typed + 5) is None
 
 
 def test_a_tiff_has_pages_and_a_blurred_word_is_doubtful():

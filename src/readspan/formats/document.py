@@ -22,7 +22,7 @@ class Pages:
 
     starts: tuple[int, ...] = ()
     numbers: tuple[int, ...] = ()
-    scans: tuple[int, ...] = ()  # The pages whose words were recognised in a picture.
+    scans: tuple[bool, ...] = ()  # For each, whether it was read by OCR. Empty means that none was.
     doubts: tuple[tuple[int, int, float], ...] = ()  # An unsure word's start, end and sureness.
 
     def at(self, offset: int) -> int | None:
@@ -30,18 +30,18 @@ class Pages:
         return number or None
 
     def recognition(self, start: int, end: int) -> float | None:
-        """Say how sure the least sure of these words is, from 0 to 1. None if none is scanned."""
+        """Give the lowest OCR confidence of these words, from 0 to 1. None if none is scanned."""
         within = self.between(start, max(end - 1, start))
-        return min((doubt[2] for doubt in within.doubts), default=1.0) if within.scans else None
+        least = min((doubt[2] for doubt in within.doubts), default=1.0)
+        return least if any(within.scans) else None
 
     def between(self, start: int, end: int) -> "Pages":
         """Keep what bears on the characters from `start` to `end`, both included."""
         pages = slice(max(bisect_right(self.starts, start) - 1, 0), bisect_right(self.starts, end))
-        numbers = self.numbers[pages]
         first = bisect_right(self.doubts, start, key=lambda doubt: doubt[1])
         last = bisect_right(self.doubts, end, key=lambda doubt: doubt[0])
-        scans = tuple(number for number in numbers if number in self.scans)
-        return Pages(self.starts[pages], numbers, scans, self.doubts[first:last])
+        doubts = self.doubts[first:last]
+        return Pages(self.starts[pages], self.numbers[pages], self.scans[pages], doubts)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Drawing:
 
 
 def draw_page(data: bytes, kind: str, page: int) -> Drawing:
-    """Pages count from 1. Like parsing, this is for a process of its own, and may be refused."""
+    """Draw a page, counted from 1. Like a parser, this is safe only in a process of its own."""
     if kind not in DRAWN_KINDS:
         raise UnreadableError("cannot be drawn: it is neither a PDF nor a picture")
     with guarded():

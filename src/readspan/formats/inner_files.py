@@ -38,7 +38,7 @@ def read_inner(read: Callable[[], Document], name: str) -> Document:
 
 
 def listed(warnings: list[str]) -> str:
-    """Give the warning of a file from those of the files in it."""
+    """Join the warnings of inner files into one, which names at most ten."""
     named = list(dict.fromkeys(filter(None, warnings)))
     text = "; ".join(named[:10]) + f"; and {len(named) - 10:,} more" * (len(named) > 10)
     return f"partly read: {text}" if text and _depth.get() == 0 else text

@@ -12,6 +12,7 @@ MOST_HTML_BYTES = 100_000_000
 OPENING_BYTES = 4096
 # How the files of Office 97 and Outlook begin, and any Office file that has a password.
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+ENCRYPTED = "encrypted. Save a copy without its password"
 
 _KINDS = {
     ".pdf": "pdf",
@@ -50,9 +51,10 @@ _OPENINGS = {
 
 
 def kind_of(name: str, *, is_named: bool, opening: bytes = b"") -> str:
-    """A file of an unknown kind is taken for text if the user named it, and not only its folder.
+    """Tell a file's kind by its ending, or give "" for one that is not supported.
 
-    `opening` is its first bytes, which tell a mailbox that has no ending.
+    An unknown ending counts as text if the user named the file itself (`is_named`). `opening` is
+    its first bytes, which tell a mailbox that has no ending.
     """
     suffix = PurePath(name).suffix.lower()
     if may_be_mail(name, is_named=is_named) and _MAIL.match(opening, 0, OPENING_BYTES):

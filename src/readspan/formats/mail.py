@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from email.message import EmailMessage
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from textwrap import shorten
 from typing import Any
 
@@ -23,6 +23,7 @@ from readspan.formats.kinds import kind_of
 from readspan.formats.parts import Part, document_of, plain_parts
 from readspan.formats.plain import check_length, decode
 from readspan.text.blocks import Block, Kind
+from readspan.text.layout import find_blocks
 
 _HEADERS = ("From", "To", "Cc", "Reply-To", "Date")
 # In a mailbox, this line and then a header begin a message. `mailbox` reads only from a path.
@@ -125,17 +126,17 @@ def _body(body: EmailMessage) -> Iterator[Part]:
     if str(body.get_param("format", "")).lower() == "flowed":
         joint = "" if str(body.get_param("delsp", "")).lower() == "yes" else " "
         text = re.sub(r"(?<!--) \r?\n(?:> ?)*(?=\S)", joint, text)
-    return plain_parts(_QUOTE_MARKS.sub("", text))
+    text = _QUOTE_MARKS.sub("", text)
+    return plain_parts(text, find_blocks(text))
 
 
 def _attachment(part: Any, subject: str) -> Iterator[Document]:
     """Yield a title that reads "subject > attachment", and what stands under it."""
     name = _file_name(part)
-    if "." not in name and not part.is_multipart():
-        name = (name or "attachment") + (
-            mimetypes.guess_extension(part.get_content_type()) or ".bin"
-        )
     if not part.is_multipart():
+        if "." not in name:
+            ending = mimetypes.guess_extension(part.get_content_type()) or ".bin"
+            name = (name or "attachment") + ending
         kind = kind_of(name, is_named=False)
         is_labelled = kind in ("plain", "delimited", "markdown") and part.get_content_charset()
         data = _text(part).encode() if is_labelled else part.get_payload(decode=True) or b""
@@ -158,18 +159,18 @@ def _as_heading(block: Block) -> Block:
 def _joined(documents: Iterable[Document]) -> Document:
     """Put documents one after another. Where only some have pages, the others are on page 0."""
     texts, blocks, warnings, length = list[str](), list[Block](), list[str](), 0
-    pages, scans, doubts = dict[int, int](), list[int](), list[tuple[int, int, float]]()
+    pages, scans, doubts = dict[int, int](), set[int](), list[tuple[int, int, float]]()
     for document in documents:
         warnings.append(document.warning)
         if document.text:
-            own = document.pages
+            own, starts = document.pages, [length + at for at in document.pages.starts]
             blocks += (block.moved(length) for block in document.blocks)
-            pages[length] = 0
-            pages |= {length + at: page for at, page in zip(own.starts, own.numbers, strict=True)}
-            scans += own.scans
+            pages |= {length: 0} | dict(zip(starts, own.numbers, strict=True))
+            scans.update(compress(starts, own.scans))
             doubts += ((length + start, length + end, sure) for start, end, sure in own.doubts)
             texts.append(document.text)
             check_length(length := length + len(document.text) + 1)
-    paged = Pages(tuple(pages), tuple(pages.values()), tuple(scans), tuple(doubts))
+    is_scan = tuple(start in scans for start in pages)
+    paged = Pages(tuple(pages), tuple(pages.values()), is_scan, tuple(doubts))
     has_pages = any(pages.values())
     return Document("\n".join(texts), blocks, paged if has_pages else Pages(), listed(warnings))

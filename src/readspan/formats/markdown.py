@@ -23,6 +23,8 @@ _OPENING_TAG = re.compile(r"<([a-z][\w-]*)", re.IGNORECASE)
 # These need no closing tag. Any other without one is mentioned, not meant: "use <script> here".
 _LEFT_OPEN = frozenset(re.findall(r"\w+", "br hr img input wbr p li td th tr dd dt col source"))
 _SWALLOWING = re.compile(r"<(script|style|textarea|title|iframe|template|select|object)\b", re.I)
+# Pasted text often has a no-break space after a marker, where Markdown needs a plain one.
+_SPACE_AFTER_MARKER = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|\d{1,9}[.)]))[^\S\n\t ]", re.M)
 # Each list takes two levels. Past its own limit, the parser would drop the rest of the file.
 _DEEPEST = 90
 
@@ -32,8 +34,8 @@ def parse(data: bytes) -> Document:
     check_length(len(source))
     front = _FRONT_MATTER.match(source)
     labels = list(_front_matter(front[2])) if front else []
-    tree = html_tree.from_text(_RENDERER.render(source[front.end() :] if front else source))
-    return document_of([*labels, *markup_parts(tree)])
+    body = _SPACE_AFTER_MARKER.sub(r"\1 ", source[front.end() :] if front else source)
+    return document_of([*labels, *markup_parts(html_tree.from_text(_RENDERER.render(body)))])
 
 
 def _front_matter(source: str) -> Iterator[Part]:

@@ -19,7 +19,7 @@ _DAYS_FROM_1900_TO_1904 = 1462
 
 @lru_cache(10_000)
 def shown_number(stored: str, code: str, *, is_from_1904: bool = False) -> str:
-    """`is_from_1904` says that the workbook counts its days from then, as old Macs did."""
+    """Format a stored number. `is_from_1904` is for workbooks that count days as old Macs did."""
     try:
         number = float(stored)
     except ValueError:
@@ -51,12 +51,7 @@ def _mended(code: str) -> str:
 def _formatted(code: str, value: float | str) -> str | None:
     try:
         return str(_formatter().format(code, value)).strip()
-    except (
-        ValueError,
-        LookupError,
-        ArithmeticError,
-        TypeError,
-    ):  # A format that ssf cannot follow.
+    except (ValueError, LookupError, ArithmeticError, TypeError):  # ssf cannot follow the format.
         return None
 
 

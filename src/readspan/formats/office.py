@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from readspan.errors import UnreadableError
-from readspan.formats.kinds import COMPOUND_FILE
+from readspan.formats.kinds import COMPOUND_FILE, ENCRYPTED
 
 MOST_UNPACKED_BYTES = 1_000_000_000
 MOST_XML_BYTES = 200_000_000
@@ -23,7 +23,6 @@ R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 # The copy of a text box or an equation that is kept for old readers.
 FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 
-ENCRYPTED = "encrypted. Save a copy without its password"
 # Strict Open XML has the same elements under other namespaces.
 _STRICT = re.compile(rb'(?<==["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
 _PARSING = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
@@ -85,7 +84,7 @@ class Package:
                 element.getparent().remove(element)
 
     def links(self, part: str) -> Iterator[Link]:
-        """Yield those that lead to a part that is there."""
+        """Yield a part's relationships, leaving out those whose target is missing."""
         folder, name = posixpath.split(part)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
         for link in self.xml(listing) if self.has(listing) else ():

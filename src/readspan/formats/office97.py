@@ -10,12 +10,11 @@ import olefile
 from readspan.errors import UnreadableError
 from readspan.formats import parsing
 from readspan.formats.document import Document
-from readspan.formats.kinds import kind_by_content
-from readspan.formats.office import ENCRYPTED
-from readspan.formats.parts import PAGE, Part, document_of, paragraph_parts
+from readspan.formats.kinds import ENCRYPTED, kind_by_content
+from readspan.formats.parts import Part, document_of, on_page, paragraph_parts
 from readspan.formats.raised import with_raised
 from readspan.formats.tables import TableCell, table_parts
-from readspan.formats.workbook.sheet import Look, Sheet, workbook_of
+from readspan.formats.workbook.sheet import CellStyle, Worksheet, workbook_of
 from readspan.text.blocks import Kind
 
 _STREAMS = {"WordDocument": "doc", "PowerPoint Document": "ppt", "Workbook": "xls", "Book": "xls"}
@@ -44,14 +43,14 @@ def parse(data: bytes) -> Document:
         raise
 
 
-def _sheets(data: bytes) -> Iterator[Sheet]:
+def _sheets(data: bytes) -> Iterator[Worksheet]:
     import xlrd
 
     book = xlrd.open_workbook(
         file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
     )
     for read in (each for each in book.sheets() if not each.visibility):
-        sheet = Sheet(read.name)
+        sheet = Worksheet(read.name)
         sheet.hidden_rows = {at for at, row in read.rowinfo_map.items() if row.hidden}
         sheet.hidden_columns = {at for at, column in read.colinfo_map.items() if column.hidden}
         sheet.merged = [(range(*each[:2]), range(*each[2:])) for each in read.merged_cells]
@@ -60,10 +59,8 @@ def _sheets(data: bytes) -> Iterator[Sheet]:
                 style = book.xf_list[cell.xf_index]
                 text, font = str(cell.value), book.font_list[style.font_index]
                 if cell.ctype == xlrd.XL_CELL_TEXT:
-                    fonts = [
-                        (0, style.font_index),
-                        *read.rich_text_runlist_map.get((row, column), []),
-                    ]
+                    changes = read.rich_text_runlist_map.get((row, column), [])
+                    fonts = [(0, style.font_index), *changes]
                     text = _rich_text(text, [(at, book.font_list[index]) for at, index in fonts])
                 elif font.struck_out:
                     continue
@@ -72,13 +69,13 @@ def _sheets(data: bytes) -> Iterator[Sheet]:
                 elif cell.ctype == xlrd.XL_CELL_ERROR:
                     text = xlrd.error_text_from_code[cell.value]
                 code = book.format_map[style.format_key].format_str or "General"
-                look = Look(code, font.weight > 400, bool(book.datemode))
+                look = CellStyle(code, font.weight > 400, bool(book.datemode))
                 sheet.add(row, column, text, look, is_number=isinstance(cell.value, float))
         yield sheet
 
 
 def _rich_text(text: str, fonts: list[tuple[int, Any]]) -> str:
-    """Each font holds from the character that is given with it."""
+    """Drop struck-out runs and mark raised ones. Each font comes with the offset of its run."""
     ends = [*(start for start, _ in fonts[1:]), len(text)]
     runs = ((text[start:end], font) for (start, font), end in zip(fonts, ends, strict=True))
     return with_raised((run, font.escapement == 1) for run, font in runs if not font.struck_out)
@@ -91,18 +88,18 @@ def _parts(data: bytes, kind: Any) -> Iterator[Part]:
     nodes = [node for section in sections for node in section["elements"]]
     headings = {_text(node).strip() for node in nodes if node["type"] == "heading"}
     for number, section in enumerate(sections, 1):
+        if section.get("hidden"):
+            continue
         margins = [section[name] for name in section if name.endswith(("header", "footer"))]
         for node in [*section["elements"], *section.get("speaker_notes", []), *margins]:
             entry = _ENTRY.fullmatch(_text(node)[:300])
-            if not section.get("hidden") and not (entry and entry[1].strip() in headings):
-                parts = (part for part in _node_parts(node) if part.words.strip())
-                yield from (
-                    p.on_page(f"{PAGE}{number}{PAGE}") if kind == "ppt" else p for p in parts
-                )
+            if not (entry and entry[1].strip() in headings):
+                parts = _node_parts(node)
+                yield from on_page(number, parts) if kind == "ppt" else parts
 
 
 def _node_parts(node: Node, depth: int | None = None) -> Iterator[Part]:
-    """`depth` is that of the list that it is in. Items get no numbers, which are not given."""
+    """Read a node, inside lists `depth` deep. office-oxide does not give the items' numbers."""
     match node.get("type"):
         case "heading":
             yield Part(Kind.HEADING, _text(node), node.get("level", 1))
@@ -127,12 +124,9 @@ def _cell(cell: Node) -> TableCell:
 
 
 def _text(node: Node) -> str:
-    runs = node["content"] if node.get("type") in ("heading", "paragraph") else []
-    return with_raised(
-        (
-            run.get("text", "\n" * (run["type"] == "line_break")),
-            run.get("vertical_align") == "superscript",
-        )
-        for run in runs
-        if not run.get("strikethrough")
-    )
+    runs = []
+    for run in node["content"] if node.get("type") in ("heading", "paragraph") else ():
+        if not run.get("strikethrough"):
+            text = "\n" if run["type"] == "line_break" else run.get("text", "")
+            runs.append((text, run.get("vertical_align") == "superscript"))
+    return with_raised(runs)

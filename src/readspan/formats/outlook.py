@@ -36,7 +36,7 @@ def parse(data: bytes) -> Document:
 
 
 class _Properties:
-    """Those of a message or an attachment, each of which is a folder in the file."""
+    """The properties of a message or an attachment, each of which is a folder in the file."""
 
     def __init__(self, file: olefile.OleFileIO, entry: Any, path: str) -> None:
         self._file, self._path = file, path
@@ -77,27 +77,19 @@ def _message(own: _Properties) -> EmailMessage:
     message = EmailMessage()
     address = own.text(_SENDER_SMTP) or own.text(_SENDER_ADDRESS)
     sender = own.text(_SENDER_NAME) + f" <{address}>" * ("@" in address)
-    headers = {
-        "Subject": own.text(_SUBJECT),
-        "From": sender,
-        "To": own.text(_TO),
-        "Cc": own.text(_CC),
-    }
-    if ticks := own.numbers.get(_SENT):
-        headers["Date"] = format_datetime(
-            _FIRST_MOMENT + datetime.timedelta(seconds=ticks // 10**7)
-        )
+    ticks = own.numbers.get(_SENT, 0)
+    sent = _FIRST_MOMENT + datetime.timedelta(seconds=ticks // 10**7)
+    headers = {"Subject": own.text(_SUBJECT), "From": sender, "To": own.text(_TO)}
+    headers |= {"Cc": own.text(_CC), "Date": format_datetime(sent) if ticks else ""}
     # Those of a message that was received also have the addresses, and the sender's time zone.
     received = HeaderParser().parsestr(own.text(_HEADERS).lstrip())
-    for name in ("Subject", "From", "To", "Cc", "Date"):
-        message.set_raw(name, tidy(str(received.get(name) or headers.get(name, ""))))
+    for name, text in headers.items():
+        message.set_raw(name, tidy(str(received.get(name) or text)))
     html = own.decoded(own.data(_HTML), _HTML_CODE_PAGE) or own.text(_HTML)
     message.set_content(html or own.text(_BODY), "html" if html else "plain", cte="base64")
     for attached in own.inside("__attach_version1.0_"):
-        name, picture = (
-            attached.text(_LONG_NAME) or attached.text(_SHORT_NAME),
-            attached.text(_CONTENT_ID),
-        )
+        name = attached.text(_LONG_NAME) or attached.text(_SHORT_NAME)
+        picture = attached.text(_CONTENT_ID)
         if inner := attached.inside(_stream(_ATTACHED, _MESSAGE)):
             message.add_attachment(_message(inner[0]))
         elif not (picture and f"cid:{picture}" in html):

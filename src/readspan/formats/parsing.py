@@ -19,7 +19,7 @@ _SHORTAGES = (errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOS
 
 
 def parse(data: bytes, kind: str) -> Document:
-    """Raise `UnreadableError` for a file that gives no text. Only plain text is safe in threads."""
+    """Parse a file, or raise `UnreadableError`. Only plain text is safe to parse in threads."""
     if not data:
         raise UnreadableError(EMPTY)
     with guarded():

@@ -1,14 +1,13 @@
-"""Parts: blocks that carry their own text, from which a converted file's document is written."""
+"""A parser yields parts, which are blocks with their own text. `document_of` joins them."""
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from readspan.formats.document import Document, Pages, tidy
 from readspan.formats.plain import check_length
 from readspan.text.blocks import Block, Cell, Kind
-from readspan.text.layout import UNRANKED, find_blocks, looks_like_heading, typed_block
+from readspan.text.layout import UNRANKED, looks_like_heading, typed_block
 from readspan.text.lines import paragraphs, unwrapped
 
 # In a part's text, these stand around what is set as code, and around the number of a page that
@@ -16,6 +15,8 @@ from readspan.text.lines import paragraphs, unwrapped
 CODE_START, CODE_END, PAGE = "\ufdd0", "\ufdd1", "\ufdd2"
 # Text in a font with such a name is code.
 MONOSPACE = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt", re.IGNORECASE)
+# The instruction of a Word or RTF field that lists headings or words with their pages.
+LISTS_PAGES = re.compile(r"\s*(?:TOC|INDEX)\b", re.IGNORECASE)
 _SIGN = re.compile(f"[{CODE_START}{CODE_END}]|{PAGE}(\\d*){PAGE}?")
 _LONGEST_HEADING = 200
 
@@ -31,11 +32,16 @@ class Part(NamedTuple):
     def words(self) -> str:
         return " ".join(filter(None, [self.text, *(value for _, value in self.cells)]))
 
-    def on_page(self, sign: str) -> "Part":
-        if self.kind is not Kind.ROW:
-            return self._replace(text=sign + self.text)
-        (heading, value), *rest = self.cells
-        return self._replace(cells=((heading, sign + value), *rest))
+
+def on_page(number: int, parts: Iterable[Part]) -> Iterator[Part]:
+    """Mark each part that has words as standing on this page."""
+    sign = f"{PAGE}{number}{PAGE}"
+    for part in (part for part in parts if part.words.strip()):
+        if part.kind is Kind.ROW:
+            (heading, value), *rest = part.cells
+            yield part._replace(cells=((heading, sign + value), *rest))
+        else:
+            yield part._replace(text=sign + part.text)
 
 
 def without_signs(text: str) -> str:
@@ -53,7 +59,10 @@ def line_parts(text: str, item_level: int | None = None) -> Iterator[Part]:
 
 
 def paragraph_parts(text: str, level: int, depth: int | None, *, is_bold: bool) -> Iterator[Part]:
-    """`level` is a heading's, and `depth` an item's. A short line in bold is a heading too."""
+    """Make a heading of a `level`, a list's item of a `depth`, or else a paragraph.
+
+    A short line in bold is a heading too.
+    """
     words = tidy(without_signs(text))
     if level and len(words) <= _LONGEST_HEADING:
         yield Part(Kind.HEADING, text, level)
@@ -63,9 +72,9 @@ def paragraph_parts(text: str, level: int, depth: int | None, *, is_bold: bool) 
         yield from line_parts(text, depth)
 
 
-def plain_parts(text: str, blocks: Iterable[Block] | None = None) -> Iterator[Part]:
-    """Read text that stands in another file. Without its blocks, it is read as a text file is."""
-    for kind, start, end, level, continues, cells, _ in blocks or find_blocks(text):
+def plain_parts(text: str, blocks: Iterable[Block]) -> Iterator[Part]:
+    """Turn the text and blocks of an inner file back into parts, to be written into the outer."""
+    for kind, start, end, level, continues, cells, _ in blocks:
         label = "" if kind is Kind.ROW else text[start : cells[0].start if cells else end]
         values = tuple((cell.heading, text[cell.start : cell.end]) for cell in cells)
         yield Part(Kind.HEADING if kind is Kind.TITLE else kind, label, level, continues, values)
@@ -108,8 +117,8 @@ class _Writer:
         check_length(self._length)
 
     def document(self) -> Document:
-        document = Document("".join(self._pieces), self._blocks)
-        return replace(document, pages=Pages(tuple(self._pages), tuple(self._pages.values())))
+        pages = Pages(tuple(self._pages), tuple(self._pages.values()))
+        return Document("".join(self._pieces), self._blocks, pages)
 
     def _following(self, block: Block) -> Block:
         before = self._blocks[-1] if self._blocks else None
@@ -120,7 +129,7 @@ class _Writer:
         return block._replace(continues=block.continues and block.kind is Kind.PARAGRAPH)
 
     def _write(self, text: str) -> tuple[int, int]:
-        """Write text on one line, noting its signs, and give its characters."""
+        """Write text on one line, note where its code and pages begin, and give its offsets."""
         start, opened, done = self._length, None, 0
         text = re.sub(f"({CODE_START}+) | ({CODE_END}+)", _moved_outside, tidy(text)).strip()
         for sign in _SIGN.finditer(text):

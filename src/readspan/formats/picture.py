@@ -50,9 +50,8 @@ def draw(data: bytes, page: int, pixels: int) -> Pixels:
         grey = np.asarray(picture)
         picture = Image.fromarray((grey / max(grey.max(), 1) * 255).astype(np.uint8))
     picture = ImageOps.exif_transpose(picture.convert("RGBA").resize(size))
-    return np.asarray(Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture))[
-        ..., :3
-    ].copy()
+    on_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)
+    return np.array(on_white.convert("RGB"))
 
 
 def _opened(data: bytes) -> "Image":

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, repeat
 
 from striprtf.striprtf import charset_map, destinations, specialchars
 
 from readspan.errors import UnreadableError
 from readspan.formats.document import Document
-from readspan.formats.parts import Part, document_of, paragraph_parts
+from readspan.formats.parts import LISTS_PAGES, Part, document_of, paragraph_parts
 from readspan.formats.raised import with_raised
 from readspan.formats.tables import TableCell, table_parts
 from readspan.text.blocks import Kind
@@ -28,7 +27,6 @@ _HIDING = ("v", "deleted", "strike", "striked", "mvfrom")
 # These have text of their own, which is read after the body.
 _APART = ("footnote", "header", "headerr", "footer", "footerr", "shptxt", "headerf", "footerf")
 _ALWAYS_READ = (*_APART, "fldinst", "fldrslt", "listtext", "pntext", "shp", "shpinst")
-_LISTS_PAGES = re.compile(r"\s*(?:TOC|INDEX)\b")
 
 
 @dataclass
@@ -47,7 +45,7 @@ class _Flow:
 
 @dataclass
 class _Group:
-    """What holds up to the closing brace."""
+    """The formatting in force between a pair of braces."""
 
     flow: _Flow
     on: frozenset[str] = frozenset()  # The switches, such as "b" and "intbl".
@@ -91,9 +89,8 @@ class _Reading:
             elif text:
                 raw = _BYTE.sub(lambda byte: bytes.fromhex((byte[1] or b"").decode()), text)
                 raw, self._to_skip = raw[self._to_skip :], max(self._to_skip - len(raw), 0)
-                self._add(
-                    raw.decode(self._fonts.get(self._groups[-1].font) or self._encoding, "replace")
-                )
+                encoding = self._fonts.get(self._groups[-1].font) or self._encoding
+                self._add(raw.decode(encoding, "replace"))
             elif sign != b"*":
                 name = (word or sign).decode("latin-1")
                 self._follow(name, int(number or 1), is_optional=is_optional)
@@ -104,7 +101,7 @@ class _Reading:
         yield from dict.fromkeys(part for flow in others for part in flow.parts)
 
     def _follow_brace(self, brace: bytes) -> bool:
-        """Say whether the document goes on."""
+        """Open or close a group. Give False at the brace that ends the document."""
         if brace == b"{":
             self._groups.append(replace(self._groups[-1]))
             if len(self._groups) > DEEPEST:
@@ -112,7 +109,7 @@ class _Reading:
         elif (ended := self._groups.pop()).flow is not self._groups[-1].flow:
             if "fldinst" not in ended.on:
                 self._end_paragraph(replace(ended, on=ended.on - {"intbl"}))
-            elif _LISTS_PAGES.match("".join(text for text, _ in ended.flow.runs)):
+            elif LISTS_PAGES.match("".join(text for text, _ in ended.flow.runs)):
                 self._groups[-1].is_skipped = True
         return len(self._groups) > 1
 
@@ -195,9 +192,8 @@ class _Reading:
 def _end_row(flow: _Flow) -> None:
     """Put a merged cell in each place that it covers."""
     above, row = flow.table[-1] if flow.table else [], list[TableCell]()
-    for at, (parts, merge) in enumerate(
-        zip(flow.row, chain(flow.merges, repeat("")), strict=False)
-    ):
+    for at, parts in enumerate(flow.row):
+        merge = flow.merges[at] if at < len(flow.merges) else ""
         merged = above[at : at + 1] if merge == "clvmrg" else row[-1:] if merge else []
         row += merged or [TableCell(parts)]
     flow.table.append(row)

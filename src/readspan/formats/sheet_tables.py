@@ -28,7 +28,7 @@ def sheet_parts(rows: Sequence[Row]) -> Iterator[Part]:
 
 
 def _table(rows: list[Row]) -> Iterator[Part]:
-    """The header is the first full row, under any titles, unless it has values."""
+    """Read a table. Its header is the first full row under any titles, unless it has values."""
     used = {at for row in rows for at, cell in enumerate(row) if cell.text}
     rows = [[cell for at, cell in enumerate(row) if at in used] for row in rows]
     filled = [_count(row) for row in rows[:_HEADER_WITHIN]]
@@ -46,7 +46,7 @@ def _table(rows: list[Row]) -> Iterator[Part]:
 
 
 def _as_merged(upper: Row, lower: Row) -> Row:
-    """A group's name is often typed over its first column alone, or over each, and not merged."""
+    """Merge a group's name over its columns, where it was typed over only the first, or each."""
     names = [cell.text for cell in lower if cell.text]
     is_shown = not (upper[0].text and lower[0].text) or len(set(names)) < len(names)
     merged = list(upper)

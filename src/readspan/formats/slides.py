@@ -8,7 +8,7 @@ from readspan.formats.document import Document
 from readspan.formats.equations import equation_text
 from readspan.formats.numerals import numeral
 from readspan.formats.office import FALLBACK, A, Element, M, Package, R, is_on
-from readspan.formats.parts import PAGE, Part, document_of, line_parts
+from readspan.formats.parts import Part, document_of, line_parts, on_page
 from readspan.formats.raised import with_raised
 from readspan.formats.tables import TableCell, table_parts
 from readspan.text.blocks import Kind
@@ -16,6 +16,7 @@ from readspan.text.blocks import Kind
 _P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 _TITLES = {"ctrTitle": Kind.TITLE, "title": Kind.HEADING}
 _FURNITURE = ("sldNum", "dt", "hdr", "sldImg")
+_HIDDEN_SHAPES = "//*[*/*[local-name()='cNvPr'][@hidden='1' or @hidden='true']]"
 _STYLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 
 
@@ -26,15 +27,13 @@ def parse(data: bytes) -> Document:
     for number, entry in enumerate(package.xml(main).iterfind(f"{_P}sldIdLst/*"), 1):
         slide = package.xml(name := slides[entry.get(f"{R}id")])
         if is_on(slide.get("show", "1")):
-            for hidden in slide.xpath(
-                "//*[*/*[local-name()='cNvPr'][@hidden='1' or @hidden='true']]"
-            ):
+            for hidden in slide.xpath(_HIDDEN_SHAPES):
                 hidden.clear()
             own = sorted(_shapes(slide), key=lambda part: part.kind not in _TITLES.values())
             own += chart_parts(package, name, slide)
             for linked in package.linked(name, "diagramData", "notesSlide"):
                 own += (p for p in _shapes(package.xml(linked)) if p.kind not in _TITLES.values())
-            parts += (part.on_page(f"{PAGE}{number}{PAGE}") for part in own if part.words.strip())
+            parts += on_page(number, own)
     return document_of(parts)
 
 

@@ -38,7 +38,7 @@ EMPTY_CELL = TableCell([])
 
 
 def table_parts(table: Sequence[Sequence[TableCell]], header_rows: int = 0) -> Iterator[Part]:
-    """`header_rows` counts those that the file marks. With none, the first may read like one."""
+    """Turn a table into rows and labels. If the file marks no `header_rows`, one is guessed."""
     headings: list[str] = []
     is_first = True
     top = pairwise(islice(_grid(table), min(_MOST_HEADER_ROWS, max(len(table) - 1, 0))))
@@ -98,7 +98,7 @@ def _grid(table: Sequence[Sequence[TableCell]]) -> Iterator[list[TableCell]]:
 
 
 def _may_head(row: Sequence[TableCell], values: Sequence[str], rows: int) -> bool:
-    """Markdown makes a header of every first row, even one that is a label and its value."""
+    """Whether a row can be a header. Markdown marks even a label and its value as one."""
     is_pair = len(row) == 2 and (values[0].endswith(":") or any(map(str.isdigit, values[-1])))
     return rows > 1 and not is_pair
 

@@ -13,7 +13,7 @@ from readspan.formats.ocr.kept import Pixels
 
 
 def find_boxes(pixels: Pixels, text_size: float, angle: float) -> Iterator[tuple[Strip, bool]]:
-    """Yield each with whether it is ticked. The empty ones show what size to look for."""
+    """Yield each check box, and whether it is ticked. The empty ones give the size to seek."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     ink = cv2.adaptiveThreshold(grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 20)
     if not (empty := list(_empty_squares(ink, text_size))):

@@ -52,7 +52,7 @@ def infer(job: str, pixels: Pixels) -> NDArray[np.float32]:
 
 
 def find_strips(pixels: Pixels) -> tuple[list[Strip], float]:
-    """Give them with the page's angle. The text may yet be upside down."""
+    """Give the strips of text and the page's angle, which may be wrong by half a turn."""
     if max(pixels.shape[:2]) > _THINNEST * min(pixels.shape[:2]):
         return [], 0.0
     scale = min(math.sqrt(_PIXELS / pixels[..., 0].size), 1.5)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from readspan.errors import UnreadableError
 from readspan.formats.document import Document
+from readspan.formats.kinds import ENCRYPTED
 from readspan.formats.numerals import numeral
-from readspan.formats.office import ENCRYPTED, Element, Package
+from readspan.formats.office import Element, Package
 from readspan.formats.opendocument.looks import ANCHORED, Looks, is_hidden, name_of, settings_of
 from readspan.formats.opendocument.spreadsheet import sheets_of
-from readspan.formats.parts import PAGE, Part, document_of, paragraph_parts
+from readspan.formats.parts import Part, document_of, on_page, paragraph_parts
 from readspan.formats.tables import TableCell, table_parts
 from readspan.formats.workbook.sheet import workbook_of
 from readspan.text.blocks import Kind
@@ -33,12 +34,11 @@ def parse(data: bytes) -> Document:
         parts = [*walk.parts_of(body), *walk.notes]
         margins = _shown_margins(styles, looks, body)
         return document_of([*parts, *dict.fromkeys(p for m in margins for p in walk.parts_of(m))])
-    return document_of(
-        part.on_page(f"{PAGE}{number}{PAGE}")
-        for number, slide in enumerate(body.iterfind("{*}page"), 1)
-        for part in sorted(walk.parts_of(slide), key=lambda part: part.kind is not Kind.HEADING)
-        if part.words.strip()
-    )
+    parts = []
+    for number, slide in enumerate(body.iterfind("{*}page"), 1):
+        title_first = sorted(walk.parts_of(slide), key=lambda part: part.kind is not Kind.HEADING)
+        parts += on_page(number, title_first)
+    return document_of(parts)
 
 
 def _shown_margins(styles: list[Element], looks: Looks, body: Element) -> list[Element]:
@@ -59,7 +59,7 @@ class _Walk:
         self.notes: list[Part] = []
 
     def parts_of(self, element: Element, style: str = "", depth: int = 0) -> Iterator[Part]:
-        """`style` and `depth` are those of the list that it is in."""
+        """Read an element. `style` and `depth` are those of the list that it is in, if any."""
         name, look = name_of(element), self._looks.of(element)
         if name in ("p", "h"):
             yield from self._paragraph(element, look, "", 0)

@@ -24,7 +24,7 @@ def settings_of(element: Element) -> dict[str, str]:
 
 
 def is_hidden(look: dict[str, str]) -> bool:
-    """Take an element's settings, or its style's."""
+    """Whether an element's settings, or its style's, hide it or strike it out."""
     return (
         look.get("display") in ("none", "false")
         or look.get("visibility") in ("hidden", "collapse", "filter")
@@ -59,7 +59,7 @@ class Looks:
             yield re.sub(r"\s+", " ", child.tail or "") * is_shown, is_raised
 
     def _inherited(self, name: str | None) -> dict[str, str]:
-        """Its own name and its ancestors' are under "names"."""
+        """Give a style's properties with those it inherits, and its chain of names as "names"."""
         found, names = dict[str, str](), list[str]()
         while name in self.styles and name and len(names) < _MOST_ANCESTORS:
             for properties in self.styles[name]:

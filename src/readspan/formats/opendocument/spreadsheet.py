@@ -8,14 +8,14 @@ from copy import deepcopy
 
 from readspan.formats.office import Element, Package
 from readspan.formats.opendocument.looks import Looks, is_hidden, name_of, settings_of
-from readspan.formats.workbook.sheet import MOST_COLUMNS, Look, Sheet
+from readspan.formats.workbook.sheet import MOST_COLUMNS, CellStyle, Worksheet
 
 _DATE_IN_DIGITS = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 _READ = ("automatic-styles", "table", "table-column", "table-row")
 
 
-def sheets_of(package: Package, styles: list[Element]) -> Iterator[Sheet]:
-    looks, sheet, row = Looks(styles), Sheet(""), 0
+def sheets_of(package: Package, styles: list[Element]) -> Iterator[Worksheet]:
+    looks, sheet, row = Looks(styles), Worksheet(""), 0
     column_styles: list[str | None] = []
     for element in package.stream("content.xml", *(f"{{*}}{name}" for name in _READ)):
         name, own = name_of(element), looks.of(element)
@@ -25,7 +25,7 @@ def sheets_of(package: Package, styles: list[Element]) -> Iterator[Sheet]:
         elif name == "table":
             sheet.name = own.get("name", "")
             yield from [sheet] * (not is_hidden(own))
-            sheet, row, column_styles = Sheet(""), 0, []
+            sheet, row, column_styles = Worksheet(""), 0, []
         elif name == "table-column":
             columns = range(len(column_styles), min(len(column_styles) + times, MOST_COLUMNS))
             sheet.hidden_columns.update(columns if is_hidden(own) else ())
@@ -40,7 +40,7 @@ def sheets_of(package: Package, styles: list[Element]) -> Iterator[Sheet]:
 
 
 def _add_row(
-    sheet: Sheet, row: int, cells: Element, looks: Looks, column_styles: list[str | None]
+    sheet: Worksheet, row: int, cells: Element, looks: Looks, column_styles: list[str | None]
 ) -> None:
     column = 0
     for cell in cells:
@@ -54,7 +54,7 @@ def _add_row(
             text = _shown(own, " ".join(looks.text(p, look) for p in cell.iterfind("{*}p")))
             for at in range(column, column + times) if text else ():
                 is_bold = look.get("font-weight") == "bold"
-                sheet.add(row, at, text, Look(is_bold=is_bold), is_number=False)
+                sheet.add(row, at, text, CellStyle(is_bold=is_bold), is_number=False)
             down, across = (int(own.get(f"number-{n}-spanned", 1)) for n in ("rows", "columns"))
             if down * across > 1:
                 sheet.merged.append((range(row, row + down), range(column, column + across)))

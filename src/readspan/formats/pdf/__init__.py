@@ -9,6 +9,7 @@ from pypdfium2 import raw
 
 from readspan.errors import UnreadableError
 from readspan.formats.document import Document
+from readspan.formats.kinds import ENCRYPTED
 from readspan.formats.ocr import NEEDS_EXTRA, PIXELS, scans_of
 from readspan.formats.ocr.kept import Pixels
 from readspan.formats.pdf.forms import with_fields
@@ -43,7 +44,7 @@ def _opened(data: bytes) -> pypdfium2.PdfDocument:
         pdf = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise UnreadableError("encrypted. Save a copy without its password") from error
+            raise UnreadableError(ENCRYPTED) from error
         raise UnreadableError("damaged: not a whole PDF") from error
     pdf.init_forms()
     return pdf

@@ -18,7 +18,7 @@ _LINE_HEIGHT = 14
 
 
 def with_fields(words: list[Word], page: pypdfium2.PdfPage, text: PageText) -> list[Word]:
-    """Put each value after the word on its left, or else before that on its right, or below."""
+    """Insert each field's value among the words: beside the nearest on its line, or below."""
     for value in _values(page, text):
         middle = (value.bottom + value.top) / 2
         beside = [at for at, word in enumerate(words) if word.bottom - 3 < middle < word.top + 3]
@@ -43,9 +43,8 @@ def _values(page: pypdfium2.PdfPage, text: PageText) -> Iterator[Word]:
         shown = "" if raw.FPDFAnnot_GetFlags(note) & _UNSEEN else _shown(note, page.pdf.formenv)
         raw.FPDFPage_CloseAnnot(note)
         if shown := " ".join(shown.split()):
-            left, bottom, right, top = text.turned(
-                (place.left, place.bottom, place.right, place.top)
-            )
+            box = place.left, place.bottom, place.right, place.top
+            left, bottom, right, top = text.turned(box)
             yield Word(shown, left, max(bottom, top - 2 * _LINE_HEIGHT), right, top)
 
 

@@ -13,7 +13,7 @@ from statistics import fmean
 from readspan.formats.pdf.english import name_people
 from readspan.formats.pdf.page_lines import Line, joined
 
-Stretch = tuple[float, float]
+Column = tuple[float, float]  # Its left and right edges.
 
 # In sizes of the text: the narrowest gutter, and the widest space between a table's lines.
 _GUTTER, _ROW_GAP = 0.6, 3.6
@@ -32,7 +32,7 @@ class Table:
 
 
 def arranged(lines: Sequence[Line]) -> list[Line | Table]:
-    """Give a page in reading order."""
+    """Give a page's lines in reading order, with those that make a table gathered into one."""
     order = {line: at for at, line in enumerate(lines)}
     placed: dict[Line, Sequence[Line | Table]] = {}
     groups: list[tuple[list[Line], Sequence[Line | Table]]]
@@ -64,7 +64,7 @@ def _levels(lines: Sequence[Line]) -> list[list[Line]]:
     return [sorted(level, key=lambda line: line.left) for level in levels]
 
 
-def _regions(levels: Sequence[list[Line]]) -> Iterator[tuple[list[list[Line]], list[Stretch]]]:
+def _regions(levels: Sequence[list[Line]]) -> Iterator[tuple[list[list[Line]], list[Column]]]:
     """Yield the runs of levels through which gutters run, each with its columns."""
     at = done = 0
     while at < len(levels):
@@ -88,8 +88,8 @@ def _regions(levels: Sequence[list[Line]]) -> Iterator[tuple[list[list[Line]], l
         at = done = end
 
 
-def _merged(columns: Sequence[Stretch], lines: Sequence[Line]) -> list[Stretch]:
-    merged: list[Stretch] = []
+def _merged(columns: Sequence[Column], lines: Sequence[Line]) -> list[Column]:
+    merged: list[Column] = []
     for left, right in sorted([*columns, *((line.left, line.right) for line in lines)]):
         if merged and left - merged[-1][1] < _GUTTER * lines[0].size:
             merged[-1] = merged[-1][0], max(right, merged[-1][1])
@@ -98,7 +98,7 @@ def _merged(columns: Sequence[Stretch], lines: Sequence[Line]) -> list[Stretch]:
     return merged
 
 
-def _taking(columns: list[Stretch], level: list[Line], above: list[Line]) -> list[Stretch] | None:
+def _taking(columns: list[Column], level: list[Line], above: list[Line]) -> list[Column] | None:
     """Widen the columns to take the next level, unless it is far off or crosses a gutter."""
     wider = _merged(columns, level)
     is_near = above[0].baseline - level[0].baseline < _ROW_GAP * level[0].size
@@ -107,13 +107,13 @@ def _taking(columns: list[Stretch], level: list[Line], above: list[Line]) -> lis
     return wider if is_near and not is_heading and len(places) == len(columns) else None
 
 
-def _is_wrapped(level: list[Line], below: list[Line], columns: list[Stretch]) -> bool:
+def _is_wrapped(level: list[Line], below: list[Line], columns: list[Column]) -> bool:
     is_near = level[0].baseline - below[0].baseline < 0.9 * level[0].size
     return is_near and len(_merged(columns, level)) == len(columns)
 
 
-def _belongs(level: list[Line], above: list[Line], columns: list[Stretch]) -> bool:
-    """A last line alone in the first column is the text after the table, unless it is close."""
+def _belongs(level: list[Line], above: list[Line], columns: list[Column]) -> bool:
+    """Whether a last level is the table's. A lone line on the left is, only if it is a wrap."""
     is_close = above[0].baseline - level[0].baseline < 1.3 * level[0].size
     is_wrap = is_close and (len(above) > 1 or above[0].left > columns[0][1])
     return len(level) > 1 or level[0].left > columns[0][1] or (is_wrap and not _starts(level[0]))
@@ -177,8 +177,8 @@ def _table(region: list[list[Line]], drawn: list[Line], column_of: dict[Line, in
     return Table([_stacks(row, column_of) for row in rows])
 
 
-def _columns_of(region: list[list[Line]], columns: list[Stretch]) -> dict[Line, int]:
-    """Neighbours that no level has both of are one column: its heading is aligned otherwise."""
+def _columns_of(region: list[list[Line]], columns: list[Column]) -> dict[Line, int]:
+    """Number each line's column. A heading that is offset from its values joins their column."""
     lefts = [left for left, _ in columns]
     found = {line: bisect_right(lefts, line.left) - 1 for level in region for line in level}
     heights = [{round(x.baseline) for x in found if found[x] == at} for at in range(len(columns))]
@@ -203,7 +203,7 @@ def _starts(line: Line) -> bool:
 
 
 def _has_values(stacks: Sequence[Sequence[Line]]) -> bool:
-    """Whether blocks that are drawn one after the other are labels and values all the same."""
+    """Whether two columns are labels and their values, though each was drawn in one go."""
     is_even = len({len(stack) for stack in stacks}) == 1
     is_labelled = fmean(line.text.endswith(":") for line in stacks[0]) > 0.7
     counted = (fmean(bool(_VALUE.fullmatch(line.text)) for line in stack) for stack in stacks)

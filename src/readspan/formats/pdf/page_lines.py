@@ -17,7 +17,7 @@ _MARKER = re.compile(r"[^\w\s]|o|\(?\w{1,3}[.)]|\d{1,2}(?:\.\d{1,2})+\.|\[\d+\]"
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """Lengths are in points, and the baseline rises up the page."""
+    """A run of words at one height. Lengths are in points, from the bottom left of the page."""
 
     text: str
     page: int
@@ -30,7 +30,7 @@ class Line:
 
 
 def page_lines(words: Sequence[Word], font: Callable[[int], Font], page: int) -> list[Line]:
-    """`font` tells of a word by its index."""
+    """Group words into lines. `font` gives the font of the word with that `index`."""
     lines = (_line(run, font, page) for run in _runs(words))
     return [line for line in lines if line.text]
 

@@ -19,13 +19,11 @@ _SPELLINGS = str.maketrans(
     | dict.fromkeys(_HYPHENS, "-")
     | {"\uf0fe": "☑", "\uf0fd": "☒"}  # Of the font Wingdings.
 )
-# Each accent that stands alone, and the last two digits of its combining form.
-_ACCENTS = {
-    accent: chr(0x300 + code)
-    for accent, code in zip(
-        "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", bytes.fromhex("000102020303040607080a0b0c2728"), strict=True
-    )
-}
+# From each accent that stands alone to its combining form.
+_COMBINING = (
+    "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
+)
+_ACCENTS = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", _COMBINING, strict=True))
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
 _THICKEST_RULE = 2.5
 _LONGEST_LINE = 150
@@ -37,7 +35,7 @@ _Piece = tuple[int, int, Box]  # Its first character, its end, and its place.
 
 @dataclass(slots=True)
 class Word:
-    """Or a part of one. The page is turned so that its text runs from left to right."""
+    """A word, or part of one, on a page that is turned so that its text runs left to right."""
 
     text: str
     left: float
@@ -65,7 +63,7 @@ class PageText:
         self._turns = max(turns, key=turns.__getitem__, default=0)
 
     def words(self) -> Iterator[Word]:
-        """Yield them in the order in which they are drawn."""
+        """Yield the words in the order in which they are drawn."""
         characters, rules = self._with_accents(), self._rules()
         left, bottom, right, top = self.turned(self._page.get_bbox())
         before, word_end = None, 0
@@ -123,9 +121,9 @@ class PageText:
         return self.turned(box) if self._turns else box
 
     def _pieces(self, word: re.Match[str], rules: dict[int, list[Box]]) -> Iterator[_Piece]:
-        """Look at each character only in a word that is uneven, or has a line through it.
+        """Split a word where its characters rise, fall or are struck out. Most stay whole.
 
-        One that is struck out is a piece without characters.
+        A struck-out character is a piece of length 0.
         """
         start, end = word.span()
         first = self._box(start)

@@ -26,7 +26,11 @@ _LARGER, _LONGEST_HEADING = 1.12, 160
 
 
 def reflow(pages: Sequence[Sequence[Line]], written: list[Line]) -> Iterator[Part]:
-    """Add each line to `written`, and sign its text with its place there, in place of a page."""
+    """Yield the pages' headings, paragraphs and tables.
+
+    Each line is appended to `written`, and its index there is marked in the text as if it were a
+    page's number. That is how `Traced` finds the line again.
+    """
     lines = [line for page in pages for line in page]
     words = spellings(line.text for line in lines)
     blocks, looks = list(_blocks(pages)), _Looks(lines)

@@ -16,7 +16,7 @@ _MOST_IN_MARGINS, _LONGEST_CLOSE = 6, 80
 
 
 def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
-    """A line that stands apart need recur on few pages, and one close to the text on most."""
+    """Find lines that recur at one height: on most pages, or on a few if they stand apart."""
     places: dict[tuple[str, int], dict[Line, bool]] = defaultdict(dict)
     running = set()
     for page in filter(None, pages):
@@ -41,7 +41,7 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
 
 
 def _outer_lines(page: Sequence[Line]) -> Iterator[tuple[Line, bool, bool]]:
-    """Yield each, with whether a gap sets it apart, and whether it is alone at its height."""
+    """Yield the top and bottom lines, with whether each stands apart and alone at its height."""
     levels = defaultdict(list)
     for line in page:
         levels[round(line.baseline)].append(line)

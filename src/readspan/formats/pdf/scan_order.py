@@ -33,7 +33,7 @@ def _crosses(x: float, line: ScannedLine) -> bool:
 
 
 def _are_columns(*sides: list[ScannedLine]) -> bool:
-    """A table has prose on one side at most, and its other cells are level with that, or alone."""
+    """Tell columns of prose, or prose and a sidebar, from the two sides of a table."""
     if min(map(len, sides)) < _FEWEST_LINES:
         return False
     is_prose = [fmean(len(line.words) for line in side) > 4.5 for side in sides]

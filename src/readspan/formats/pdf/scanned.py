@@ -19,7 +19,7 @@ _SAME_SIZE, _BOLD = 1.2, 1.22
 
 
 def scanned_pages(scans: Mapping[int, Scan], size: float) -> dict[int, Page]:
-    """`size` is that of the document's usual text in points, to which the scans' is scaled."""
+    """Lay out scans as pages, scaled so that their usual text is `size` points high."""
     lines = [line for scan in scans.values() for line in scan.lines for _ in line.words]
     points = size / median([line.size for line in lines] or [size])  # For each pixel.
     weight = median([line.weight for line in lines] or [0])

@@ -26,6 +26,8 @@ class Page:
 
 
 class Traced:
+    """The document that some pages make, and the place on its page of each of its words."""
+
     def __init__(self, pages: Sequence[Page], warning: str = "") -> None:
         self.pages, written = pages, list[Line]()
         # Each line is written as if it were a page, which makes the document note where it starts.
@@ -34,12 +36,13 @@ class Traced:
         self._lines = dict(zip(starts, (written[at] for at in document.pages.numbers), strict=True))
         self._starts = (*starts, len(document.text))
         runs = {next(run): page for page, run in groupby(starts, lambda at: self._lines[at].page)}
-        scans = tuple(number for number, page in enumerate(pages, 1) if page.is_scan)
+        scanned = {number for number, page in enumerate(pages, 1) if page.is_scan}
         doubts = tuple(
             (start, end, word.sureness)
-            for start, end, word in self.words(set(scans))
+            for start, end, word in self.words(scanned)
             if word.sureness < _SURE
         )
+        scans = tuple(number in scanned for number in runs.values()) if scanned else ()
         numbered = Pages(tuple(runs), tuple(runs.values()), scans, doubts)
         self.document: Document = replace(document, pages=numbered, warning=warning)
 

@@ -13,7 +13,7 @@ from readspan.formats.office import Element, Package, R, W, is_on
 from readspan.formats.parts import Part, document_of, paragraph_parts, plain_parts, without_signs
 from readspan.formats.tables import TableCell, table_parts
 from readspan.formats.word.numbering import Numbering
-from readspan.formats.word.styles import Properties, Styles
+from readspan.formats.word.styles import Properties, Styles, setting
 from readspan.formats.word.text_runs import drop_contents, shown_text, within
 from readspan.text.blocks import Kind
 from readspan.text.layout import looks_like_heading
@@ -42,15 +42,15 @@ def parse(data: bytes) -> Document:
 
 
 def _shown_margins(package: Package, body: Element) -> list[str]:
-    """Word keeps a first page's or an even page's header and footer while they are switched off."""
+    """List the headers and footers in use. Word also stores those that are switched off."""
     settings = map(package.xml, package.linked(package.main_part, "settings"))
-    has_even = any(is_on(_setting(each, "evenAndOddHeaders")) for each in settings)
+    has_even = any(is_on(setting(each, "evenAndOddHeaders")) for each in settings)
     current: dict[tuple[str, str], str] = {}  # A section takes over those that it does not name.
     shown = set[str]()
     for section in (s for s in body.iter(f"{W}sectPr") if s.getparent().tag != f"{W}sectPrChange"):
         for each in section.iterchildren(f"{W}headerReference", f"{W}footerReference"):
             current[each.tag, each.get(f"{W}type")] = each.get(f"{R}id")
-        is_used = {"first": is_on(_setting(section, "titlePg")), "even": has_even}
+        is_used = {"first": is_on(setting(section, "titlePg")), "even": has_even}
         shown |= {link for (_, pages), link in current.items() if is_used.get(pages, True)}
     return [link.part for link in package.links(package.main_part) if link.id in shown]
 
@@ -82,7 +82,9 @@ class _Walk:
         properties = self._styles.of_paragraph(paragraph)
         shown, style = shown_text(paragraph, properties, self._styles), properties.get("name", "")
         words = tidy(without_signs(shown.text))
-        is_gone = not words and any(map(is_on, _mark_settings(paragraph)))
+        # A paragraph whose own mark is hidden or deleted takes no number.
+        mark = (setting(paragraph, "pPr", "rPr", name) for name in ("vanish", "del", "moveFrom"))
+        is_gone = not words and any(map(is_on, mark))
         number = None if is_gone else self._numbering.next(properties)
         text = f"{number.text} {shown.text.lstrip()}" if number else shown.text
         if not words or _CONTENTS_STYLE.fullmatch(style):
@@ -105,15 +107,15 @@ class _Walk:
         cells: list[list[TableCell]] = []
         above: dict[int, TableCell] = {}  # By its first column.
         for row in rows:
-            column = int(_setting(row, "trPr", "gridBefore") or 0)
+            column = int(setting(row, "trPr", "gridBefore") or 0)
             cells.append([TableCell([], column)] * bool(column))
             for cell in within(row, _CELL):
-                across = int(_setting(cell, "tcPr", "gridSpan") or 1)
-                if _setting(cell, "tcPr", "vMerge") not in ("1", "continue") or column not in above:
+                across = int(setting(cell, "tcPr", "gridSpan") or 1)
+                if setting(cell, "tcPr", "vMerge") not in ("1", "continue") or column not in above:
                     above[column] = TableCell(list(self.parts_of(cell)), across)
                 cells[-1].append(above[column])
                 column += across
-        is_header = [is_on(_setting(row, "trPr", "tblHeader")) for row in rows]
+        is_header = [is_on(setting(row, "trPr", "tblHeader")) for row in rows]
         # Some programs mark every row as a header.
         yield from table_parts(cells, is_header.index(False) if False in is_header else 0)
 
@@ -124,13 +126,3 @@ def _level(paragraph: Properties) -> int:
         return int(named[1])
     outline = int(paragraph.get("outlineLvl", 9))
     return outline + 1 if outline < 9 else 0
-
-
-def _mark_settings(paragraph: Element) -> Iterator[str | None]:
-    """Whether the paragraph's own mark is hidden or deleted. Then it has no number."""
-    return (_setting(paragraph, "pPr", "rPr", name) for name in ("vanish", "del", "moveFrom"))
-
-
-def _setting(element: Element, *path: str) -> str | None:
-    found = element.find("/".join(W + name for name in path))
-    return None if found is None else str(found.get(f"{W}val", "1"))

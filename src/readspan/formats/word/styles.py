@@ -18,7 +18,7 @@ class Styles:
         self._of_style = cache(self._inherited)
 
     def of_paragraph(self, paragraph: Element) -> Properties:
-        """Its style's name, in lower case, is under "name"."""
+        """Give its own and its inherited properties, and its style's name under "name"."""
         own = _properties(paragraph.find(f"{W}pPr"))
         return self._of_style(own.get("pStyle"), "pPr") | own
 
@@ -35,6 +35,12 @@ class Styles:
             own = _properties(style.find(W + kind)) | {"name": about.get("name", "").lower()}
             found, name = own | found, about.get("basedOn")
         return found
+
+
+def setting(element: Element, *path: str) -> str | None:
+    """Give the value of the descendant at this path: "1" if it has none, None if it is absent."""
+    found = element.find("/".join(W + name for name in path))
+    return None if found is None else str(found.get(f"{W}val", "1"))
 
 
 def _properties(holder: Element | None) -> Properties:

@@ -7,13 +7,12 @@ from itertools import groupby
 
 from readspan.formats.equations import equation_text
 from readspan.formats.office import FALLBACK, Element, M, W, is_on
-from readspan.formats.parts import CODE_END, CODE_START, MONOSPACE, without_signs
+from readspan.formats.parts import CODE_END, CODE_START, LISTS_PAGES, MONOSPACE, without_signs
 from readspan.formats.raised import raised
-from readspan.formats.word.styles import Properties, Styles
+from readspan.formats.word.styles import Properties, Styles, setting
 
 _RUN, _BOX, _EQUATION = f"{W}r", f"{W}txbxContent", f"{M}oMath"
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart"
-_LISTS_PAGES = re.compile(r"\s*(?:TOC|INDEX)\b", re.IGNORECASE)
 # What a tracked change took away, and a ruby's small print.
 _GONE = (f"{W}del", f"{W}moveFrom", f"{W}rt", FALLBACK)
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -58,8 +57,8 @@ def drop_contents(body: Element) -> None:
                 fields[-1][1].append(child.text or "")
             elif fields and mark == "end":
                 first, instruction = fields.pop()
-                gone += runs[first:at] if _LISTS_PAGES.match("".join(instruction)) else ()
-    gone += (f for f in body.iter(f"{W}fldSimple") if _LISTS_PAGES.match(f.get(f"{W}instr", "")))
+                gone += runs[first:at] if LISTS_PAGES.match("".join(instruction)) else ()
+    gone += (f for f in body.iter(f"{W}fldSimple") if LISTS_PAGES.match(f.get(f"{W}instr", "")))
     for element in gone:
         element.clear()
 
@@ -76,27 +75,26 @@ def shown_text(paragraph: Element, properties: Properties, styles: Styles) -> Sh
         shown.boxes += within(run, _BOX, _CHART)
         text = "".join(_characters(child) for child in run)
         if look.get("name") != "placeholder text" and text:
-            pieces.append((_setting(look), text))
+            pieces.append((_typeface(look), text))
         if text.strip():
             shown.is_bold &= is_on(look.get("b"))
             sizes.append(int(look["sz"]) if look.get("sz", "").isdigit() else 0)
     texts: list[str] = []
-    for setting, group in groupby(pieces, lambda piece: piece[0]):
+    for typeface, group in groupby(pieces, lambda piece: piece[0]):
         text = "".join(text for _, text in group)
-        if setting == "raised":
+        if typeface == "raised":
             text = raised(text, without_signs("".join(texts[-2:])))
-        texts.append(CODE_START + text + CODE_END if setting == "code" else text)
+        texts.append(CODE_START + text + CODE_END if typeface == "code" else text)
     shown.text, shown.size = "".join(texts), min(sizes, default=0)
     return shown
 
 
 def _is_prompt(element: Element) -> bool:
     """Whether this is a control that nobody has filled in."""
-    flag = element.find(f"{W}sdtPr/{W}showingPlcHdr") if element.tag == f"{W}sdt" else None
-    return flag is not None and is_on(flag.get(f"{W}val", "1"))
+    return element.tag == f"{W}sdt" and is_on(setting(element, "sdtPr", "showingPlcHdr"))
 
 
-def _setting(look: Properties) -> str:
+def _typeface(look: Properties) -> str:
     lift = re.match(r"\d+", look.get("position", ""))
     if look.get("vertAlign") == "superscript" or (lift and int(lift[0]) > 4):
         return "raised"

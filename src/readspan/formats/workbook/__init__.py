@@ -14,7 +14,7 @@ from openpyxl.utils.datetime import from_ISO8601, to_excel
 from readspan.formats.document import Document
 from readspan.formats.office import Element, Package, R, is_on
 from readspan.formats.raised import with_raised
-from readspan.formats.workbook.sheet import MOST_COLUMNS, Look, Sheet, workbook_of
+from readspan.formats.workbook.sheet import MOST_COLUMNS, CellStyle, Worksheet, workbook_of
 
 # How Excel writes a character that XML cannot hold.
 _ESCAPE = re.compile(r"_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_")
@@ -39,15 +39,15 @@ class _Workbook:
         texts = package.linked(main, "sharedStrings")
         self._texts = [_text(text) for part in texts for text in package.stream(part, "{*}si")]
 
-    def sheets(self) -> Iterator[Sheet]:
+    def sheets(self) -> Iterator[Worksheet]:
         links = self._package.links(self._package.main_part)
         parts = {link.id: link.part for link in links if link.kind == "worksheet"}
         for entry in self._book.iterfind("{*}sheets/*"):
             if entry.get("state", "visible") == "visible" and entry.get(f"{R}id") in parts:
                 yield self._sheet(_unescaped(entry.get("name", "")), parts[entry.get(f"{R}id")])
 
-    def _sheet(self, name: str, part: str) -> Sheet:
-        sheet, row = Sheet(name), -1
+    def _sheet(self, name: str, part: str) -> Worksheet:
+        sheet, row = Worksheet(name), -1
         results = set[str | None]()  # Those of its formulas.
         for element in self._package.stream(part, "{*}col", "{*}row", "{*}mergeCell"):
             tag, is_hidden = element.tag.rpartition("}")[2], is_on(element.get("hidden"))
@@ -65,13 +65,13 @@ class _Workbook:
         sheet.lacks_results = None in results or (self._awaits_results and results == {"0"})
         return sheet
 
-    def _add_row(self, sheet: Sheet, row: int, cells: Element) -> list[str | None]:
+    def _add_row(self, sheet: Worksheet, row: int, cells: Element) -> list[str | None]:
         """Give the stored result of each formula that is shown, or None where it has none."""
         column, results = -1, []
         for cell in cells:
             letters = cell.get("r", "").rstrip("0123456789")
             column = column_index_from_string(letters) - 1 if letters else column + 1
-            if len(cell) and (look := self._looks.get(cell.get("s", "0"), Look())):
+            if len(cell) and (look := self._looks.get(cell.get("s", "0"), CellStyle())):
                 inside = {child.tag.rpartition("}")[2]: child for child in cell}
                 stored, is_number = self._stored(kind := cell.get("t", "n"), inside)
                 sheet.add(row, column, stored, look, is_number=is_number)
@@ -93,7 +93,7 @@ class _Workbook:
         return self._texts[int(value)] if kind == "s" else _unescaped(value), False
 
 
-def _looks(styles: Element, is_from_1904: bool) -> Iterator[tuple[int, Look | None]]:
+def _looks(styles: Element, is_from_1904: bool) -> Iterator[tuple[int, CellStyle | None]]:
     """Number the styles of cells. One that strikes out its cell has no look."""
     own = {int(f.get("numFmtId")): f.get("formatCode") for f in styles.iterfind("{*}numFmts/*")}
     codes = BUILTIN_FORMATS | _LOCAL_DATES | _LOCAL_MONEY | own
@@ -101,7 +101,7 @@ def _looks(styles: Element, is_from_1904: bool) -> Iterator[tuple[int, Look | No
     for number, style in enumerate(styles.iterfind("{*}cellXfs/*")):
         font = fonts.get(int(style.get("fontId", 0)), style)
         code = codes.get(int(style.get("numFmtId", 0))) or "General"
-        look = Look(code, _is_set(font, "b", "val", "1"), is_from_1904)
+        look = CellStyle(code, _is_set(font, "b", "val", "1"), is_from_1904)
         yield number, None if _is_set(font, "strike", "val", "1") else look
 
 

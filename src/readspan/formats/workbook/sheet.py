@@ -21,18 +21,18 @@ MOST_COLUMNS = 16_384
 _BETWEEN_CELLS, _FEW_DIGITS = 2, 6
 
 
-class Look(NamedTuple):
+class CellStyle(NamedTuple):
     number_format: str = "General"
     is_bold: bool = False
     is_from_1904: bool = False
 
 
 @dataclass
-class Sheet:
-    """Rows and columns count from 0. Only cells with a value are kept, however far apart."""
+class Worksheet:
+    """A sheet's cells that have a value, by row and column, counted from 0."""
 
     name: str
-    rows: dict[int, dict[int, tuple[str, bool, Look]]] = field(default_factory=dict)
+    rows: dict[int, dict[int, tuple[str, bool, CellStyle]]] = field(default_factory=dict)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     merged: list[tuple[range, range]] = field(default_factory=list)  # Rows and columns.
@@ -44,14 +44,14 @@ class Sheet:
     def shows(self, row: int, column: int) -> bool:
         return row not in self.hidden_rows and column not in self.hidden_columns
 
-    def add(self, row: int, column: int, stored: str, look: Look, *, is_number: bool) -> None:
+    def add(self, row: int, column: int, stored: str, look: CellStyle, *, is_number: bool) -> None:
         if stored and self.shows(row, column):
             self.rows.setdefault(row, {})[column] = stored, is_number, look
             self.length += _BETWEEN_CELLS + len(stored[:_FEW_DIGITS] if is_number else stored)
             check_length(self.length)
 
 
-def workbook_of(sheets: Iterable[Sheet]) -> Document:
+def workbook_of(sheets: Iterable[Worksheet]) -> Document:
     read, length = [], 0
     for sheet in sheets:
         read.append(sheet)
@@ -66,7 +66,7 @@ def workbook_of(sheets: Iterable[Sheet]) -> Document:
     return replace(document, warning=f"partly read: {cause}")
 
 
-def _parts(sheet: Sheet) -> Iterator[Part]:
+def _parts(sheet: Worksheet) -> Iterator[Part]:
     rows = _with_gaps(sheet.rows, sheet.hidden_rows)
     columns = _with_gaps({at for row in sheet.rows.values() for at in row}, sheet.hidden_columns)
     cells = {
@@ -83,7 +83,7 @@ def _parts(sheet: Sheet) -> Iterator[Part]:
     yield from sheet_parts([[row.get(column, EMPTY_CELL) for column in columns] for row in shown])
 
 
-def _cell(stored: str, is_number: bool, look: Look) -> TableCell:
+def _cell(stored: str, is_number: bool, look: CellStyle) -> TableCell:
     if is_number:
         text = shown_number(stored, look.number_format, is_from_1904=look.is_from_1904)
     else:
