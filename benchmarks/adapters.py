@@ -10,7 +10,7 @@ import transformers
 from measure import print_table, use_two_cores
 
 from readspan.files import read_json
-from readspan.models.conversion import Weights
+from readspan.models.conversion import BertWeights
 from readspan.models.downloads import CONFIG, WEIGHTS, files_of
 from readspan.models.manifest import Model
 from readspan.networks.adapted import ADAPTED_LAYERS, RANK, SubwordInputs
@@ -33,7 +33,7 @@ def main() -> None:
     assert cascade
     hardware = prepare_hardware(recipe)
     with files_of(cascade.reader, keep=True) as files:
-        weights = Weights(files[WEIGHTS], read_json(files[CONFIG]))
+        weights = BertWeights(files[WEIGHTS], read_json(files[CONFIG]))
         own = adapted_network(weights, recipe, hardware)
         base = transformers.AutoModelForQuestionAnswering.from_pretrained(files[CONFIG].parent)
     layers = list(range(weights.layers - ADAPTED_LAYERS, weights.layers))

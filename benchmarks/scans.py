@@ -23,7 +23,7 @@ from readspan import Reader
 from readspan.datasets.document_questions import QuestionSet
 from readspan.datasets.labelled_data import read_labelled
 from readspan.datasets.loading import LoadOptions, Use
-from readspan.evaluation.folders import Reply, ask_folder
+from readspan.evaluation.folders import ScoredReply, ask_folder
 from readspan.formats.parsing import parse
 
 DPI = 150
@@ -58,7 +58,7 @@ def sample(files: list[Path], pages: int, scratch: Path) -> dict[Path, bytes]:
     return scans
 
 
-def replies(each: QuestionSet, scans: dict[Path, bytes], scratch: Path) -> list[list[Reply]]:
+def replies(each: QuestionSet, scans: dict[Path, bytes], scratch: Path) -> list[list[ScoredReply]]:
     """Ask the sample's questions of the whole folder: as it is, and with scans in their place."""
     folder = Path(shutil.copytree(each.folder, Path(tempfile.mkdtemp(dir=scratch), "docs")))
     asked = [q for q in each.questions if q.answers and q.file and each.folder / q.file in scans]

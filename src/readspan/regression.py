@@ -1,4 +1,4 @@
-"""Logistic regression, and its softmax form, steadied by a pull towards prior weights."""
+"""Logistic and softmax regression, with an L2 penalty around prior weights."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,7 +9,7 @@ Array = NDArray[np.float64]
 
 Named = Mapping[str, float]
 
-# The pull towards the weights that a fit starts from, which steadies one on few questions.
+# The weight of the L2 penalty on leaving the starting weights. It steadies a fit on few questions.
 PRIOR_STRENGTH = 1.0
 _ROUNDS = 25
 

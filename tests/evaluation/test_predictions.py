@@ -31,5 +31,5 @@ def test_a_csv_saved_by_a_spreadsheet_reads_the_same(tmp_path, encoding):
 @pytest.mark.parametrize("rows", ["a,x\nb,Oslo, Norway", "a,x\na,y", 'a,x\nb,"open'])
 def test_an_ambiguous_row_is_named(tmp_path, rows):
     (tmp_path / "p.csv").write_text("Id,Predicted\n" + rows)
-    with pytest.raises(ReadspanError, match="line 3"):
+    with pytest.raises(ReadspanError, match="row 3"):
         read_predictions(tmp_path / "p.csv")

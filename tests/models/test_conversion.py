@@ -6,7 +6,7 @@ import torch
 import transformers
 
 from readspan.files import read_json
-from readspan.models.conversion import Weights, build_graph
+from readspan.models.conversion import BertWeights, build_graph
 from readspan.networks.adapted import AdaptedTransformer, SubwordInputs
 from readspan.reading.backends.runtime import open_session
 
@@ -15,7 +15,7 @@ IDS = torch.randint(3, 300, (1, 37), generator=torch.Generator().manual_seed(0))
 
 
 def weights_in(folder, *adapted):
-    return Weights(folder / "model.safetensors", read_json(folder / "config.json"), *adapted)
+    return BertWeights(folder / "model.safetensors", read_json(folder / "config.json"), *adapted)
 
 
 def logits_of(weights, kinds, *, int8=False):

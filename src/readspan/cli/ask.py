@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 import typer
 
 from readspan.cli.console import progress_bar
-from readspan.cli.options import ChosenModelOption, JsonOption, MinScoreOption
-from readspan.cli.places import show_answer, show_notes, show_other_places, show_places
-from readspan.cli.readers import (
+from readspan.cli.options import (
+    ChosenModelOption,
+    JsonOption,
+    MinScoreOption,
     OnlyOption,
     SinceOption,
     UnreadOption,
     UntilOption,
-    checked_filters,
-    open_documents,
-    open_reader,
 )
+from readspan.cli.places import show_answer, show_notes, show_other_places, show_places
+from readspan.cli.readers import checked_filters, open_documents, open_reader
 from readspan.errors import ReadspanError
 from readspan.files import decode_text
 from readspan.reading.answer import Answer, reply_record

@@ -3,11 +3,11 @@
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TypeVar
 
-from readspan.datasets.examples import Example
-from readspan.reading.answer import Answer
+Result = TypeVar("Result")
 
 # Work that is over sooner than this shows no bar.
 _SECONDS_UNSHOWN = 0.3
@@ -54,10 +54,11 @@ def _start_bar(label: str, stack: ExitStack) -> Callable[[int, int], None]:
     return lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def collect_answers(examples: Sequence[Example], answers: Iterable[Answer]) -> dict[str, Answer]:
-    collected: dict[str, Answer] = {}
-    with progress_bar("Answering") as progress:
-        for example, answer in zip(examples, answers, strict=True):
-            collected[example.id] = answer
-            progress(len(collected), len(examples))
+def with_progress(label: str, results: Iterable[Result], total: int) -> list[Result]:
+    """Collect the results of lazy work under a progress bar."""
+    collected = []
+    with progress_bar(label) as progress:
+        for result in results:
+            collected.append(result)
+            progress(len(collected), total)
     return collected

@@ -1,6 +1,5 @@
 """`readspan ensemble`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -42,4 +41,4 @@ def ensemble(
     print(format_scores(model.scores))
     shares = ", ".join(f"{network.share:.2f}" for network in model.networks)
     weighing = "" if model.voters else f" Its networks weigh {shares}."
-    print(f"The model is in {out}.{weighing}", file=sys.stderr)
+    warn(f"The model is in {out}.{weighing}")

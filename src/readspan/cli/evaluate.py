@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from readspan.cli.console import collect_answers, progress_bar, warn
+from readspan.cli.console import warn, with_progress
 from readspan.cli.options import (
     BlankOption,
     ColumnOption,
@@ -66,10 +66,8 @@ def evaluate(
 
         evaluate_sheet(data, fields, ReaderChoice.of(model, min_score), options, as_json=as_json)
         return
-    names: list[str | Path] = [
-        predictions or model,
-        *([_file_or_model(against)] if against else []),
-    ]
+    names: list[str | Path] = [predictions or model]
+    names += [_file_or_model(against)] if against else []
     files = [name for name in names if isinstance(name, Path)]
     if (predictions and model != "fast") or (files == names and min_score is not None):
         raise ReadspanError("--predictions is scored as it stands: drop --model and --min-score.")
@@ -79,47 +77,28 @@ def evaluate(
         if labelled.sets and files:
             raise ReadspanError("Questions on a folder are scored with models, not predictions.")
         systems = [_open(name, labelled.examples, min_score) for name in names]
-        ours, *theirs = (_attempt(system, labelled, options) for system in systems)
-
-        record, remarks = dict(ours.scores), []
+        judged, of_folder = _attempt(systems[0], labelled, options)
+        examples, texts = [each.example for each in judged], _texts(judged)
+        scores, remarks = official_scores(examples, texts) | of_folder, []
+        table = format_folder_scores(scores) if of_folder else format_scores(scores)
         if against:
-            differences = compare(ours.examples, ours.texts, theirs[0].texts)
-            record["against"] = {name: asdict(each) for name, each in differences.items()}
+            others, _ = _attempt(systems[1], labelled, options)
+            differences = compare(examples, texts, _texts(others))
+            scores["against"] = {name: asdict(each) for name, each in differences.items()}
             remarks = format_comparison(against, differences)
-        print(json.dumps(record, indent=2) if as_json else "\n".join([ours.table, *remarks]))
+        print(json.dumps(scores, indent=2) if as_json else "\n".join([table, *remarks]))
         if report:
             from readspan.evaluation.report.page import render_report
 
-            title = f"{Path(names[0]).name} on {data.name}"
             if min_score is not None:
-                remarks = [
-                    f"Made with --min-score {min_score:g}, not the model's own rule.",
-                    *remarks,
-                ]
-            write_atomically(report, render_report(title, ours.judged, remarks, ours.folder_scores))
+                remarks.insert(0, f"Made with --min-score {min_score:g}, not the model's own rule.")
+            title = f"{Path(names[0]).name} on {data.name}"
+            write_atomically(report, render_report(title, judged, remarks, of_folder))
             warn(f"The report is in {report}.")
 
 
-@dataclass(frozen=True)
-class _Attempt:
-    judged: Sequence[Judged]
-    folder_scores: dict[str, Any] | None = None
-
-    @property
-    def examples(self) -> list[Example]:
-        return [each.example for each in self.judged]
-
-    @property
-    def texts(self) -> dict[str, str]:
-        return {each.example.id: each.prediction.text for each in self.judged}
-
-    @property
-    def scores(self) -> dict[str, Any]:
-        return official_scores(self.examples, self.texts) | (self.folder_scores or {})
-
-    @property
-    def table(self) -> str:
-        return (format_folder_scores if self.folder_scores else format_scores)(self.scores)
+def _texts(judged: Sequence[Judged]) -> dict[str, str]:
+    return {each.example.id: each.prediction.text for each in judged}
 
 
 def _file_or_model(name: str) -> str | Path:
@@ -142,17 +121,16 @@ def _open(
     return texts
 
 
-def _attempt(system: Reader | dict[str, str], data: LabelledData, options: LoadOptions) -> _Attempt:
+def _attempt(
+    system: Reader | dict[str, str], data: LabelledData, options: LoadOptions
+) -> tuple[list[Judged], dict[str, Any]]:
+    """Judge a system's replies. For questions on a folder, also give the folder's own scores."""
     if isinstance(system, dict):
-        return _Attempt([judge(each, Prediction(system[each.id])) for each in data.examples])
+        return [judge(each, Prediction(system[each.id])) for each in data.examples], {}
     if not data.sets:
-        answers = collect_answers(data.examples, answer_examples(system, data.examples))
-        return _Attempt([judge(each, as_prediction(answers[each.id])) for each in data.examples])
-    replies = []
-    with progress_bar("Answering") as progress:
-        for reply in ask_folder(system, data.sets[0], options.on_invalid(warn)):
-            replies.append(reply)
-            progress(len(replies), len(data))
-    if not replies:
+        answers = with_progress("Answering", answer_examples(system, data.examples), len(data))
+        return list(map(judge, data.examples, map(as_prediction, answers))), {}
+    asked = ask_folder(system, data.sets[0], options.on_invalid(warn))
+    if not (replies := with_progress("Answering", asked, len(data))):
         raise ReadspanError(f"None of the questions of {data.sets[0].source} can be asked.")
-    return _Attempt([reply.judged for reply in replies], folder_scores(replies))
+    return [reply.judged for reply in replies], folder_scores(replies)

@@ -72,3 +72,16 @@ DocumentsOption = Annotated[
 FieldsOption = Annotated[
     Path | None, typer.Option(help="The fields file, where the data is a corrected sheet.")
 ]
+SinceOption = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Only documents of this date or later.")
+]
+UntilOption = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Only documents of this date or earlier.")
+]
+OnlyOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="GLOB", help="Only files or folders so named, as in '*.pdf'."),
+]
+UnreadOption = Annotated[
+    bool, typer.Option("--show-unread", help="Name every file that was not read, and say why.")
+]

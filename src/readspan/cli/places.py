@@ -48,7 +48,7 @@ def show_places(places: Sequence[Place]) -> None:
 
 
 def show_notes(notes: Notes, *, is_aside: bool) -> None:
-    """Beside JSON they go to standard error."""
+    """Say what was respelled, left out or not read: with `is_aside`, on standard error."""
     for sentence in notes.sentences("--show-unread lists which, and why."):
         (warn if is_aside else print)(one_line(sentence))
 

@@ -1,12 +1,11 @@
 """`readspan predict`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from readspan.cli.console import collect_answers, warn
+from readspan.cli.console import warn, with_progress
 from readspan.cli.options import (
     ColumnOption,
     DataArgument,
@@ -39,17 +38,17 @@ def predict(
     skip_invalid: SkipOption = False,
 ) -> None:
     """Answer every question of a data file."""
+    options = LoadOptions.of(columns, skip_invalid, False)
     with claim_files([out, na_probs], [data], own=is_predictions):
-        examples = read_examples(
-            data, Use.ASKING, LoadOptions.of(columns, skip_invalid, False), warn
-        )
+        examples = read_examples(data, Use.ASKING, options, warn)
         pairs = [(example.question, example.context) for example in examples]
         if scheduler:
             replies = answer_on_cluster(scheduler, ReaderChoice.of(model, min_score), pairs)
         else:
             replies = Reader.load(model, min_score=min_score).answer_many(pairs)
-        answers = collect_answers(examples, replies)
+        ids = [example.id for example in examples]
+        answers = dict(zip(ids, with_progress("Answering", replies, len(ids)), strict=True))
         write_predictions(out, {name: answer.text for name, answer in answers.items()})
         if na_probs:
             write_json(na_probs, {name: a.no_answer_probability for name, a in answers.items()})
-    print(f"Wrote {len(answers):,} predictions to {out}.", file=sys.stderr)
+    warn(f"Wrote {len(answers):,} predictions to {out}.")

@@ -1,9 +1,7 @@
 """Open what commands read with, and tell the user what they should know of it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from readspan.cli.console import progress_bar, warn
 from readspan.errors import ReadspanError
@@ -14,19 +12,6 @@ if TYPE_CHECKING:
     from readspan.documents.collection import Documents
     from readspan.documents.filters import Filters
 
-SinceOption = Annotated[
-    str | None, typer.Option(metavar="DATE", help="Only documents of this date or later.")
-]
-UntilOption = Annotated[
-    str | None, typer.Option(metavar="DATE", help="Only documents of this date or earlier.")
-]
-OnlyOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="GLOB", help="Only files or folders so named, as in '*.pdf'."),
-]
-UnreadOption = Annotated[
-    bool, typer.Option("--show-unread", help="Name every file that was not read, and say why.")
-]
 _PROBLEMS_NAMED = 10
 
 

@@ -6,15 +6,9 @@ from typing import Annotated
 
 import typer
 
+from readspan.cli.options import OnlyOption, SinceOption, UnreadOption, UntilOption
 from readspan.cli.places import show_notes, show_places
-from readspan.cli.readers import (
-    OnlyOption,
-    SinceOption,
-    UnreadOption,
-    UntilOption,
-    checked_filters,
-    open_documents,
-)
+from readspan.cli.readers import checked_filters, open_documents
 
 
 def search(

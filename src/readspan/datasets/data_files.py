@@ -12,7 +12,7 @@ from readspan.files import read_text
 
 
 def read_records(
-    path: Path, chosen: Mapping[str, str], note: Callable[[str], None]
+    path: Path, chosen: Mapping[str, str], note: Callable[[str], None] = lambda note: None
 ) -> Iterator[tuple[str, Any]]:
     """Yield each record with its place in the file. An error stands in for one that is broken."""
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix

@@ -1,6 +1,6 @@
 """Questions that are asked of a folder, each with its answers and the file that has them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from readspan.datasets.data_files import read_records
 from readspan.datasets.labels import as_flag, as_text, read_cell, read_labels
 from readspan.datasets.layouts import by_role
 from readspan.datasets.loading import LoadOptions
-from readspan.datasets.sheets import SheetRow
+from readspan.datasets.sheets import TypedRow
 from readspan.errors import ReadspanError
 from readspan.text.limits import check_pair
 
@@ -52,7 +52,7 @@ class QuestionSet:
 
 def folder_of(path: Path, documents: Path | None, options: LoadOptions) -> Path | None:
     """Give the folder that a file's questions are asked of, or None if they have contexts."""
-    _, first = next(read_records(path, options.columns, lambda note: None), ("", None))
+    _, first = next(read_records(path, options.columns), ("", None))
     try:
         is_flat = isinstance(first, dict) and not {"paragraphs", "qas", "data"} & first.keys()
         cells = _cells(first, options) if is_flat else {"context": None}
@@ -70,13 +70,11 @@ def folder_of(path: Path, documents: Path | None, options: LoadOptions) -> Path 
 def read_question_set(
     path: Path, folder: Path, options: LoadOptions, invalid: Callable[[str], None]
 ) -> QuestionSet:
-    """`invalid` is told of each row that cannot be used, and may raise."""
+    """Read the questions. `invalid` is called for each unusable row, and may raise."""
     questions: list[DocumentQuestion] = []
-    for number, (place, record) in enumerate(
-        read_records(path, options.columns, lambda note: None), 1
-    ):
+    for number, (place, record) in enumerate(read_records(path, options.columns), 1):
         try:
-            questions += _question(record, str(number), place, options)
+            questions.append(_question(record, str(number), place, options))
         except ReadspanError as error:
             invalid(f"{path}, {place}: {error}")
     if not questions:
@@ -89,23 +87,21 @@ def _cells(record: Any, options: LoadOptions) -> dict[str, Any]:
         raise record
     if not isinstance(record, dict):
         raise ReadspanError("expected an object with a question, its answers and their file.")
-    return record if isinstance(record, SheetRow) else by_role(record, options.columns)
+    return record if isinstance(record, TypedRow) else by_role(record, options.columns)
 
 
-def _question(
-    record: Any, name: str, place: str, options: LoadOptions
-) -> Iterator[DocumentQuestion]:
+def _question(record: Any, name: str, place: str, options: LoadOptions) -> DocumentQuestion:
     cells = _cells(record, options)
     question, file, kind, near = (
         as_text(cells.get(role)).strip() for role in ("question", "file", "kind", "near")
     )
     check_pair(question, "")
     answer = cells.get("answer")
-    labels = read_cell(answer, None, "") if isinstance(record, SheetRow) else read_labels(answer)
+    labels = read_cell(answer, None, "") if isinstance(record, TypedRow) else read_labels(answer)
     if labels is None and not (options.blank_is_no_answer or kind == "none"):
         raise ReadspanError('its answer is blank. Write "no answer", or pass --blank-is-no-answer.')
     alone = bool(as_flag(cells.get("alone")))
     if alone and not file:
         raise ReadspanError("it is to be asked of one file alone, but names none.")
     answers = tuple(label.text.strip() for label in labels or () if label.text)
-    yield DocumentQuestion(name, question, answers, file or None, kind, near, alone, place)
+    return DocumentQuestion(name, question, answers, file or None, kind, near, alone, place)

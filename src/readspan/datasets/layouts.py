@@ -17,7 +17,7 @@ from readspan.datasets.labels import (
     read_labels,
     with_flag,
 )
-from readspan.datasets.sheets import SheetRow
+from readspan.datasets.sheets import TypedRow
 from readspan.errors import ReadspanError
 
 # What an annotation tool exports in place of a text that it had as a file.
@@ -38,15 +38,15 @@ class RawExample:
     has_answer_field: bool = False  # Whether a missing label is a blank that someone left.
 
 
-Found = Iterator[tuple[str, RawExample | ReadspanError]]
+Entries = Iterator[tuple[str, RawExample | ReadspanError]]
 
 
-def entries_of(record: Any, place: str, chosen: Mapping[str, str]) -> Found:
+def entries_of(record: Any, place: str, chosen: Mapping[str, str]) -> Entries:
     """Yield each question of a record with its place; an error stands in for a broken one."""
     match record:
         case ReadspanError():
             yield place, record
-        case SheetRow():
+        case TypedRow():
             yield place, _attempt(_sheet_row, record)
         case {"paragraphs": list(paragraphs)}:
             article = str(record.get("title") or place)
@@ -71,7 +71,7 @@ def _attempt(read: Callable[..., RawExample], *arguments: Any) -> RawExample | R
         return error
 
 
-def _paragraph(paragraph: Any, place: str, article: str) -> Found:
+def _paragraph(paragraph: Any, place: str, article: str) -> Entries:
     match paragraph:
         case {"context": str(context), "qas": list(questions)}:
             for index, asked in enumerate(questions):
@@ -141,7 +141,7 @@ def _flat_row(row: dict[str, Any], chosen: Mapping[str, str]) -> RawExample:
     return _row(cells, partial(read_labels, cells.get("answer"), cells.get("start")))
 
 
-def _sheet_row(cells: SheetRow) -> RawExample:
+def _sheet_row(cells: TypedRow) -> RawExample:
     context = as_text(cells.get("context"))
     if not context.strip():
         raise ReadspanError("the context is empty. Each row needs its own copy of it.")

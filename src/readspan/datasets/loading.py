@@ -51,7 +51,7 @@ class LoadOptions:
 
 
 @dataclass(frozen=True)
-class Problem:
+class InvalidRecord:
     message: str  # The file, the place in it, and the cause.
     stops: Use  # The first use that it rules out.
     id: str | None = None  # Its example's, if one could be made.
@@ -61,7 +61,7 @@ class Problem:
 class Dataset:
     path: Path
     examples: dict[str, Example] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[InvalidRecord] = field(default_factory=list)
     repairs: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     has_blanks: bool = False
@@ -129,7 +129,7 @@ def load_dataset(path: Path, options: LoadOptions, *, labels: bool = True) -> Da
         for where, entry in entries_of(record, record_place, options.columns):
             number += 1
             if isinstance(entry, ReadspanError):
-                dataset.problems.append(Problem(f"{path}, {where}: {entry}", Use.ASKING))
+                dataset.problems.append(InvalidRecord(f"{path}, {where}: {entry}", Use.ASKING))
                 continue
             name = given = entry.id.strip() or str(number)
             while name in dataset.examples:
@@ -167,7 +167,7 @@ def _add(
             use = Use.TRAINING
             _check_placed(answers or ())
     except ReadspanError as error:
-        dataset.problems.append(Problem(f"{where}: {error}", use, example.id))
+        dataset.problems.append(InvalidRecord(f"{where}: {error}", use, example.id))
     dataset.examples[example.id] = example
 
 

@@ -119,7 +119,7 @@ def _pattern(word: str) -> str:
 
 
 def _place_by_offsets(label: Label, context: str) -> tuple[Reference | None, Repair | None]:
-    """With no text to check them by, take the way of counting that cuts no word in two."""
+    """Place a label that has only offsets, by the way of counting that cuts no word in two."""
     assert label.start is not None
     assert label.end is not None
     spans = zip(_recounted(label.start, context), _recounted(label.end, context), strict=True)

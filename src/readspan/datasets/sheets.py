@@ -17,7 +17,7 @@ _WHOLE_HEADER = 400
 _TOO_MANY_CELLS = "it has more cells than the header. Put quotes around a cell with a separator."
 
 
-class SheetRow(dict[str, Any]):
+class TypedRow(dict[str, Any]):
     """A row's cells by role. Unlike JSON's values, they may be typed by hand."""
 
 
@@ -101,4 +101,4 @@ def _records(
             yield f"{sheet}row {number}", ReadspanError(_TOO_MANY_CELLS)
         elif any(texts) and texts != names:
             cells = {role: row[at] if at < len(row) else "" for role, at in columns.items()}
-            yield f"{sheet}row {number}", SheetRow(cells)
+            yield f"{sheet}row {number}", TypedRow(cells)

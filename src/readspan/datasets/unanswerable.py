@@ -39,7 +39,7 @@ def unanswerable_twins(examples: Sequence[Example]) -> list[Example]:
         return [content_stems(context[start:end]) for start, end in pairwise(edges)]
 
     def foreign(example: Example, others: Sequence[Example]) -> str:
-        """Another article may well answer too, so take only one that shares little with it."""
+        """Draw another article's context that shares too little with the question to answer it."""
         asked = content_stems(example.question)
 
         def likeness(context: str) -> int:

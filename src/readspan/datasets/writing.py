@@ -17,7 +17,7 @@ def check_layout(path: Path) -> None:
 
 
 def write_examples(path: Path, examples: Sequence[Example]) -> None:
-    """An unlabelled question has null answers, and an answer not in its context the start -1."""
+    """Write examples. Missing labels are null, and an answer not in its context starts at -1."""
     check_layout(path)
     if path.suffix.lower() == ".jsonl":
         with replacing(path) as file:

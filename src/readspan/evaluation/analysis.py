@@ -153,7 +153,7 @@ def scored_replies(judged: Sequence[Judged], *, spans: bool) -> list[tuple[float
 
 
 def scored_guesses(judged: Sequence[Judged]) -> list[tuple[float, bool]]:
-    """Give the same of each question's best span, whether it was given or not."""
+    """Give the score and the truth of each question's best span, even if it was withheld."""
     guesses = ((each.prediction.withheld or each.prediction, each.example) for each in judged)
     return [(g.score, is_right(g.text, e)) for g, e in guesses if g.text and g.score is not None]
 
@@ -188,7 +188,7 @@ def kept_at(replies: Sequence[tuple[float, bool]], min_score: float) -> tuple[in
 
 
 def _span(example: Example, prediction: Prediction) -> Stretch | None:
-    """A predictions file has no offsets, so its text is taken where it is nearest the truth."""
+    """Place a prediction. One without an offset takes the occurrence nearest to the label."""
     if prediction.start is not None:
         return prediction.start, prediction.start + len(prediction.text)
     spans = occurrences(prediction.text.strip(), example.context)

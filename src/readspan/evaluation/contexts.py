@@ -7,7 +7,7 @@ from statistics import fmean, pstdev
 from readspan.datasets.document_questions import QuestionSet
 from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
-from readspan.evaluation.folders import Reply, ask_folder, folder_scores
+from readspan.evaluation.folders import SHARES, ScoredReply, ask_folder, folder_scores
 from readspan.evaluation.metrics import exact_match, f1
 from readspan.evaluation.predictions import Prediction
 from readspan.models.manifest import Model
@@ -15,12 +15,7 @@ from readspan.models.opening import Opener
 from readspan.reader import Reader
 from readspan.reading.answer import Answer
 
-_HEADLINES = {
-    "best_guess": "best guess",
-    "found": "found",
-    "precision": "precision",
-    "strays": "unanswerable answered",
-}
+_HEADLINES = ("best_guess", "found", "precision", "strays")
 
 
 def reader_of(model: Model, opener: Opener | None = None) -> Reader:
@@ -54,8 +49,8 @@ def before_and_after(before: Model, after: Model, dev: LabelledData) -> str:
     return "\n".join(lines)
 
 
-def replies_on_folders(reader: Reader, sets: Sequence[QuestionSet]) -> list[Reply]:
-    """Leave out the questions that cannot be asked, of which fitting has told already."""
+def replies_on_folders(reader: Reader, sets: Sequence[QuestionSet]) -> list[ScoredReply]:
+    """Ask every question that can be asked. Fitting has already warned of the others."""
     return [reply for each in sets for reply in ask_folder(reader, each, lambda _: None)]
 
 
@@ -70,5 +65,5 @@ def _scored(reader: Reader, dev: LabelledData) -> tuple[dict[str, float], list[f
         scores["F1, always answering"] = 100 * fmean(guessed)
     replies = replies_on_folders(reader, dev.sets)
     shares = folder_scores(replies)
-    scores |= {name: shares[key] for key, name in _HEADLINES.items() if shares[key] is not None}
+    scores |= {SHARES[key]: shares[key] for key in _HEADLINES if shares[key] is not None}
     return scores, merits + [bool(r.answer) * (1 if r.is_right else -1) for r in replies]

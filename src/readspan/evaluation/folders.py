@@ -1,6 +1,6 @@
 """Score a reader on a folder's labelled questions."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
@@ -9,9 +9,7 @@ from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example, Reference
 from readspan.documents.answering import Query, decide, rank_candidates
 from readspan.documents.document_answer import DocumentAnswer
-from readspan.documents.passages import Passage
 from readspan.documents.ranking.candidates import Mention
-from readspan.documents.sources import find_sources
 from readspan.evaluation import metrics
 from readspan.evaluation.analysis import InFolder, Judged, calibration_error, judge
 from readspan.evaluation.labelled_folder import LabelledFolder, Situation, as_labelled
@@ -31,7 +29,7 @@ SHARES = {
 
 
 @dataclass(frozen=True)
-class Reply:
+class ScoredReply:
     question: DocumentQuestion
     answer: DocumentAnswer
     guess: Mention | None
@@ -40,7 +38,7 @@ class Reply:
 
     @property
     def is_right(self) -> bool:
-        """Whether its best guess is, given or not."""
+        """Whether the best guess is right, even if it was withheld."""
         return self.guess is not None and is_right(self.guess.text, self.question)
 
 
@@ -51,21 +49,19 @@ def is_right(text: str, question: DocumentQuestion) -> bool:
 
 def ask_folder(
     reader: Reader, questions: QuestionSet, invalid: Callable[[str], None]
-) -> Iterator[Reply]:
+) -> Iterator[ScoredReply]:
     folder = LabelledFolder(questions)
-    sources = find_sources([questions.folder], without=[questions.source])
-    names = {source.path: source.inner_name for source in sources}
     for question in folder.usable(invalid, placed=False):
         situation = as_labelled(folder, question)
         ranked = rank_candidates(reader, situation.index, Query(question.question))
         answer = decide(reader, [DocumentAnswer.of(best) for best in ranked[:1]])
         guess = ranked[0] if ranked else None
         is_read = any(situation.has_answer(each.hit) for each in ranked)
-        judged = _judged(folder, situation, answer, guess, is_read, names)
-        yield Reply(question, answer, guess, is_read, judged)
+        judged = _judged(folder, situation, answer, guess, is_read)
+        yield ScoredReply(question, answer, guess, is_read, judged)
 
 
-def folder_scores(replies: Sequence[Reply]) -> dict[str, Any]:
+def folder_scores(replies: Sequence[ScoredReply]) -> dict[str, Any]:
     """Give percentages over all the replies, and over each kind of question."""
     kinds = sorted({reply.question.kind for reply in replies} - {""})
     by_kind = {kind: _shares([r for r in replies if r.question.kind == kind]) for kind in kinds}
@@ -87,7 +83,7 @@ def format_share(share: float | None) -> str:
     return "" if share is None else f"{share:.0f}%"
 
 
-def _shares(replies: Sequence[Reply]) -> dict[str, float | None]:
+def _shares(replies: Sequence[ScoredReply]) -> dict[str, float | None]:
     answerable = [reply for reply in replies if reply.question.answers]
     truths = {
         "best_guess": [reply.is_right for reply in answerable],
@@ -106,16 +102,12 @@ def _judged(
     answer: DocumentAnswer,
     guess: Mention | None,
     is_retrieved: bool,
-    names: Mapping[str, str],
 ) -> Judged:
-    """Judge a reply as one on a context: the passage in which the label stands.
-
-    `names` gives each file's name within the folder, by its path.
-    """
+    """Judge a reply as one on a context: the passage in which the label stands."""
     asked, path = situation.question, situation.path
     references, context, start = list(map(Reference, asked.answers)), Context(""), None
     if label := folder.locate(asked):
-        context, path = label.passage.context, path or _path_of(label.passage, situation)
+        context, path = label.passage.context, path or folder.path_with(asked, label.passage)
         references.insert(0, Reference(context.text[label.start : label.end], label.start))
         # Passages overlap, so a guess from the next one may stand in the label's as well.
         if guess and guess.hit.path == path:
@@ -126,17 +118,11 @@ def _judged(
         span = Prediction(guess.text, guess.start if start is None else start, best.score)
         prediction = span if answer else replace(prediction, withheld=span)
     where = InFolder(
-        names.get(path) if path and asked.answers else None,
+        folder.names.get(path) if path and asked.answers else None,
         context.blocks,
-        names.get(guess.hit.path) if guess else None,
+        folder.names.get(guess.hit.path) if guess else None,
         guess.context.text if guess and start is None else None,
         is_retrieved,
     )
     example = Example(asked.id, asked.question, context.text, tuple(references), asked.kind)
     return judge(example, prediction, where)
-
-
-def _path_of(passage: Passage, situation: Situation) -> str | None:
-    """Find the file of a label that names none."""
-    hits = situation.index.search(" ".join(situation.question.answers), 50)
-    return next((hit.path for hit in hits if hit.passage == passage), None)

@@ -10,11 +10,13 @@ from readspan.documents.index.updating import update_index
 from readspan.documents.passages import Passage
 from readspan.documents.sources import Source, find_sources
 from readspan.errors import ReadspanError
-from readspan.evaluation.locating import Located, holds_answer, locate
+from readspan.evaluation.locating import Occurrence, holds_answer, locate
 
 
 @dataclass(frozen=True)
 class Situation:
+    """A question with the index that it is asked of."""
+
     question: DocumentQuestion
     index: Index
     path: str | None  # Of the file that answers, where that is known.
@@ -24,13 +26,14 @@ class Situation:
 
 
 class LabelledFolder:
-    """Indexed in memory, by the same parsers and passages as `Documents`."""
+    """The folder of a set of questions, indexed in memory as `Documents` would index it."""
 
     def __init__(self, questions: QuestionSet) -> None:
         self._set, self._index = questions, Index()
         sources = find_sources([questions.folder], without=[questions.source])
         update_index(self._index, sources, None)
         self._stored = self._index.files()
+        self.names = {source.path: source.inner_name for source in sources}  # Within the folder.
         # A file may be named by its path from the folder, or by any end of its whole path.
         self._named: dict[str, list[Source]] = {}
         for source in sources:
@@ -81,14 +84,21 @@ class LabelledFolder:
         index.change([Entry(self.path_of(question) or "", "", "", self._passages(question))])
         return index
 
-    def locate(self, question: DocumentQuestion) -> Located | None:
+    def locate(self, question: DocumentQuestion) -> Occurrence | None:
         return locate(question, self._passages(question))
+
+    def path_with(self, question: DocumentQuestion, passage: Passage) -> str | None:
+        """Find the file of the passage in which `locate` placed a label that names no file."""
+        return next((hit.path for hit in self._likely(question) if hit.passage == passage), None)
+
+    def _likely(self, question: DocumentQuestion) -> list[Hit]:
+        return self._index.search(" ".join(question.answers), 50)
 
     def _passages(self, question: DocumentQuestion) -> list[Passage]:
         path = self.path_of(question)
         if path is None:
-            return [hit.passage for hit in self._index.search(" ".join(question.answers), 50)]
-        return self._index.passages_of(path)
+            return [hit.passage for hit in self._likely(question)]
+        return self.passages_of(path)
 
 
 def as_labelled(folder: LabelledFolder, question: DocumentQuestion) -> Situation:

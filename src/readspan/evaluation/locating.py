@@ -18,17 +18,17 @@ _NEAR = 120
 
 
 @dataclass(frozen=True)
-class Located:
+class Occurrence:
     passage: Passage
     start: int  # In the passage's text.
     end: int
 
 
-def locate(question: DocumentQuestion, passages: Sequence[Passage]) -> Located | None:
-    """Give the occurrence of the first answer there is that best fits the question."""
+def locate(question: DocumentQuestion, passages: Sequence[Passage]) -> Occurrence | None:
+    """Find the first of the answers that occurs at all, where it best fits the question."""
     near, asked = content_stems(question.near), content_stems(question.question)
 
-    def merit(found: Located) -> tuple[int, int]:
+    def merit(found: Occurrence) -> tuple[int, int]:
         context = found.passage.context
         around = content_stems(context.text[max(found.start - _NEAR, 0) : found.end + _NEAR])
         above = content_stems(" ".join(context.headings))
@@ -37,7 +37,7 @@ def locate(question: DocumentQuestion, passages: Sequence[Passage]) -> Located |
     for answer in question.answers:
         for is_exact in (True, False):
             found = [
-                Located(passage, *span)
+                Occurrence(passage, *span)
                 for passage in passages
                 for span in occurrences(answer, passage.context, is_exact=is_exact)
             ]

@@ -19,7 +19,7 @@ def f1(prediction: str, example: Example) -> float:
 
 
 def is_right(prediction: str, example: Example) -> bool:
-    """Whether a reply is right, in the sense of a score."""
+    """Whether a reply overlaps the label enough. A score is the probability of this."""
     return bool(prediction) == bool(example.references) and f1(prediction, example) >= RIGHT_F1
 
 

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from readspan.files import (
     write_atomically,
     write_json,
 )
+from readspan.text.separated import split_rows
 
 _COLUMNS = ["Id", "Predicted"]
 
@@ -54,30 +54,24 @@ def read_predictions(path: Path) -> dict[str, str]:
 
 
 def _read_csv(path: Path) -> dict[str, str]:
-    text = read_text(path)
-    # Spreadsheets save with semicolons where the comma is the decimal mark.
-    mark = re.search(r'(?i)([,;\t]) *"?predicted\b|\bpredicted"? *([,;\t])', text)
-    delimiter = mark[1] or mark[2] if mark else ","
-    rows = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    wanted = [name.lower() for name in _COLUMNS]
-    predictions: dict[str, str] = {}
-    try:
-        headers = ([cell.strip().lower() for cell in row] for row in rows)
-        header = next((names for names in headers if set(wanted) <= set(names)), None)
-        if header is None:
-            raise ReadspanError(f"{path} must have the header {','.join(_COLUMNS)}.")
-        columns = list(map(header.index, wanted))
-        for row in rows:
-            if not "".join(row).strip():
-                continue
-            if len(row) <= max(columns) or any(row[len(header) :]):
-                raise csv.Error("expected an id and an answer")
-            cells = (row[column] for column in columns)
-            name, answer = (c.removeprefix("'") if FORMULA.match(c) else c for c in cells)
-            if predictions.setdefault(name.strip(), answer) != answer:
-                raise csv.Error(f"the id {name!r} has a second, different answer")
-    except csv.Error as error:
-        raise ReadspanError(f"{path}, line {rows.line_num}: {error}.") from error
+    rows, broken = split_rows(read_text(path), lambda rows: any(map(_columns, rows)))
+    top = next((at for at, row in enumerate(rows) if _columns(row)), None)
+    if top is None:
+        raise ReadspanError(f"{path} must have the header {','.join(_COLUMNS)}.")
+    columns, predictions = _columns(rows[top]), dict[str, str]()
+    for number, row in enumerate(rows[top + 1 :], top + 2):
+        if not "".join(row).strip():
+            continue
+        if number in broken or len(row) <= max(columns) or any(row[len(rows[top]) :]):
+            raise ReadspanError(f"{path}, row {number}: expected an id and an answer.")
+        cells = (row[column].lstrip(" ") for column in columns)
+        name, answer = (c.removeprefix("'") if FORMULA.match(c) else c for c in cells)
+        if predictions.setdefault(name.strip(), answer) != answer:
+            raise ReadspanError(f"{path}, row {number}: the id {name!r} has a second answer.")
     return predictions
+
+
+def _columns(row: list[str]) -> list[int]:
+    """Give the columns of the id and the answer, or none if this row is not the header."""
+    names, wanted = ([cell.strip().lower() for cell in cells] for cells in (row, _COLUMNS))
+    return list(map(names.index, wanted)) if set(wanted) <= set(names) else []

@@ -36,7 +36,7 @@ _LARGEST_CODE = 63
 _MICROSOFT = "com.microsoft"
 
 
-class Weights:
+class BertWeights:
     """A network's arrays under BERT's names, read one at a time, with an adapter merged in."""
 
     def __init__(
@@ -75,8 +75,8 @@ def first_position(config: Mapping[str, Any]) -> int:
     return int(config.get("pad_token_id", 1)) + 1 if is_roberta else 0
 
 
-def build_graph(weights: Weights, *, int8: bool = True) -> bytes:
-    """From `ids` and `kinds` of one sequence, give each token's edge logits, or one for all."""
+def build_graph(weights: BertWeights, *, int8: bool = True) -> bytes:
+    """Build a graph from token ids and types to start and end logits, or a relevance logit."""
     graph = _Graph(weights, int8)
     states = graph.embedded()
     for layer in (f"encoder.layer.{number}" for number in range(weights.layers)):
@@ -99,7 +99,7 @@ def build_graph(weights: Weights, *, int8: bool = True) -> bytes:
 
 
 class _Graph:
-    def __init__(self, weights: Weights, int8: bool) -> None:
+    def __init__(self, weights: BertWeights, int8: bool) -> None:
         self._weights, self._is_int8 = weights, int8
         self._model = onnx.ModelProto(ir_version=8)
         self._graph = self._model.graph

@@ -31,7 +31,7 @@ class MissingFileError(ReadspanError):
 
 @contextmanager
 def files_of(named: Pretrained, *, keep: bool = False) -> Iterator[dict[str, Path]]:
-    """Give the three files by name. New downloads are deleted after use, unless `keep`."""
+    """Give the config, tokenizer and weights. Downloads are deleted after use, unless `keep`."""
     key = hashlib.sha256(f"{named.name} {named.revision}".encode()).hexdigest()[:16]
     folder = cache_folder() / "downloads" / key
     is_kept, fetch = (folder / "kept").exists(), partial(_checked, named, folder=folder)

@@ -46,6 +46,7 @@ class Graph:
         return f"{GRAPH_FORMAT}-{hashlib.sha256(described.encode()).hexdigest()[:24]}"
 
     def at_hand(self) -> Path | None:
+        """Give the folder of the graph if it is built already, in the model or in the cache."""
         folders = self.model.folder / CARRIED / self.key, cache_folder() / self.key
         if found := next(filter(_is_whole, folders), None):
             return found
@@ -75,7 +76,7 @@ class Graph:
     def _build(self) -> Path:
         import safetensors.numpy
 
-        from readspan.models.conversion import Weights, build_graph, first_position
+        from readspan.models.conversion import BertWeights, build_graph, first_position
 
         adapter = safetensors.numpy.load(self.model.read(self.adapter)) if self.adapter else None
         folder = cache_folder() / self.key
@@ -88,7 +89,7 @@ class Graph:
             (draft := Path(temporary, "draft")).mkdir()
             config: dict[str, Any] = read_json(files[CONFIG])
             try:
-                weights = Weights(files[WEIGHTS], config, adapter)
+                weights = BertWeights(files[WEIGHTS], config, adapter)
                 (draft / GRAPH).write_bytes(build_graph(weights))
             except (KeyError, TypeError, safetensors.SafetensorError) as error:
                 raise ReadspanError(

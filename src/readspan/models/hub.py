@@ -105,7 +105,7 @@ def load_transformer(
 
 
 def answers_questions(model: Any, **options: Any) -> bool:
-    """False only where a model's settings name another task. Loading tells of any other fault."""
+    """Whether a model is for extractive QA. In doubt say yes, and let loading name the fault."""
     import transformers
 
     try:

@@ -84,7 +84,7 @@ class Ranker:
 
 @dataclass(frozen=True)
 class Whereabouts:
-    """Where a field's value tends to stand."""
+    """The words that tend to surround a field's value, and how long it tends to be."""
 
     cues: list[str]  # Words near it, which retrieve its passage.
     openers: list[str]  # The two tokens before it.

@@ -59,7 +59,7 @@ class OpenModel:
     in_torch: "TorchTransformer | None" = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy opens the same files again. Under torch, it takes the network with it."""
+        """Pickle the paths of its files or, for a model that torch runs, the network itself."""
         if self.in_torch:
             return _under_torch, (self.model, self.in_torch)
         return Opener().opened, (with_full_paths(self.model),)

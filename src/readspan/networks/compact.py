@@ -44,7 +44,7 @@ class CompactSettings:
             raise ValueError("skim must be at least 0 and under 1")
 
 
-class Encoder(nn.Module):
+class TokenEncoder(nn.Module):
     """Embeds one side's tokens and mixes each with its neighbours."""
 
     def __init__(self, settings: CompactSettings, dimensions: int, dropouts: Dropouts) -> None:
@@ -70,7 +70,7 @@ class Encoder(nn.Module):
         return encoded
 
 
-class Block(nn.Module):
+class JointBlock(nn.Module):
     """A convolution, self-attention and a feed-forward layer, each pre-norm and residual."""
 
     def __init__(self, settings: CompactSettings, dropout: float) -> None:
@@ -102,7 +102,7 @@ class CompactQANet(nn.Module):
         self.from_context_layout: nn.Module | None = None
         self.from_question_features = nn.Linear(FEATURES + 1, width)
         self.from_context_features = nn.Linear(FEATURES + 1, width)
-        self.encoder = Encoder(settings, dimensions, dropouts)
+        self.encoder = TokenEncoder(settings, dimensions, dropouts)
         self.similarity = TrilinearSimilarity(width)
         self.stem_weight = nn.Parameter(torch.tensor(2.0))
         self.cosine_weight = nn.Parameter(torch.tensor(2.0))
@@ -111,7 +111,7 @@ class CompactQANet(nn.Module):
         self.skim, self.skimmer = settings.skim, Skimmer(width) if settings.skim else None
         self.separator = nn.Parameter(torch.randn(1, 1, width))
         self.blocks = nn.ModuleList(
-            Block(settings, dropouts.between) for _ in range(settings.blocks)
+            JointBlock(settings, dropouts.between) for _ in range(settings.blocks)
         )
         self.final_norm = nn.LayerNorm(width)
         self.pointers = nn.Linear(width, 2, bias=False)

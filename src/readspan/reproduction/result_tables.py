@@ -23,7 +23,7 @@ class System:
 
 
 @dataclass(frozen=True)
-class Results:
+class StudyResults:
     quick: bool
     dev: Sequence[Example]
     test: Sequence[Example]
@@ -33,7 +33,7 @@ class Results:
     best_member: str  # Its key in `crossed`.
 
 
-def format_results(results: Results) -> str:
+def format_results(results: StudyResults) -> str:
     kind = (
         "These are quick runs of the report's networks, trained another way: not a reproduction."
         if results.quick
@@ -52,7 +52,7 @@ def format_results(results: Results) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _scores(results: Results) -> str:
+def _scores(results: StudyResults) -> str:
     header = ["system", "dev EM / F1", "F1's interval", "AvNA", "the report's dev"]
     rows = []
     for name, row in results.rows.items():
@@ -67,7 +67,7 @@ def _scores(results: Results) -> str:
     return f"{_table(header + tested, rows)}\n\nThe ensemble's weights: {weights}."
 
 
-def _runs(results: Results) -> str:
+def _runs(results: StudyResults) -> str:
     rows = []
     for name in SYSTEMS:
         stages = results.rows[name].model.networks[0].training
@@ -81,12 +81,12 @@ def _runs(results: Results) -> str:
     return _table(["system", "examples seen", "minutes", "a second", "memory", "hardware"], rows)
 
 
-def _methods(results: Results) -> str:
+def _methods(results: StudyResults) -> str:
     rows = [[name, *_dev_cells(results, answers)] for name, answers in results.crossed.items()]
     return _table(["method", "dev EM / F1", "F1's interval", "AvNA"], rows)
 
 
-def _findings(results: Results) -> str:
+def _findings(results: StudyResults) -> str:
     answers = {name: row.dev for name, row in results.rows.items()} | results.crossed
     combining = "The ensemble beats its best member", "weighted", results.best_member
     rows = []
@@ -97,13 +97,13 @@ def _findings(results: Results) -> str:
     return _table(["finding", "measured as", "F1", "here"], rows)
 
 
-def _probes(results: Results) -> str:
+def _probes(results: StudyResults) -> str:
     kinds = list(results.rows["ensemble"].probes)
     rows = [[name, *(f"{r.probes[k]:.0f}%" for k in kinds)] for name, r in results.rows.items()]
     return _table(["system", *kinds], rows)
 
 
-def _dev_cells(results: Results, answers: dict[str, str]) -> list[str]:
+def _dev_cells(results: StudyResults, answers: dict[str, str]) -> list[str]:
     scores, (low, high) = official_scores(results.dev, answers), f1_interval(results.dev, answers)
     pair = _pair((scores["exact"], scores["f1"]))
     return [pair, f"{low:.1f} to {high:.1f}", f"{scores['AvNA']:.2f}"]

@@ -16,7 +16,7 @@ from readspan.models.opening import Opener
 from readspan.reproduction.curves import plot_curves
 from readspan.reproduction.probes import probe_scores
 from readspan.reproduction.reported import MEMBERS, SYSTEMS, WEIGHTS
-from readspan.reproduction.result_tables import AS_REPORTED, Results, System, format_results
+from readspan.reproduction.result_tables import AS_REPORTED, StudyResults, System, format_results
 
 RESULTS, CURVES = "results.md", "curves.png"
 ENSEMBLES = {
@@ -59,7 +59,7 @@ def write_results(
     best = max(MEMBERS, key=lambda name: official_scores(dev, rows[name].dev)["f1"])
     alone = f"{best} alone"
     crossed[alone] = _crossed(partial(calibrated, opener.opened(models[best])), dev, opener)
-    tables = format_results(Results(quick, dev, test, rows, crossed, alone))
+    tables = format_results(StudyResults(quick, dev, test, rows, crossed, alone))
     write_atomically(out / RESULTS, tables.encode())
     return tables
 

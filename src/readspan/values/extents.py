@@ -95,7 +95,7 @@ def durations(text: str, counts: Sequence[Written]) -> list[Written]:
 
 
 def with_all_that_touches(text: str, value: Written) -> Written:
-    """Take in whatever touches a value and is no part of it. The value then has no meaning."""
+    """Widen a value over any signs or letters that touch it, and then mark it as unclear."""
     start, end = value.start, value.end
     if before := _ending(_TOUCHES_START, text, start):
         start = before.start()

@@ -70,7 +70,7 @@ def _reaching(goal: float, guesses: _Replies, total: int) -> list[str]:
 
 
 def _reliability(name: str, replies: _Replies) -> Series:
-    """A bin of a few replies would only add a zigzag."""
+    """Give a reliability curve. Bins of under five replies are left out as noise."""
     error = f"error {analysis.calibration_error(replies):.3f}" if len(replies) >= FEW else "few"
     points = [(each.score, each.right) for each in analysis.reliability(replies) if each.count >= 5]
     return Series(f"{name} ({len(replies):,}), {error}", points)

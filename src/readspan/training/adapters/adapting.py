@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from readspan.datasets.labelled_data import LabelledData
 from readspan.files import read_json
 from readspan.fitting.refitting import refitted
-from readspan.models.conversion import Weights
+from readspan.models.conversion import BertWeights
 from readspan.models.downloads import CONFIG, TOKENIZER, WEIGHTS, files_of
 from readspan.models.manifest import ADAPTER, Cascade, Model, StoredFile
 from readspan.models.storing import store_model, with_full_paths
@@ -58,7 +58,7 @@ def adapt(
     with files_of(cascade.reader, keep=True) as files:
         tokenizer = SubwordTokenizer(Tokenizer.from_file(str(files[TOKENIZER])))
         network = adapted_network(
-            Weights(files[WEIGHTS], read_json(files[CONFIG])), recipe, hardware
+            BertWeights(files[WEIGHTS], read_json(files[CONFIG])), recipe, hardware
         )
     is_continued = cascade.adapter and not recipe.new_adapter
     if cascade.adapter and is_continued:
@@ -88,7 +88,7 @@ def write_adapted(job: Job, model: Model, dev: LabelledData, console: Console) -
     return store_model(fitted, job.out)
 
 
-def adapted_network(weights: Weights, recipe: Recipe, hardware: Hardware) -> AdaptedTransformer:
+def adapted_network(weights: BertWeights, recipe: Recipe, hardware: Hardware) -> AdaptedTransformer:
     has_int8 = torch.cpu.get_capabilities().get("avx2", False)
     is_float_cpu = hardware.device.type == "cpu" and hardware.dtype == torch.float32
     shape = weights.layers, weights.heads, weights.epsilon, weights.first_position
