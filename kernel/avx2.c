@@ -63,12 +63,7 @@ static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
 
 #include "compact.h"
 
-void prepare_avx2(Memory *memory, Network *network) { prepare(memory, network); }
-
-float forward_avx2(Memory *memory, const Network *network, Words question, Words context,
-                   float *edges) {
-    return forward(memory, network, question, context, edges);
-}
+const Path AVX2_PATH = {"avx2", prepare, embed, forward};
 
 #if defined(__clang__)
 #pragma clang attribute pop

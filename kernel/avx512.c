@@ -54,12 +54,7 @@ static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
 
 #include "compact.h"
 
-void prepare_avx512(Memory *memory, Network *network) { prepare(memory, network); }
-
-float forward_avx512(Memory *memory, const Network *network, Words question, Words context,
-                     float *edges) {
-    return forward(memory, network, question, context, edges);
-}
+const Path AVX512_PATH = {"avx512-vnni", prepare, embed, forward};
 
 #if defined(__clang__)
 #pragma clang attribute pop

@@ -26,7 +26,7 @@ static void prepare(Memory *memory, Network *network) {
     int count = smaller(COMMON_WORDS, network->table.rows), rows[AT_ONCE];
     network->common_words = new_matrix(memory, count, network->settings.width);
     for (int first = 0; first < count; first += AT_ONCE) {
-        void *mark = memory->latest;
+        Mark mark = memory->now;
         Matrix to = some_rows(network->common_words, first, smaller(AT_ONCE, count - first));
         for (int at = 0; at < to.rows; at++) rows[at] = first + at;
         Matrix vectors = look_up_vectors(memory, &network->table, rows, to.rows);
@@ -35,28 +35,33 @@ static void prepare(Memory *memory, Network *network) {
     }
 }
 
-// states += from_vectors(vectors)
-static void add_vectors(Memory *memory, const Network *network, Side side, Matrix states) {
-    Matrix rare = some_rows(side.vectors, 0, side.distinct.rare);
-    rare = linear(memory, &network->from_vectors, rare, SET);
+static Embedded embed(Memory *memory, const Network *network, Words words) {
+    Distinct distinct = distinct_rows(memory, words);
+    Matrix vectors = look_up_vectors(memory, &network->table, distinct.rows, distinct.count);
+    float *lengths = allocate(memory, sizeof(float) * vectors.rows);
+    for (int at = 0; at < vectors.rows; at++)
+        lengths[at] = sqrtf(dot(row_of(vectors, at), row_of(vectors, at), vectors.columns));
+    Matrix states = new_matrix(memory, words.count, network->settings.width);
+    Mark mark = memory->now;
+    Matrix rare = linear(memory, &network->from_vectors, some_rows(vectors, 0, distinct.rare), SET);
     for (int token = 0; token < states.rows; token++) {
-        int place = side.distinct.places[token];
-        const float *word = place < rare.rows
-                                ? row_of(rare, place)
-                                : row_of(network->common_words, side.distinct.rows[place]);
-        float *own = row_of(states, token);
-        for (int at = 0; at < states.stride; at += LANES)
-            store(own + at, plus(load(own + at), load(word + at)));
+        int place = distinct.places[token];
+        const float *word = place < rare.rows ? row_of(rare, place)
+                                              : row_of(network->common_words, distinct.rows[place]);
+        copy_floats(row_of(states, token), word, states.stride);
     }
+    apply_linear(memory, &network->from_affixes, spelling_of(memory, network, words), states, ADD);
+    release_since(memory, mark);
+    return (Embedded){words, vectors, lengths, distinct.places, states};
 }
 
-static Matrix encode(Memory *memory, const Network *network, const SideWeights *own, Side side) {
-    Matrix states = linear(memory, &own->from_features, side.features, SET);
+static Matrix encode(Memory *memory, const Network *network, const SideWeights *own, Side side,
+                     Matrix embedded) {
+    Matrix states = new_matrix(memory, embedded.rows, embedded.columns);
+    copy_floats(states.values, embedded.values, states.rows * states.stride);
+    apply_linear(memory, &own->from_features, side.features, states, ADD);
     if (network->settings.sees_layout)
         apply_linear(memory, &own->from_layout, side.layout, states, ADD);
-    add_vectors(memory, network, side, states);
-    Matrix spelling = spelling_of(memory, network, side.words);
-    apply_linear(memory, &network->from_affixes, spelling, states, ADD);
     for (int at = 0; at < ENCODER_CONVS; at++)
         add_conv(memory, network->encoder_norms[at], &network->encoder_convs[at], states);
     return layer_norm(memory, network->encoder_norms[ENCODER_CONVS], states);
@@ -90,7 +95,7 @@ static void multiply_floats(float *restrict to, const float *one, const float *o
 // states += fuse([states, found, states * found]), with states * echoed too where there is one.
 static void add_fused(Memory *memory, const Linear *fuse, Matrix states, Matrix found,
                       const Matrix *echoed) {
-    void *mark = memory->latest;
+    Mark mark = memory->now;
     int width = states.columns;
     Matrix parts = new_matrix(memory, states.rows, fuse->inputs);
     for (int row = 0; row < states.rows; row++) {
@@ -104,14 +109,16 @@ static void add_fused(Memory *memory, const Linear *fuse, Matrix states, Matrix 
     release_since(memory, mark);
 }
 
-static Attended attend_across(Memory *memory, const Network *network, const Inputs *inputs) {
-    Matrix question = encode(memory, network, &network->question, inputs->question);
-    Matrix context = encode(memory, network, &network->context, inputs->context);
-    Matrix over_question = similarity_of(memory, network, inputs, question, context);
+static Attended attend_across(Memory *memory, const Network *network, Embedded asking,
+                              Embedded read) {
+    Inputs inputs = inputs_of(memory, network, asking, read);
+    Matrix question = encode(memory, network, &network->question, inputs.question, asking.states);
+    Matrix context = encode(memory, network, &network->context, inputs.context, read.states);
+    Matrix over_question = similarity_of(memory, network, &inputs, question, context);
     Matrix over_context = transposed(memory, over_question);
     softmax(over_question, NULL);
     softmax(over_context, NULL);
-    void *mark = memory->latest;
+    Mark mark = memory->now;
     Matrix found = product(memory, over_context, context);
     Matrix asked = product(memory, over_question, question);
     Matrix echoed = product(memory, over_question, found);
@@ -184,10 +191,10 @@ static Matrix choose_edges(Memory *memory, const Network *network, Matrix read, 
     return chances;
 }
 
-static float forward(Memory *memory, const Network *network, Words question, Words context,
+static float forward(Memory *memory, const Network *network, Embedded asking, Embedded window,
                      float *edges) {
-    Inputs inputs = inputs_of(memory, network, question, context);
-    Attended sides = attend_across(memory, network, &inputs);
+    Words question = asking.words, context = window.words;
+    Attended sides = attend_across(memory, network, asking, window);
     int *kept = allocate(memory, sizeof(int) * context.count);
     int count = worth_reading(memory, network, context, sides.question, sides.context,
                               sides.over_context, kept);

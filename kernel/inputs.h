@@ -23,8 +23,6 @@ typedef struct {
 
 typedef struct {
     Words words;
-    Distinct distinct;
-    Matrix vectors;  // Of the distinct rows.
     Matrix features, layout;
 } Side;
 
@@ -86,10 +84,8 @@ static Distinct distinct_rows(Memory *memory, Words words) {
     return found;
 }
 
-static Side side_of(Memory *memory, const Table *table, Words words) {
-    Distinct distinct = distinct_rows(memory, words);
-    Side side = {words, distinct, look_up_vectors(memory, table, distinct.rows, distinct.count),
-                 zeros(memory, words.count, FEATURES + 1),
+static Side side_of(Memory *memory, Words words) {
+    Side side = {words, zeros(memory, words.count, FEATURES + 1),
                  zeros(memory, words.count, LAYOUT_FEATURES)};
     for (int at = 0; at < words.count; at++) {
         memcpy(row_of(side.features, at), words.at[at].flags, sizeof(float) * FLAGS);
@@ -219,53 +215,49 @@ static void add_layout(const Stems *stems, Inputs *inputs) {
     }
 }
 
-static float length_of(Matrix vectors, int row) {
-    return sqrtf(dot(row_of(vectors, row), row_of(vectors, row), vectors.columns));
-}
-
 // Give (context, question) for the context's distinct words and each of the question's tokens.
-static Matrix cosines_of(Memory *memory, Side question, Side context) {
+static Matrix cosines_of(Memory *memory, Embedded question, Embedded context) {
     Matrix asked = new_matrix(memory, question.vectors.columns, question.words.count);
     float *lengths = zeros(memory, 1, asked.columns).values;
     for (int q = 0; q < asked.columns; q++) {
-        const float *vector = row_of(question.vectors, question.distinct.places[q]);
+        const float *vector = row_of(question.vectors, question.places[q]);
         for (int at = 0; at < asked.rows; at++) row_of(asked, at)[q] = vector[at];
-        lengths[q] = length_of(question.vectors, question.distinct.places[q]);
+        lengths[q] = question.lengths[question.places[q]];
     }
     Matrix cosine = product(memory, context.vectors, asked);
     for (int c = 0; c < cosine.rows; c++) {
-        float length = length_of(context.vectors, c), *own = row_of(cosine, c);
+        float length = context.lengths[c], *own = row_of(cosine, c);
         for (int q = 0; q < cosine.stride; q++) own[q] /= lengths[q] * length + 1e-6f;
     }
     return cosine;
 }
 
 // As compare_vectors in networks/matching.py.
-static Matrix compare_vectors(Memory *memory, Side question, Side context) {
-    Matrix distinct = cosines_of(memory, question, context);
-    Matrix cosine = new_matrix(memory, context.words.count, question.words.count);
-    for (int q = 0; q < cosine.columns; q++) row_of(question.features, q)[COSINE] = HIDDEN;
+static void compare_vectors(Memory *memory, Embedded question, Embedded context, Inputs *inputs) {
+    Matrix cosine = inputs->cosine = new_matrix(memory, context.words.count, question.words.count);
+    Matrix distinct = cosines_of(memory, question, context), asked = inputs->question.features;
+    for (int q = 0; q < cosine.columns; q++) row_of(asked, q)[COSINE] = HIDDEN;
     for (int c = 0; c < cosine.rows; c++) {
         float *own = row_of(cosine, c), most = HIDDEN;
-        copy_floats(own, row_of(distinct, context.distinct.places[c]), cosine.stride);
+        copy_floats(own, row_of(distinct, context.places[c]), cosine.stride);
         for (int q = 0; q < cosine.columns; q++) {
-            float *in_context = &row_of(question.features, q)[COSINE];
+            float *in_context = &row_of(asked, q)[COSINE];
             *in_context = own[q] > *in_context ? own[q] : *in_context;
             most = own[q] > most ? own[q] : most;
         }
-        row_of(context.features, c)[COSINE] = most;
+        row_of(inputs->context.features, c)[COSINE] = most;
     }
-    return cosine;
 }
 
-static Inputs inputs_of(Memory *memory, const Network *network, Words question, Words context) {
-    Inputs inputs = {.question = side_of(memory, &network->table, question),
-                     .context = side_of(memory, &network->table, context),
-                     .same_stem = zeros(memory, context.count, question.count)};
+static Inputs inputs_of(Memory *memory, const Network *network, Embedded question,
+                        Embedded context) {
+    Inputs inputs = {.question = side_of(memory, question.words),
+                     .context = side_of(memory, context.words),
+                     .same_stem = zeros(memory, context.words.count, question.words.count)};
     match_words(&inputs);
     Stems stems = count_stems(memory, &inputs, network->settings.sees_layout);
     add_shares(&stems, &inputs);
     if (network->settings.sees_layout) add_layout(&stems, &inputs);
-    inputs.cosine = compare_vectors(memory, inputs.question, inputs.context);
+    compare_vectors(memory, question, context, &inputs);
     return inputs;
 }

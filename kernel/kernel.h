@@ -1,6 +1,7 @@
-// The compact network of networks/compact.py, for one question and one window.
+// From a text to its spans, by the compact network of networks/compact.py.
 //
-// module.c is the way in from Python, loading.c lays the weights out, and reading.c checks a call.
+// module.c is the way in from Python. encoding.c and tokens.c make a text into windows of records,
+// loading.c lays the weights out, and reading.c takes windows through the network to their spans.
 // Each of avx512.c, avx2.c and neon.c defines the same few vector primitives and then includes
 // compact.h, so the network is written once and compiled for each.
 #pragma once
@@ -11,12 +12,14 @@
 #include <stdint.h>
 
 // As in text/lexicon.py, text/features.py and text/versions/laid_out.py.
-enum { AFFIXES = 3, AFFIX_BUCKETS = 4096, FLAGS = 10, STARTS_SENTENCE = 9, FORMS = 4, STEM = 2 };
+enum { AFFIXES = 3, AFFIX_BUCKETS = 4096, FLAGS = 10, FORMS = 4, STEM = 2 };
+enum { JOINED = FLAGS - 2, STARTS_SENTENCE };
 enum { FEATURES = FLAGS + 1 + 10, MARKS = 15, LAYOUT_FEATURES = MARKS + 7 };
 
 // As in text/marks.py.
 enum {
     STARTS_LINE = 1 << 0,
+    STARTS_BLOCK = 1 << 2,
     IN_ITEM = 1 << 4,
     IN_LABEL = 1 << 6,
     STARTS_VALUE = 1 << 7,
@@ -48,7 +51,7 @@ typedef struct {
     int32_t affixes[AFFIXES];
     float rarity;
     float flags[FLAGS];
-    uint8_t unused[20];
+    uint8_t characters[16], is_stop, is_abbreviation, is_closer, is_colon;
     uint16_t marks;
 } Word;
 _Static_assert(sizeof(Word) == 100 && offsetof(Word, rarity) == 32 && offsetof(Word, marks) == 96,
@@ -77,14 +80,60 @@ static inline int smaller(int one, int other) { return one < other ? one : other
 
 static inline bool starts_sentence(const Word *word) { return word->flags[STARTS_SENTENCE] > 0; }
 
-// memory.c. When memory runs out, `allocate` jumps to `exhausted`.
 typedef struct {
-    void *latest;
+    int start, end;
+} Stretch;
+
+// tokens.c. A character's kinds are bits, in the order of `_KINDS` in text/tokens.py.
+enum {
+    SPACE = 1,
+    LETTER = 2,
+    DIGIT = 4,
+    IN_WORD = 8,
+    ATTACHED = 16,
+    INVISIBLE = 32,
+    FLAG_HALF = 64
+};
+
+typedef struct {
+    const uint32_t *at;
+    const uint8_t *kinds;  // By code point.
+    int end;
+} Text;
+
+typedef struct {
+    int64_t start, end;
+} Offsets;
+
+// All in tokens.
+typedef struct {
+    int size, overlap, longest_span, longest_phrase, longest_lent;
+} Cutting;
+
+Stretch next_token(Text text, int at);  // It is empty at the text's end.
+// Set the flags and marks that depend on a token's neighbours.
+void join_words(Word *words, const Offsets *offsets, int count);
+void limit_spans(Words window, const Offsets *offsets, Cutting cutting, int32_t *limits);
+
+// memory.c. Blocks come from the scratch while it lasts, and then from malloc.
+typedef struct {
+    char *start;
+    size_t bytes;
+} Scratch;
+
+typedef struct {
+    Scratch scratch;  // What is left of it.
+    void *latest;     // Of malloc's blocks.
+} Mark;
+
+// When memory runs out, `allocate` jumps to `exhausted`.
+typedef struct {
+    Mark now;
     jmp_buf exhausted;
 } Memory;
 
 void *allocate(Memory *memory, size_t bytes);
-void release_since(Memory *memory, void *mark);  // `mark` is an earlier `latest`, or NULL.
+void release_since(Memory *memory, Mark mark);  // `mark` is an earlier `now`.
 Matrix new_matrix(Memory *memory, int rows, int columns);
 Matrix zeros(Memory *memory, int rows, int columns);
 
@@ -156,7 +205,6 @@ typedef struct {
 
 // Works out `common_words`, as the path that is to read would.
 typedef void Prepare(Memory *memory, Network *network);
-Prepare prepare_avx512, prepare_avx2, prepare_neon;
 
 // loading.c. `find` gives the tensor of this name, or NULL unless it has `count` values.
 typedef const float *FindTensor(void *source, const char *name, size_t count);
@@ -167,41 +215,54 @@ Network *load_network(Settings settings, Table table, FindTensor *find, void *so
 void free_network(Network *network);
 
 // stretches.c: the runs of tokens that bear on each token of a window.
-typedef struct {
-    int start, end;
-} Stretch;
 enum { NEAR, AROUND, SENTENCE, LINE, LABEL, LEAD, HEADING, ABOVE, STRETCHES };
 typedef Stretch Stretches[STRETCHES];
 Stretches *find_stretches(Memory *memory, Words window, bool with_layout);
 
-// The network itself. Writes (2, context) log-probabilities, and gives the log-odds of no answer.
-typedef float Forward(Memory *memory, const Network *network, Words question, Words context,
-                      float *edges);
-Forward forward_avx512, forward_avx2, forward_neon;
+// All that is known of a question or a window before it meets the other.
+typedef struct {
+    Words words;
+    Matrix vectors;  // Of its distinct words.
+    float *lengths;  // Of those vectors.
+    int *places;     // Of each token's word among them.
+    Matrix states;   // What each token's vector and spelling add to its state.
+} Embedded;
 
-// paths.c: those that this processor can run, the fastest first.
+// compact.h, compiled for one instruction set.
 typedef struct {
     const char *name;
     Prepare *prepare;
-    Forward *forward;
+    Embedded (*embed)(Memory *memory, const Network *network, Words words);
+    // Writes (2, context) log-probabilities, and gives the log-odds of no answer.
+    float (*forward)(Memory *memory, const Network *network, Embedded question, Embedded context,
+                     float *edges);
 } Path;
+extern const Path AVX512_PATH, AVX2_PATH, NEON_PATH;
+
+// paths.c: those that this processor can run, the fastest first.
 enum { MOST_PATHS = 2 };
 int find_paths(Path paths[MOST_PATHS]);
 
 // reading.c
 typedef struct {
+    int first, last;  // Tokens.
+    double log_probability;
+} Span;
+
+typedef struct {
     Words question, context;  // Their records may be anywhere: they are copied, and then checked.
     const int32_t *limits;    // For each token, the one after the last at which its spans may end.
     int own_start, own_end;   // The tokens at which spans may start.
+    int wanted;               // So many spans have room in `spans`.
+    // The rest is the reply.
+    const char *failure;  // NULL, or else the reason that it could not be read.
+    float *edges;         // (2, context)
+    Span *spans;          // The best first, and none overlapping.
+    int found;
+    float no_answer;
+    double log_own;  // That the start is one of the window's own tokens.
 } Request;
 
-typedef struct {
-    float no_answer;
-    int first, last;  // The best span's tokens, or -1.
-    double log_probability;
-    double log_own;  // That the start is one of the window's own tokens.
-} Reading;
-
-// Gives NULL, or else the reason that it could not read. `edges` has room for (2, context).
-const char *read_window(const Network *network, Forward *forward, Request request, float *edges,
-                        Reading *reading);
+// Requests that follow each other with the same window share its `Embedded`.
+void read_windows(const Network *network, Path path, Request *requests, size_t count,
+                  Scratch scratch);

@@ -122,7 +122,7 @@ static Matrix depthwise_conv(Memory *memory, Matrix taps, Matrix states) {
 
 // states += conv(norm(states))
 static void add_conv(Memory *memory, Norm norm, const Conv *conv, Matrix states) {
-    void *mark = memory->latest;
+    Mark mark = memory->now;
     Matrix mixed = depthwise_conv(memory, conv->depthwise, layer_norm(memory, norm, states));
     apply_linear(memory, &conv->pointwise, mixed, states, ADD | RELU);
     release_since(memory, mark);
@@ -144,14 +144,14 @@ static void weigh_by_distance(Matrix logits, Matrix distances, float scale, floa
 // One head, whose `size` columns of the queries, keys, values and result begin at `first`.
 static void attend(Memory *memory, Matrix projected, Matrix distances, int first, int size,
                    float slope, Matrix attended) {
-    void *mark = memory->latest;
+    Mark mark = memory->now;
     int length = projected.rows, width = attended.columns;
     Matrix keys = transposed(memory, some_columns(projected, width + first, size));
     Matrix values = new_matrix(memory, length, size);
     for (int row = 0; row < length; row++)
         copy_floats(row_of(values, row), row_of(projected, row) + 2 * width + first, size);
     for (int start = 0; start < length; start += QUERIES_AT_ONCE) {
-        void *held = memory->latest;
+        Mark held = memory->now;
         int count = smaller(QUERIES_AT_ONCE, length - start);
         float sums[QUERIES_AT_ONCE];
         Matrix queries = some_columns(some_rows(projected, start, count), first, size);
@@ -171,7 +171,7 @@ static void attend(Memory *memory, Matrix projected, Matrix distances, int first
 // states += attention(norm(states))
 static void add_attention(Memory *memory, const Block *block, int heads, Matrix distances,
                           Matrix states) {
-    void *mark = memory->latest;
+    Mark mark = memory->now;
     Matrix normed = layer_norm(memory, block->attention_norm, states);
     Matrix projected = linear(memory, &block->queries_keys_values, normed, SET);
     Matrix attended = normed;  // Its values are no longer needed.
@@ -185,7 +185,7 @@ static void add_attention(Memory *memory, const Block *block, int heads, Matrix 
 
 // states += feed_forward(norm(states))
 static void add_feed_forward(Memory *memory, const Block *block, Matrix states) {
-    void *mark = memory->latest;
+    Mark mark = memory->now;
     Matrix normed = layer_norm(memory, block->feed_forward_norm, states);
     Matrix hidden = linear(memory, &block->widening, normed, RELU);
     apply_linear(memory, &block->narrowing, hidden, states, ADD);

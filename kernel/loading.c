@@ -198,6 +198,6 @@ Network *load_network(Settings settings, Table table, FindTensor *find, void *so
 }
 
 void free_network(Network *network) {
-    release_since(&network->memory, NULL);
+    release_since(&network->memory, (Mark){0});
     free(network);
 }

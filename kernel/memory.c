@@ -6,21 +6,30 @@
 
 enum { CACHE_LINE = 64 };
 
+static size_t to_next_line(const char *place) { return -(uintptr_t)place % CACHE_LINE; }
+
 void *allocate(Memory *memory, size_t bytes) {
+    Scratch *left = &memory->now.scratch;
+    size_t gap = to_next_line(left->start);
+    if (gap + bytes < left->bytes) {
+        char *start = left->start + gap;
+        *left = (Scratch){start + bytes, left->bytes - gap - bytes};
+        return start;
+    }
     void **block = malloc(sizeof(void *) + CACHE_LINE + bytes);
     if (!block) longjmp(memory->exhausted, 1);
-    *block = memory->latest;
-    memory->latest = block;
-    char *start = (char *)(block + 1);
-    return start + CACHE_LINE - (uintptr_t)start % CACHE_LINE;
+    *block = memory->now.latest;
+    memory->now.latest = block;
+    return (char *)(block + 1) + to_next_line((char *)(block + 1));
 }
 
-void release_since(Memory *memory, void *mark) {
-    while (memory->latest != mark) {
-        void **block = memory->latest;
-        memory->latest = *block;
+void release_since(Memory *memory, Mark mark) {
+    while (memory->now.latest != mark.latest) {
+        void **block = memory->now.latest;
+        memory->now.latest = *block;
         free(block);
     }
+    memory->now = mark;
 }
 
 // Only the padding is set.
@@ -33,7 +42,7 @@ Matrix new_matrix(Memory *memory, int rows, int columns) {
 }
 
 Matrix zeros(Memory *memory, int rows, int columns) {
-    Matrix matrix = new_matrix(memory, rows, columns);
-    memset(matrix.values, 0, sizeof(float) * rows * matrix.stride);
-    return matrix;
+    int stride = (columns + PANEL - 1) / PANEL * PANEL;
+    size_t bytes = sizeof(float) * rows * stride;
+    return (Matrix){memset(allocate(memory, bytes), 0, bytes), rows, columns, stride};
 }

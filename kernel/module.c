@@ -1,10 +1,7 @@
 // readspan._kernel, on Python's stable ABI. reading/backends/kernel.py is its only caller.
-#define PY_SSIZE_T_CLEAN
-#define Py_LIMITED_API 0x030B0000
-#include <Python.h>
-#include <string.h>
+#include "module.h"
 
-#include "kernel.h"
+#include <string.h>
 
 static const char CAPSULE[] = "readspan._kernel.network";
 
@@ -16,11 +13,6 @@ typedef struct {
 } Loaded;
 
 static bool is_aligned(const void *start) { return (uintptr_t)start % sizeof(float) == 0; }
-
-static PyObject *refuse(const char *reason) {
-    PyErr_SetString(PyExc_ValueError, reason);
-    return NULL;
-}
 
 static void free_loaded(Loaded *loaded) {
     if (loaded->network) free_network(loaded->network);
@@ -94,42 +86,84 @@ static Words words_in(Py_buffer records) {
     return fits ? (Words){records.buf, (int)(records.len / sizeof(Word))} : (Words){NULL, 0};
 }
 
-static PyObject *read_request(const Loaded *loaded, Request request) {
-    PyObject *edges =
-        PyByteArray_FromStringAndSize(NULL, 2 * sizeof(float) * request.context.count);
-    if (!edges) return NULL;
-    float *written = (float *)PyByteArray_AsString(edges);
-    Reading reading;
-    PyThreadState *thread = PyEval_SaveThread();
-    const char *failure =
-        read_window(loaded->network, loaded->path.forward, request, written, &reading);
-    PyEval_RestoreThread(thread);
-    if (failure) {
-        Py_DECREF(edges);
-        return refuse(failure);
-    }
-    return Py_BuildValue("Nd(iidd)", edges, (double)reading.no_answer, reading.first, reading.last,
-                         reading.log_probability, reading.log_own);
+// Python's side of a request.
+typedef struct {
+    Py_buffer question, context, limits;
+    PyObject *edges;
+} Held;
+
+static bool take_request(PyObject *given, int top_k, Request *request, Held *held) {
+    if (!PyArg_ParseTuple(given, "y*y*y*ii", &held->question, &held->context, &held->limits,
+                          &request->own_start, &request->own_end))
+        return false;
+    request->question = words_in(held->question);
+    request->context = words_in(held->context);
+    request->limits = held->limits.buf;
+    int count = request->context.count;
+    if ((size_t)held->limits.len != sizeof(int32_t) * count) request->limits = NULL;
+    request->wanted = smaller(top_k, count);
+    request->spans = PyMem_Calloc(request->wanted, sizeof(Span));
+    held->edges = PyByteArray_FromStringAndSize(NULL, 2 * sizeof(float) * count);
+    if (!request->spans || !held->edges) return PyErr_NoMemory();
+    request->edges = (float *)PyByteArray_AsString(held->edges);
+    return true;
 }
 
-static PyObject *read_one(PyObject *module, PyObject *arguments) {
-    PyObject *capsule, *result = NULL;
-    Py_buffer question, context, limits;
-    int own_start, own_end;
-    if (!PyArg_ParseTuple(arguments, "Oy*y*y*ii", &capsule, &question, &context, &limits,
-                          &own_start, &own_end))
-        return NULL;
+static void free_request(Request *request, Held *held) {
+    PyMem_Free(request->spans);
+    PyBuffer_Release(&held->question);
+    PyBuffer_Release(&held->context);
+    PyBuffer_Release(&held->limits);
+    Py_XDECREF(held->edges);
+}
+
+static PyObject *reply_to(const Request *request, PyObject *edges) {
+    if (request->failure) return PyUnicode_FromString(request->failure);
+    PyObject *spans = PyList_New(0);
+    for (const Span *at = request->spans; spans && at < request->spans + request->found; at++)
+        if (!append(spans, Py_BuildValue("iid", at->first, at->last, at->log_probability)))
+            Py_CLEAR(spans);
+    return Py_BuildValue("OddN", edges, (double)request->no_answer, request->log_own, spans);
+}
+
+// Scratch is kept between calls, since new pages cost more than reading does. The lock guards it.
+static void read_unlocked(const Loaded *loaded, Request *requests, size_t count) {
+    enum { SCRATCH_BYTES = 4 << 20, MOST_KEPT = 8 };
+    static char *kept[MOST_KEPT];
+    static int spare;
+    char *start = spare ? kept[--spare] : PyMem_Malloc(SCRATCH_BYTES);
+    PyThreadState *thread = PyEval_SaveThread();
+    read_windows(loaded->network, loaded->path, requests, count,
+                 (Scratch){start, start ? SCRATCH_BYTES : 0});
+    PyEval_RestoreThread(thread);
+    if (start && spare < MOST_KEPT)
+        kept[spare++] = start;
+    else
+        PyMem_Free(start);
+}
+
+static PyObject *read_all(PyObject *module, PyObject *arguments) {
+    PyObject *capsule, *given;
+    int top_k;
+    if (!PyArg_ParseTuple(arguments, "OO!i", &capsule, &PyTuple_Type, &given, &top_k)) return NULL;
     const Loaded *loaded = PyCapsule_GetPointer(capsule, CAPSULE);
-    Request request = {words_in(question), words_in(context), limits.buf, own_start, own_end};
-    bool fits = (size_t)limits.len == sizeof(int32_t) * request.context.count;
-    if (loaded && fits && is_aligned(limits.buf))
-        result = read_request(loaded, request);
-    else if (loaded)
-        refuse("a window needs whole records, and a limit for each");
-    PyBuffer_Release(&question);
-    PyBuffer_Release(&context);
-    PyBuffer_Release(&limits);
-    return result;
+    if (!loaded) return NULL;
+    if (top_k < 1) return refuse("top_k must be positive");
+    size_t count = PyTuple_Size(given), taken = 0;
+    Request *requests = PyMem_Calloc(count, sizeof(Request));
+    Held *held = PyMem_Calloc(count, sizeof(Held));
+    PyObject *replies = requests && held ? PyList_New(0) : PyErr_NoMemory();
+    for (; replies && taken < count; taken++)
+        if (!take_request(PyTuple_GetItem(given, taken), top_k, &requests[taken], &held[taken]))
+            Py_CLEAR(replies);
+    if (replies) read_unlocked(loaded, requests, count);
+    for (size_t at = 0; at < taken; at++) {
+        if (replies && !append(replies, reply_to(&requests[at], held[at].edges))) Py_CLEAR(replies);
+        free_request(&requests[at], &held[at]);
+    }
+    PyMem_Free(requests);
+    PyMem_Free(held);
+    return replies;
 }
 
 static PyObject *list_paths(PyObject *module, PyObject *unused) {
@@ -146,7 +180,9 @@ static PyObject *list_paths(PyObject *module, PyObject *unused) {
 static PyMethodDef methods[] = {
     {"paths", list_paths, METH_NOARGS, "Name the paths that run here, the fastest first."},
     {"load", load, METH_VARARGS, "Check and lay out a network's weights."},
-    {"read", read_one, METH_VARARGS, "Read one window, without the interpreter's lock."},
+    {"encode_question", encode_question, METH_VARARGS, "Give a question's records."},
+    {"encode_context", encode_context, METH_VARARGS, "Cut a context into windows of records."},
+    {"read", read_all, METH_VARARGS, "Read windows, without the interpreter's lock."},
     {NULL, NULL, 0, NULL},
 };
 

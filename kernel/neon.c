@@ -51,12 +51,7 @@ static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
 
 #include "compact.h"
 
-void prepare_neon(Memory *memory, Network *network) { prepare(memory, network); }
-
-float forward_neon(Memory *memory, const Network *network, Words question, Words context,
-                   float *edges) {
-    return forward(memory, network, question, context, edges);
-}
+const Path NEON_PATH = {"neon", prepare, embed, forward};
 
 #if defined(__clang__)
 #pragma clang attribute pop

@@ -31,9 +31,8 @@ int find_paths(Path paths[MOST_PATHS]) {
     if (highest[EAX] < 7 || !has_all(basic[ECX], FMA | OSXSAVE)) return 0;
     identify(7, extended);
     if (extended[EBX] & AVX512F && extended[ECX] & VNNI && has_all(saved_state(), AVX512_STATE))
-        paths[count++] = (Path){"avx512-vnni", prepare_avx512, forward_avx512};
-    if (extended[EBX] & AVX2 && has_all(saved_state(), AVX_STATE))
-        paths[count++] = (Path){"avx2", prepare_avx2, forward_avx2};
+        paths[count++] = AVX512_PATH;
+    if (extended[EBX] & AVX2 && has_all(saved_state(), AVX_STATE)) paths[count++] = AVX2_PATH;
     return count;
 }
 
@@ -55,7 +54,7 @@ static bool has_dot_products(void) { return false; }
 #endif
 
 int find_paths(Path paths[MOST_PATHS]) {
-    paths[0] = (Path){"neon", prepare_neon, forward_neon};
+    paths[0] = NEON_PATH;
     return has_dot_products();
 }
 

@@ -136,7 +136,7 @@ static void multiply_int8(Quantised left, const Linear *layer, Output out) {
 
 static void apply_linear(Memory *memory, const Linear *layer, Matrix states, Matrix to,
                          int ending) {
-    void *mark = memory->latest;
+    Mark mark = memory->now;
     Output out = {to, layer->bias, ending};
     if (layer->codes)
         multiply_int8(quantised(memory, states), layer, out);

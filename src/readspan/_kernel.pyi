@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 def paths() -> tuple[str, ...]: ...
@@ -11,6 +12,18 @@ def load(
     dimensions: int,
     /,
 ) -> object: ...
+def encode_question(
+    kinds_of: Callable[[str], int], record_of: Callable[[str], bytes], question: str, /
+) -> bytearray: ...
+def encode_context(
+    kinds_of: Callable[[str], int],
+    record_of: Callable[[str], bytes],
+    text: str,
+    lines_above: tuple[Any, ...],
+    lines: tuple[Any, ...],
+    sizes: tuple[int, int, int, int, int],
+    /,
+) -> list[tuple[bytearray, bytearray, bytearray, int, int]]: ...
 def read(
-    network: object, question: Any, context: Any, limits: Any, own_start: int, own_end: int, /
-) -> tuple[bytearray, float, tuple[int, int, float, float]]: ...
+    network: object, requests: tuple[tuple[Any, Any, Any, int, int], ...], top_k: int, /
+) -> list[str | tuple[bytearray, float, float, list[tuple[int, int, float]]]]: ...

@@ -6,11 +6,11 @@ from typing import Any, SupportsIndex
 
 from readspan.models.manifest import LearnedField, Ranker
 from readspan.models.opening import OpenModel, Screener, default_ranker, open_model
-from readspan.parallel.threads import map_in_order
+from readspan.parallel.threads import map_chunks
 from readspan.reading.abstention import Abstention
 from readspan.reading.answer import Answer, Outvoted
 from readspan.reading.calibration import Calibration
-from readspan.reading.finder import Finder
+from readspan.reading.finder import Finder, Found
 from readspan.text.blocks import Context
 from readspan.text.limits import check_pair, check_top_k
 
@@ -80,7 +80,21 @@ class Reader:
         """Give up to `top_k` spans, best first and none overlapping. This never abstains."""
         check_pair(question, context)
         check_top_k(top_k)
-        found = self.finder.find(question, Context(context), top_k)
+        return self._scored(context, self.finder.find(question, Context(context), top_k))
+
+    def answer_many(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Answer]:
+        """Answer (question, context) pairs lazily and in order, on several cores.
+
+        Each answer is the one that `answer` gives. A bad pair raises after the answers before it.
+        """
+        return map_chunks(self._answer_each, map(_checked, pairs), lambda pair: len(pair[1]))
+
+    def _answer_each(self, pairs: Sequence[tuple[str, str]]) -> Iterator[Answer]:
+        each = self.finder.find_each([(question, Context(text)) for question, text in pairs], 1)
+        for (_, context), found in zip(pairs, each, strict=True):
+            yield self.decide(self._scored(context, found))
+
+    def _scored(self, context: str, found: Found) -> list[Answer]:
         if not found.spans:
             return []
         scores, no_answer = self.calibration.apply(found)
@@ -89,14 +103,6 @@ class Reader:
             kind(context[span.start : span.end], span.start, span.end, score, no_answer)
             for span, score in zip(found.spans, scores, strict=True)
         ]
-
-    def answer_many(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Answer]:
-        """Answer (question, context) pairs lazily and in order, on several cores.
-
-        Each answer is the one that `answer` gives. A bad pair raises after the answers before it.
-        """
-        checked = map(_checked, pairs)
-        return map_in_order(lambda pair: self.answer(*pair), checked, lambda pair: len(pair[1]))
 
 
 def _checked(pair: tuple[str, str]) -> tuple[str, str]:

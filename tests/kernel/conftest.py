@@ -1,5 +1,7 @@
 import random
 import subprocess
+import sys
+import sysconfig
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -20,6 +22,8 @@ from readspan.training.export import export_weights, load_weights
 from readspan.training.live import TorchNetwork
 
 KERNEL = Path(__file__).parents[2] / "kernel"
+FOR_PYTHON = KERNEL / "module.c", KERNEL / "encoding.c"
+SANITIZERS = "-fsanitize=address,undefined"
 PIECES = [
     *("Ada lives in Oslo.", "Hugo", "lives", "in Lima,", "1890", "🌼", "Ångström.", "`pip x`"),
     *("\n\n# Towns\n\n", "\n- Chen lives in Cairo", "\nHome town: Perth\n", "\n\nWho does?\n"),
@@ -89,23 +93,48 @@ def cases(towns):
 
 
 @pytest.fixture(scope="session")
-def driver(program, tmp_path_factory):
-    """Give a function from a path and the driver's input to its numbers, or None if refused."""
+def built(program, tmp_path_factory):
+    """Give a function that links the kernel with other sources. It compiles the kernel once."""
 
     @cache
-    def built(compiler, *flags):
-        target = tmp_path_factory.mktemp("driver") / "driver"
-        sources = [path for path in KERNEL.glob("*.c") if path.name != "module.c"]
-        sources.append(Path(__file__).with_name("driver.c"))
-        flags = "-O1", "-Wall", "-Werror", f"-I{KERNEL}", *flags
-        subprocess.run([program(compiler), *flags, *sources, "-lm", "-o", target], check=True)
+    def compiled(*command):
+        folder = tmp_path_factory.mktemp("kernel")
+        sources = set(KERNEL.glob("*.c")) - set(FOR_PYTHON)
+        subprocess.run([*command, "-c", *sources], cwd=folder, check=True)
+        return folder
+
+    @cache
+    def link(compiler, flags, *sources):
+        command = program(compiler), "-O1", "-Wall", "-Werror", "-fPIC", f"-I{KERNEL}", flags
+        command += ("-fno-sanitize-recover=all", f"-I{sysconfig.get_path('include')}")
+        objects = list(compiled(*command).glob("*.o"))
+        target = tmp_path_factory.mktemp("linked") / "kernel.so"
+        subprocess.run([*command, *sources, *objects, "-lm", "-o", target], check=True)
         return target
+
+    return link
+
+
+@pytest.fixture(scope="session")
+def sanitized(built):
+    """Give the module with sanitizers, and the variables under which Python can load it."""
+    if sys.platform != "linux":
+        pytest.skip("The sanitizer's library is loaded as on Linux")
+    library = subprocess.check_output(["cc", "-print-file-name=libasan.so"], text=True).strip()
+    variables = {"LD_PRELOAD": library, "ASAN_OPTIONS": "detect_leaks=0", "PYTHONMALLOC": "malloc"}
+    return built("cc", SANITIZERS, "-shared", *FOR_PYTHON), variables
+
+
+@pytest.fixture(scope="session")
+def driver(program, built):
+    """Give a function from a path and the driver's input to its numbers, or None if refused."""
+    source = Path(__file__).with_name("driver.c")
 
     def run(path, data, *, emulated=False):
         if emulated:
-            command = [program("qemu-aarch64"), built("aarch64-linux-gnu-gcc", "-static")]
+            command = [program("qemu-aarch64"), built("aarch64-linux-gnu-gcc", "-static", source)]
         else:
-            command = [built("cc", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")]
+            command = [built("cc", SANITIZERS, source)]
         done = subprocess.run([*command, path], input=data, capture_output=True, check=False)
         assert done.returncode == 0, done.stderr.decode()
         lines = done.stdout.decode().splitlines()

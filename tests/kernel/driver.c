@@ -8,7 +8,7 @@
 
 #include "kernel.h"
 
-enum { MOST_TENSORS = 256 };
+enum { MOST_TENSORS = 256, SPANS = 3 };
 
 typedef struct {
     void *bytes;
@@ -45,24 +45,30 @@ static const float *find_tensor(void *source, const char *name, size_t count) {
     return NULL;
 }
 
-static void answer_call(const Network *network, Forward *forward) {
+static Request next_request(void) {
     Blob question = next_blob(), context = next_blob(), limits = next_blob();
     int count = context.length / sizeof(Word), own_start = next_int(), own_end = next_int();
-    Request request = {{question.bytes, question.length / sizeof(Word)},
-                       {context.bytes, count},
-                       limits.bytes,
-                       own_start,
-                       own_end};
-    float *edges = malloc(2 * sizeof(float) * count);
-    Reading reading;
-    if (!network || read_window(network, forward, request, edges, &reading)) {
+    return (Request){.question = {question.bytes, question.length / sizeof(Word)},
+                     .context = {context.bytes, count},
+                     .limits = limits.bytes,
+                     .own_start = own_start,
+                     .own_end = own_end,
+                     .wanted = SPANS,
+                     .failure = "there is no network",
+                     .edges = malloc(2 * sizeof(float) * count),
+                     .spans = malloc(sizeof(Span) * SPANS)};
+}
+
+static void print_and_free(Request request) {
+    if (request.failure) {
         printf("refused");
     } else {
-        printf("%.9g %d %d", reading.no_answer, reading.first, reading.last);
-        for (int at = 0; at < 2 * count; at++) printf(" %.9g", edges[at]);
+        printf("%.9g %d %d", request.no_answer, request.spans[0].first, request.spans[0].last);
+        for (int at = 0; at < 2 * request.context.count; at++) printf(" %.9g", request.edges[at]);
     }
     printf("\n");
-    free(edges), free(question.bytes), free(context.bytes), free(limits.bytes);
+    free((void *)request.question.at), free((void *)request.context.at);
+    free((void *)request.limits), free(request.edges), free(request.spans);
 }
 
 static void answer_calls(Path path) {
@@ -80,7 +86,13 @@ static void answer_calls(Path path) {
     Network *network = load_network(settings, table, find_tensor, &tensors, path.prepare, message);
     for (int at = 0; at < tensors.count; at++)
         free(tensors.names[at].bytes), free(tensors.values[at].bytes);
-    for (int calls = next_int(); calls > 0; calls--) answer_call(network, path.forward);
+    int count = next_int();
+    Request *requests = malloc(sizeof(Request) * count);
+    for (int at = 0; at < count; at++) requests[at] = next_request();
+    // Without scratch, each block is malloc's.
+    if (network) read_windows(network, path, requests, count, (Scratch){NULL, 0});
+    for (int at = 0; at < count; at++) print_and_free(requests[at]);
+    free(requests);
     if (network) free_network(network);
     free(codes.bytes), free(scales.bytes), free(level_pairs.bytes);
 }

@@ -50,7 +50,7 @@ def test_each_path_gives_torch_s_probabilities_and_the_best_span(cases, path, in
             best = max(
                 spans, key=lambda span: float(each.start[span[0]]) + float(each.end[span[1]])
             )
-            assert (each.best.first, each.best.last) == best
+            assert each.decoded.spans[0][:2] == best
 
 
 @pytest.mark.parametrize("int8", [False, True])

@@ -73,8 +73,10 @@ def test_python_s_buffers_must_fit_each_other(cases):
         {"own": range(999)},
         {"words": window.words[:0]},
     ):
+        said = network.read([(question, window), (question, replace(window, **changes))], 1)
+        assert next(said).no_answer == network(question, window).no_answer
         with pytest.raises(ReadspanError, match="cannot read the text"):
-            network(question, replace(window, **changes))
+            next(said)
     short = replace(case.table, scales=case.table.scales[1:])
     with pytest.raises(ValueError, match="settings"):
         KernelNetwork(PATHS[0], case.weights, case.settings, short, case.version)

@@ -1,8 +1,7 @@
 """From a question to its answer in an index: retrieve, shortlist, read, rank and decide."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from readspan.documents.document_answer import DocumentAnswer
 from readspan.documents.index.store import Hit, Index
@@ -14,7 +13,7 @@ from readspan.documents.ranking.scores import rank
 from readspan.documents.ranking.screening import screen
 from readspan.documents.timeliness import Timeliness
 from readspan.models.manifest import Ranker
-from readspan.parallel.threads import map_at_once
+from readspan.parallel.threads import map_at_once, map_in_halves
 from readspan.reader import Reader
 from readspan.reading.abstention import Abstention
 from readspan.reading.finder import Finder, Found
@@ -47,15 +46,16 @@ def weigh_candidates(
     weighed = weigh_passages(reader.ranker.matcher, asked, _retrieve(index, query, when))
     passages = _shortlist(weighed, query, when)
     if not (screener := reader.screener):
-        read = _read(reader.finder, passages, query, map)
+        read = _read(reader.finder, passages, query)
         return _with_dates(reader.ranker, when, *describe(asked, passages, read))
     # A transformer is slow, so cheap models first narrow the shortlist to a few passages.
-    spans, evidence = describe(asked, passages, _read(screener.finder, passages, query, map))
+    spans, evidence = describe(asked, passages, _read(screener.finder, passages, query))
     if not (quick := rank(screener.ranker, *_with_dates(screener.ranker, when, spans, evidence))):
         return [], []
     screening = screen(screener.relevance, query.question, quick, query.top_k)
     passages = [each for each in passages if each.hit.place in screening.places]
-    spans, evidence = describe(asked, passages, _read(reader.finder, passages, query, map_at_once))
+    read = _read(reader.finder, passages, query, is_slow=True)
+    spans, evidence = describe(asked, passages, read)
     evidence = [each | screening.describe(s) for s, each in zip(spans, evidence, strict=True)]
     return _with_dates(reader.ranker, when, spans, evidence)
 
@@ -111,15 +111,14 @@ def _shortlist(weighed: Sequence[Retrieved], query: Query, when: Timeliness) -> 
 
 
 def _read(
-    finder: Finder,
-    passages: Sequence[Retrieved],
-    query: Query,
-    each: Callable[..., Iterable[Found]],
+    finder: Finder, passages: Sequence[Retrieved], query: Query, *, is_slow: bool = False
 ) -> list[Found]:
     # Only a long list needs more of a passage's spans, and they could change the order.
     top_k = _SPANS_RANKED if query.top_k <= _SPANS_RANKED * len(passages) else query.top_k
-    contexts = [passage.hit.passage.context for passage in passages]
-    return list(each(partial(finder.find, query.question, top_k=top_k), contexts))
+    pairs = [(query.question, passage.hit.passage.context) for passage in passages]
+    if is_slow:
+        return map_at_once(lambda pair: finder.find(*pair, top_k), pairs)
+    return map_in_halves(lambda some: finder.find_each(some, top_k), pairs)
 
 
 def _with_dates(

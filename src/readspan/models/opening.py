@@ -22,12 +22,13 @@ from readspan.models.hub import (
 from readspan.models.manifest import BUNDLED, Model, Pretrained, Ranker, StoredNetwork, damaged
 from readspan.models.storing import with_full_paths
 from readspan.reading.backends import Backend
-from readspan.reading.backends.kernel import ONNX_RUNTIME, KernelNetwork, chosen_path
+from readspan.reading.backends.kernel import ONNX_RUNTIME, KernelBackend, KernelNetwork, chosen_path
 from readspan.reading.backends.mean import MeanBackend
 from readspan.reading.backends.rendered import RenderedBackend
 from readspan.reading.backends.runtime import OnnxNetwork
 from readspan.reading.backends.subwords import SubwordBackend
 from readspan.reading.backends.words import FromArrays, WordBackend, WordNetwork
+from readspan.reading.batched import BatchedFinder
 from readspan.reading.calibration import Calibration
 from readspan.reading.finder import Finder
 from readspan.reading.vote import Vote
@@ -169,11 +170,16 @@ class Opener:
         self, model: Model, network: StoredNetwork, windowing: Windowing, cut_as: int
     ) -> Backend:
         lexicon, version = lexicon_of(model, network), model.text_version_of(network)
-        return WordBackend(lexicon, windowing, _runnable(model, network, lexicon), version, cut_as)
+        runnable = _runnable(model, network, lexicon)
+        is_in_kernel = isinstance(runnable, KernelNetwork) and version == cut_as == 2
+        kind = KernelBackend if is_in_kernel else WordBackend
+        return kind(lexicon, windowing, runnable, version, cut_as)
 
     def _mean(self, model: Model, networks: Sequence[StoredNetwork]) -> WindowedFinder:
         newest = max(map(model.text_version_of, networks))
         members = [self.open_network(model, n, model.windowing, newest) for n in networks]
         shares = [network.share for network in networks]
         backend = MeanBackend(members, shares) if len(members) > 1 else members[0]
+        if isinstance(backend, KernelBackend):
+            return BatchedFinder(backend, model.prior_weight, whole_values=True)
         return WindowedFinder(backend, model.prior_weight, whole_values=newest > 1)

@@ -2,9 +2,9 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import TypeVar
 
@@ -14,9 +14,10 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # A thread's share at a time: enough to make handing it over cheap, and little enough to stay lazy.
-_CHUNK_ITEMS = 12
+# Chunks grow from the first size to the second, so that a few items are shared out too.
+_FIRST_CHUNK, _LARGEST_CHUNK = 4, 32
 _CHUNK_CHARACTERS = 50_000
-# A third of a question's time holds the interpreter's lock, so more threads would only wait.
+# A sixth of a question's time holds the interpreter's lock, so more threads would only wait.
 _MOST_THREADS = 6
 _SECONDS_A_TICK = 0.2
 
@@ -56,10 +57,31 @@ def map_at_once(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
         return list(pool.map(work, items))
 
 
+def map_in_halves(
+    work: Callable[[Sequence[Item]], Iterable[Result]], items: Sequence[Item]
+) -> list[Result]:
+    """For a few milliseconds' work, too little to count the cores for. This thread does half."""
+    if (half := len(items) // 2) < 2:
+        return list(work(items))
+    with ThreadPoolExecutor(1, "readspan") as pool:
+        first = pool.submit(lambda: list(work(items[:half])))
+        second = list(work(items[half:]))
+        return first.result() + second
+
+
 def map_in_order(
     work: Callable[[Item], Result], items: Iterable[Item], characters: Callable[[Item], int]
 ) -> Iterator[Result]:
     """Like `map`, reading a few chunks ahead. An error comes after the results before it."""
+    return map_chunks(partial(map, work), items, characters)
+
+
+def map_chunks(
+    work: Callable[[list[Item]], Iterable[Result]],
+    items: Iterable[Item],
+    characters: Callable[[Item], int],
+) -> Iterator[Result]:
+    """As `map_in_order`, for work that takes a chunk of items and yields each one's result."""
     threads, stopped = min(count_cores(), _MOST_THREADS), threading.Event()
 
     def check_wanted() -> None:
@@ -72,8 +94,8 @@ def map_in_order(
         results = []
         try:
             with between_steps(check_wanted):
-                for item in chunk:
-                    results.append(work(item))
+                for result in work(chunk):
+                    results.append(result)
         except Exception as error:
             return results, error
         return results, failure
@@ -103,14 +125,14 @@ def _chunks(
 ) -> Iterator[tuple[list[Item], Exception | None]]:
     """Yield chunks; the last comes with the error that ended `items`, if one did."""
     chunk: list[Item] = []
-    size = 0
+    size, room = 0, _FIRST_CHUNK
     try:
         for item in items:
             size += characters(item)
             chunk.append(item)
-            if len(chunk) == _CHUNK_ITEMS or size >= _CHUNK_CHARACTERS:
+            if len(chunk) == room or size >= _CHUNK_CHARACTERS:
                 yield chunk, None
-                chunk, size = [], 0
+                chunk, size, room = [], 0, min(room + 1, _LARGEST_CHUNK)
     except Exception as error:
         yield chunk, error
     else:

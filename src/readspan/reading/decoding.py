@@ -60,9 +60,7 @@ class Decoder:
     def found(self, windows: int) -> Found:
         """`windows` counts the context's, read or not."""
         spans = [Span(s.start, s.end, s.log_probability - self._scale) for s in self._taken()]
-        log_answerable = min(self._log_answerable - self._scale, 0.0)
-        best = math.exp(spans[0].log_probability) if spans else -1.0
-        return Found(spans, log_answerable, windows, best >= -math.expm1(log_answerable))
+        return _found(spans, self._log_answerable - self._scale, windows)
 
     def _ranked(self) -> NDArray[np.float64]:
         candidates = np.concatenate(self._held)
@@ -91,12 +89,37 @@ class Decoder:
         return spans
 
 
+def found_in_one(
+    offsets: NDArray[np.int64], said: Probabilities, widen: Widen | None
+) -> Found | None:
+    """Give what `Decoder` would for a context's only window, from the network's own spans.
+
+    Give None where it has none, or where widening makes two of them meet.
+    """
+    if said.decoded is None:
+        return None
+    log_in_window, spans = _log_sigmoid(-said.no_answer), list[Span]()
+    for first, last, log_probability in said.decoded.spans:
+        start, end = offsets.item(first, 0), offsets.item(last, 1)
+        start, end = widen(start, end) if widen else (start, end)
+        if spans and any(start < other.end and other.start < end for other in spans):
+            return None
+        spans.append(Span(start, end, log_probability + log_in_window))
+    return _found(spans, log_in_window + said.decoded.log_own, 1)
+
+
+def _found(spans: list[Span], log_answerable: float, windows: int) -> Found:
+    log_answerable = min(log_answerable, 0.0)
+    best = math.exp(spans[0].log_probability) if spans else -1.0
+    return Found(spans, log_answerable, windows, best >= -math.expm1(log_answerable))
+
+
 def _best(window: AskedWindow, said: Probabilities, longest: int) -> list[Any]:
     """List the start, end and log-probability of a window's best span, if it has one."""
-    if (best := said.best) is None:
+    if said.decoded is None:
         return list(_candidates(window, said, longest, only_best=True).tolist())
-    edges = window.offsets.item(best.first, 0), window.offsets.item(best.last, 1)
-    return [(*edges, best.log_probability)] if best.first >= 0 else []
+    place = window.offsets.item
+    return [(place(first, 0), place(last, 1), log) for first, last, log in said.decoded.spans[:1]]
 
 
 def _candidates(
@@ -133,7 +156,7 @@ def _log_sigmoid(log_odds: float) -> float:
 
 
 def _log_own(window: AskedWindow, said: Probabilities) -> float:
-    if said.best:
-        return said.best.log_own
+    if said.decoded:
+        return said.decoded.log_own
     starts = said.start[window.own.start : window.own.stop]
     return math.log(np.exp(starts, dtype=np.float64).sum() + sys.float_info.min)

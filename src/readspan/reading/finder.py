@@ -1,5 +1,6 @@
 """The contract that every reader is built on: a context's ranked spans, and its "no answer"."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -28,6 +29,9 @@ class Finder(Protocol):
 
     def find(self, question: str, context: Context, top_k: int) -> Found:
         """Safe to call from many threads."""
+
+    def find_each(self, pairs: Sequence[tuple[str, Context]], top_k: int) -> Iterator[Found]:
+        """Yield what `find` gives for each question and context, perhaps more quickly."""
 
     def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
         """Share this finder's networks, with other windows, and widening spans or not."""

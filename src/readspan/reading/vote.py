@@ -3,7 +3,7 @@
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -91,6 +91,9 @@ class Vote:
                 spans.append(span)
         has_won = ranked[0].standing > abstentions.standing
         return Found(spans, self._log_mean(answerable), windows, has_won)
+
+    def find_each(self, pairs: Sequence[tuple[str, Context]], top_k: int) -> Iterator[Found]:
+        return (self.find(question, context, top_k) for question, context in pairs)
 
     def _log_mean(self, total: float) -> float:
         return math.log(total / len(self.members) + sys.float_info.min)

@@ -1,5 +1,6 @@
 """The finder that reads a backend's windows, the most promising first, while one can still win."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -7,7 +8,7 @@ from typing import Self
 
 from readspan.parallel.turns import checkpoint
 from readspan.reading.backends import Backend
-from readspan.reading.decoding import Decoder
+from readspan.reading.decoding import Decoder, Widen
 from readspan.reading.finder import Found
 from readspan.text.blocks import Context
 from readspan.text.checkboxes import without_unticked
@@ -40,9 +41,8 @@ class WindowedFinder:
         return replace(self, backend=backend, whole_values=self.whole_values and whole_words)
 
     def find(self, question: str, context: Context, top_k: int) -> Found:
-        context = without_unticked(context) if self.whole_values or context.blocks else context
-        widen = partial(widened, question, context) if self.whole_values else None
-        decoder = Decoder(self.windowing.longest_span, top_k, widen)
+        context = self._shown(context)
+        decoder = Decoder(self.windowing.longest_span, top_k, self._widen(question, context))
         windows, count = self.backend.windows(question, context), 0
         while held := list(islice(windows, _HELD_WINDOWS)):
             count += len(held)
@@ -56,3 +56,12 @@ class WindowedFinder:
                     break
                 decoder.add(held[at], priors[at])
         return decoder.found(count)
+
+    def find_each(self, pairs: Sequence[tuple[str, Context]], top_k: int) -> Iterator[Found]:
+        return (self.find(question, context, top_k) for question, context in pairs)
+
+    def _shown(self, context: Context) -> Context:
+        return without_unticked(context) if self.whole_values or context.blocks else context
+
+    def _widen(self, question: str, context: Context) -> Widen | None:
+        return partial(widened, question, context) if self.whole_values else None

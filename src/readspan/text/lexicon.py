@@ -39,11 +39,12 @@ WORD = np.dtype(
         ("is_stop", "?"),
         ("is_abbreviation", "?"),
         ("is_closer", "?"),
+        ("is_colon", "?"),
         ("marks", "<u2"),
     ],
     align=True,
 )
-_PACKED_WORD = struct.Struct(f"<i4I{AFFIXES}if{FLAGS}f{CHARACTERS}s3?5x")
+_PACKED_WORD = struct.Struct(f"<i4I{AFFIXES}if{FLAGS}f{CHARACTERS}s4?4x")
 
 # One `WORD` record a token.
 Words: TypeAlias = NDArray[np.void]
@@ -69,11 +70,11 @@ class Lexicon:
         self.table = table
         self._stemmer = Stemmer.Stemmer("english", 0)
         self._stemmer_lock = threading.Lock()  # A stemmer has state between calls.
-        self._record = lru_cache(_CACHED_WORDS)(self._describe)
+        self.record = lru_cache(_CACHED_WORDS)(self._describe)
 
     def encode(self, tokens: Tokens) -> Words:
         """Describe one or more tokens. Of white space, only its presence counts."""
-        words = np.frombuffer(bytearray().join(map(self._record, tokens.words)), WORD)
+        words = np.frombuffer(bytearray().join(map(self.record, tokens.words)), WORD)
         joined = tokens.offsets[1:, 0] == tokens.offsets[:-1, 1]
         flags = words["flags"]
         flags[1:, JOINED] = joined
@@ -83,11 +84,11 @@ class Lexicon:
             ends[1:] |= ends[:-1] & words["is_closer"][1:] & joined
             flags[1:, STARTS_SENTENCE] = ends[:-1] & ~joined
         if np.count_nonzero(tokens.marks):
-            _follow_layout(words, tokens)
+            _follow_layout(words, tokens.marks)
         return words
 
-    def _describe(self, word: str) -> bytes:
-        word = plain_spelling(word)
+    def _describe(self, token: str) -> bytes:
+        word = plain_spelling(token)
         lower = "n't" if word.lower().endswith("n't") else word.lower()
         row = self.table.row_of(word, lower)
         with self._stemmer_lock:
@@ -114,22 +115,21 @@ class Lexicon:
             word in (".", "!", "?", "..."),
             is_abbreviation(word),
             word in ('"', "'", ")", "]"),
+            token == ":",
         )
 
 
-def _follow_layout(words: Words, tokens: Tokens) -> None:
+def _follow_layout(words: Words, marked: NDArray[np.uint16]) -> None:
     """Start a sentence with each line. Lent tokens have no place of their own to be joined at."""
-    marked, flags = tokens.marks, words["flags"]
+    flags = words["flags"]
     words["marks"] = marked
-    if marks.is_one_paragraph(marked):
-        return
     is_line = marked & marks.STARTS_LINE > 0
     flags[marked & (marks.LENT | marks.STARTS_VALUE | marks.STARTS_LINE) > 0, JOINED] = 0
     flags[is_line, STARTS_SENTENCE] = 1
     # Only a paragraph's first line is skimmed sentence by sentence.
     opens = marked & marks.STARTS_BLOCK > 0
-    for at in np.flatnonzero(opens & (marked & (marks.IN_ITEM | marks.IN_CODE) > 0)).tolist():
-        opens[at] = not at or tokens.words[at - 1] != ":"  # A list is read with its lead.
+    is_listed = marked[1:] & (marks.IN_ITEM | marks.IN_CODE) > 0
+    opens[1:] &= ~(is_listed & words["is_colon"][:-1])  # A list is read with its lead.
     is_held = (marked & (marks.IN_ITEM | marks.IN_ROW) > 0) | is_line
     words["marks"] |= (is_held & ~opens) * np.uint16(marks.HELD)
 

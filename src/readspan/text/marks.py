@@ -1,8 +1,5 @@
 """A token's marks: the bits that say where it stands in the layout. Text version 1 has none."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 STARTS_LINE = 1 << 0
 ENDS_LINE = 1 << 1  # Or a cell.
 STARTS_BLOCK = 1 << 2  # A line that continues none: no span runs on into it.
@@ -26,10 +23,3 @@ MARKS = 15
 def place_of(mark: int) -> int:
     """Give a mark's column among a token's layout features."""
     return mark.bit_length() - 1
-
-
-def is_one_paragraph(marked: NDArray[np.uint16]) -> bool:
-    """Whether tokens have no layout but their two ends. Most contexts are so, and go quicker."""
-    ends = marked.item(0), marked.item(-1)
-    is_closed = ends == (STARTS_LINE | STARTS_BLOCK, ENDS_LINE | ENDS_BLOCK)
-    return is_closed and np.count_nonzero(marked) == 2

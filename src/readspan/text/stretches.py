@@ -9,7 +9,7 @@ Marks = NDArray[np.uint16]
 Places = NDArray[np.intp]
 
 # Only a span that starts a line or a value may be longer than this, in tokens.
-_LONGEST_PHRASE = 48
+LONGEST_PHRASE = 48
 
 
 def layout_stretches(marked: Marks, sentences: tuple[Places, Places]) -> tuple[Places, Places]:
@@ -47,12 +47,8 @@ def span_limits(marked: Marks) -> Places:
     A span stays in its line, or from a line's or a value's start in its block.
     """
     places = np.arange(len(marked))
-    if marks.is_one_paragraph(marked):
-        limits = np.minimum(places + _LONGEST_PHRASE, len(marked))
-        limits[0] = len(marked)
-        return limits
     line, block = (_latest(marked & mark > 0) for mark in (marks.STARTS_LINE, marks.STARTS_BLOCK))
-    in_line = np.minimum(line.searchsorted(line, "right"), places + _LONGEST_PHRASE)
+    in_line = np.minimum(line.searchsorted(line, "right"), places + LONGEST_PHRASE)
     is_opening = marked & (marks.STARTS_LINE | marks.STARTS_VALUE) > 0
     return np.where(is_opening, block.searchsorted(block, "right"), in_line)
 

@@ -17,6 +17,7 @@ _MARK = (
 # Soft hyphens, zero-width characters, direction marks and byte order marks: never a token.
 _INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 _LETTERS = r"[^\W\d_]{1,64}"
+_FLAG_HALF = "[\U0001f1e6-\U0001f1ff]"
 
 # Every repeat is bounded, so that a megabyte without a space is many tokens and not one.
 _TOKEN = re.compile(
@@ -26,11 +27,13 @@ _TOKEN = re.compile(
                  (?: (?<=[nN]) ['’] [tT] \b )?
     | \d{{1,64}} (?: [.,] \d{{1,64}} ){{0,8}} [{_MARK}]{{0,8}}
     | (?<=\S) ['’] (?i: s|m|d|re|ve|ll ) \b
-    | [\U0001f1e6-\U0001f1ff]{{2}}
+    | {_FLAG_HALF}{{2}}
     | [^\s{_INVISIBLE}] (?: [{_MARK}] | \u200d [^\s\w{_INVISIBLE}] ){{0,16}}
     )""",
     re.VERBOSE,
 )
+# What kernel/tokens.c needs to know of a character to find the same tokens.
+_KINDS = r"\s", _LETTERS, r"\d", r"\w", f"[{_MARK}]", f"[{_INVISIBLE}]", _FLAG_HALF
 _UNSPOKEN = re.compile(f"[{_MARK}{_INVISIBLE}]")
 _PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„«»‐–—−", '\'\'\'"""""----')
 
@@ -63,6 +66,10 @@ class Tokens:
 def find_tokens(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[re.Match[str]]:
     """Yield each run of letters, number, clitic such as 's, and other single character."""
     return _TOKEN.finditer(text, start, end)
+
+
+def kinds_of(character: str) -> int:
+    return sum(1 << bit for bit, kind in enumerate(_KINDS) if re.match(kind, character))
 
 
 def question_tokens(question: str) -> Tokens:

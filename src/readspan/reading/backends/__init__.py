@@ -11,13 +11,12 @@ from readspan.text.blocks import Context
 from readspan.text.windows import Windowing
 
 
-class BestSpan(NamedTuple):
-    """A window's likeliest span, given that the window has the answer."""
+class Decoded(NamedTuple):
+    """A window's likeliest spans, given that the window has the answer."""
 
-    first: int  # Its tokens, or -1 where no span is allowed.
-    last: int
-    log_probability: float
     log_own: float  # That the answer starts at one of the window's own tokens.
+    # Each one's first token, its last and its log-probability: best first, and none overlapping.
+    spans: list[tuple[int, int, float]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Probabilities:
     no_answer: float  # log-odds
     # From a network with a null token: the log-odds that the start, and the end, is there.
     null: NDArray[np.float32] | None = None
-    best: BestSpan | None = None  # From a network that decodes too.
+    decoded: Decoded | None = None  # From a network that decodes too.
 
 
 @dataclass(frozen=True)

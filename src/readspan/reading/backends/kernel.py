@@ -1,16 +1,27 @@
 """Run a compact network in the fused kernel, whose source is in `kernel/`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
 from readspan.errors import ReadspanError
-from readspan.reading.backends import BestSpan, Probabilities
-from readspan.reading.backends.words import EncodedWindow, Question
+from readspan.reading.backends import Decoded, Probabilities
+from readspan.reading.backends.words import (
+    LONG_CHARACTERS,
+    SHORT_CHARACTERS,
+    EncodedWindow,
+    Question,
+    WordBackend,
+)
+from readspan.text.blocks import Context
+from readspan.text.lexicon import WORD
+from readspan.text.stretches import LONGEST_PHRASE
+from readspan.text.tokens import kinds_of
 from readspan.text.vectors import LEVEL_PAIRS, VectorTable
+from readspan.text.versions.laid_out import LONGEST_LENT, lines_above, lines_in
 
 try:
     from readspan import _kernel
@@ -56,12 +67,51 @@ class KernelNetwork:
             raise ValueError(f"its weights or settings are not valid ({error})") from error
 
     def __call__(self, question: Question, window: EncodedWindow) -> Probabilities:
-        own, words = window.own, (question.words.view(np.uint8), window.words.view(np.uint8))
-        try:
-            written, no_answer, best = _kernel.read(
-                self._network, *words, window.limits, own.start, own.stop
+        return next(self.read([(question, window)], top_k=1))
+
+    def read(
+        self, asked: Iterable[tuple[Question, EncodedWindow]], top_k: int
+    ) -> Iterator[Probabilities]:
+        """Read them all in one call. A window that cannot be read raises in its turn."""
+        requests = tuple((q.words, w.words, w.limits, w.own.start, w.own.stop) for q, w in asked)
+        for reply in _kernel.read(self._network, requests, top_k):
+            if isinstance(reply, str):
+                raise ReadspanError(f"This model cannot read the text: {reply}.")
+            written, no_answer, log_own, spans = reply
+            edges = np.ndarray((2, len(written) // 8), np.float32, written)
+            yield Probabilities(edges[0], edges[1], no_answer, None, Decoded(log_own, spans))
+
+
+class KernelBackend(WordBackend):
+    """For text version 2, where the kernel finds the tokens too."""
+
+    _SHORT_CONTEXTS = 128  # They have no features to keep.
+    _network: KernelNetwork
+
+    def only_window(self, context: Context) -> EncodedWindow | None:
+        windows = self._short(context) if len(context.text) <= SHORT_CHARACTERS else ()
+        return windows[0] if len(windows) == 1 else None
+
+    def read_together(
+        self, asked: Sequence[tuple[str, EncodedWindow]], top_k: int
+    ) -> Iterator[Probabilities]:
+        return self._network.read(((self._question(q), window) for q, window in asked), top_k)
+
+    def _encode_question(self, question: str) -> Question:
+        records = _kernel.encode_question(kinds_of, self._lexicon.record, question)
+        return Question(self._lexicon, np.frombuffer(records, WORD))
+
+    def _encode(self, context: Context) -> Iterator[EncodedWindow]:
+        if len(context.text) > LONG_CHARACTERS:  # The kernel would hold all its tokens at once.
+            yield from super()._encode(context)
+            return
+        lexicon, cut = self._lexicon, self.windowing
+        lines = tuple(lines_above(context)), tuple(lines_in(context))
+        sizes = cut.size, cut.overlap, cut.longest_span, LONGEST_PHRASE, LONGEST_LENT
+        windows = _kernel.encode_context(kinds_of, lexicon.record, context.text, *lines, sizes)
+        for records, offsets, limits, *own in windows:
+            words = np.frombuffer(records, WORD)
+            places = np.ndarray((len(words), 2), np.int64, offsets)
+            yield EncodedWindow(
+                lexicon, words, places, range(*own), np.frombuffer(limits, np.int32)
             )
-        except ValueError as error:
-            raise ReadspanError(f"This model cannot read the text: {error}.") from error
-        edges = np.ndarray((2, len(window.words)), np.float32, written)
-        return Probabilities(edges[0], edges[1], no_answer, best=BestSpan(*best))

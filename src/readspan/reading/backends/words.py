@@ -20,8 +20,7 @@ from readspan.text.windows import Windowing
 
 # Questions come several to a text. So the features of the last few short contexts are kept, and
 # the tokens of the last two long ones.
-_SHORT_CONTEXTS, _SHORT_CHARACTERS = 32, 10_000
-_LONG_CONTEXTS, _LONG_CHARACTERS = 2, 500_000
+SHORT_CHARACTERS, LONG_CHARACTERS, _LONG_CONTEXTS = 10_000, 500_000, 2
 
 
 @dataclass
@@ -69,6 +68,8 @@ class WordBackend:
     it. `cut_as` is the text version whose windows it reads: a newer one's, in a mixed ensemble.
     """
 
+    _SHORT_CONTEXTS = 32
+
     def __init__(
         self,
         lexicon: Lexicon,
@@ -79,7 +80,7 @@ class WordBackend:
     ) -> None:
         self._lexicon, self.windowing, self._network = lexicon, windowing, network
         self._version, self._cut_as = text_version, cut_as or text_version
-        self._short = lru_cache(_SHORT_CONTEXTS)(lambda context: list(self._encode(context)))
+        self._short = lru_cache(self._SHORT_CONTEXTS)(lambda context: list(self._encode(context)))
         self._long = lru_cache(_LONG_CONTEXTS)(lambda context: list(self._encode(context)))
         self._question = lru_cache(1)(self._encode_question)  # It is asked of many passages.
 
@@ -100,9 +101,9 @@ class WordBackend:
         return Question(self._lexicon, self._lexicon.encode(question_tokens(question)))
 
     def _encoded(self, context: Context) -> Iterable[EncodedWindow]:
-        if len(context.text) <= _SHORT_CHARACTERS:
+        if len(context.text) <= SHORT_CHARACTERS:
             return self._short(context)
-        if len(context.text) <= _LONG_CHARACTERS:
+        if len(context.text) <= LONG_CHARACTERS:
             return map(replace, self._long(context))  # Copies, so that no features are kept.
         return self._encode(context)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,7 @@ from readspan.text.windows import Window, Windowing, overlapping
 # then the share itself.
 LAYOUT_FEATURES = marks.MARKS + 7
 
-_LONGEST_LENT = 14
+LONGEST_LENT = 14
 _OF_KIND = {
     Kind.TITLE: marks.IN_TITLE | marks.IN_HEADING,
     Kind.HEADING: marks.IN_HEADING,
@@ -31,15 +32,33 @@ _OF_KIND = {
     Kind.ROW: marks.IN_ROW,
     Kind.CODE: marks.IN_CODE,
 }
+_BULLETED, _NO_BLOCK = (Kind.TITLE, Kind.HEADING, Kind.ITEM), Block(Kind.PARAGRAPH, 0, 0)
 _WHOLE_LINE = marks.STARTS_LINE | marks.STARTS_BLOCK, marks.ENDS_LINE | marks.ENDS_BLOCK
 _BITS = 1 << np.arange(marks.MARKS, dtype=np.uint16)
 
 
+class Piece(NamedTuple):
+    """Characters whose tokens have one mark. With `LENT`, those of `name` stand at `start`."""
+
+    start: int
+    end: int
+    mark: int
+    code: tuple[tuple[int, int], ...] = ()
+    first: int = 0  # Marks for its first token alone, and for its last.
+    last: int = 0
+    name: str = ""
+
+
+# Its pieces, and marks for its first token and for its last.
+PiecedLine = tuple[tuple[Piece, ...], int, int]
+
+
 def split_windows(context: Context, windowing: Windowing) -> Iterator[Window]:
     """Begin each window with the context's titles and headings, as far as there is room."""
-    above = list(islice(_above(context), (windowing.size - windowing.overlap) // 2))
+    titles = _tokens(context.text, lines_above(context))
+    above = list(islice(titles, (windowing.size - windowing.overlap) // 2))
     rest = Windowing(windowing.size - len(above), windowing.overlap, windowing.longest_span)
-    for tokens, own in overlapping(_tokens(context), rest):
+    for tokens, own in overlapping(_tokens(context.text, lines_in(context)), rest):
         own = range(own.start + len(above), own.stop + len(above))
         yield Window(Tokens.of(above + tokens), own)
 
@@ -60,62 +79,61 @@ def network_inputs(question: Side, window: ContextSide) -> dict[str, NDArray[np.
     return inputs | {"question_layout": asked, "context_layout": found}
 
 
-def _above(context: Context) -> Iterator[Token]:
+def lines_above(context: Context) -> Iterator[PiecedLine]:
     for names, mark in ((context.titles, marks.IN_TITLE), (context.headings, marks.IN_HEADING)):
         for name in names:
-            yield from _edged(_lent(name, 0, mark), *_WHOLE_LINE)
+            yield (Piece(0, 0, mark | marks.LENT, name=name),), *_WHOLE_LINE
 
 
-def _tokens(context: Context) -> Iterator[Token]:
-    return chain.from_iterable(_lines(context))
-
-
-def _lines(context: Context) -> Iterator[Iterable[Token]]:
+def lines_in(context: Context) -> Iterator[PiecedLine]:
     text = context.text
     blocks = find_blocks(text) if context.blocks is None else context.blocks
-    for block, following in pairwise(chain(blocks, [Block(Kind.PARAGRAPH, 0, 0)])):
+    for block, following in pairwise(chain(blocks, [_NO_BLOCK])):
         first = marks.STARTS_LINE | (0 if block.continues else marks.STARTS_BLOCK)
         last = marks.ENDS_LINE | (0 if following.continues else marks.ENDS_BLOCK)
-        mark = _OF_KIND.get(block.kind, 0)
-        if block.kind is Kind.ITEM and block.level != 1:
-            mark |= marks.IN_NESTED_LINE
-        yield _edged(chain.from_iterable(_parts(text, block, mark)), first, last)
+        yield tuple(_pieces(text, block)), first, last
 
 
-def _parts(text: str, block: Block, mark: int) -> Iterator[Iterable[Token]]:
-    start = block.start
-    if block.kind in (Kind.TITLE, Kind.HEADING, Kind.ITEM):
-        bullet = BULLET.match(text, start, block.end - 1)
-        start = bullet.end() if bullet else start
+def _pieces(text: str, block: Block) -> Iterator[Piece]:
+    start, mark, code = block.start, _OF_KIND.get(block.kind, 0), block.code
+    if block.kind is Kind.ITEM and block.level != 1:
+        mark |= marks.IN_NESTED_LINE
+    if block.kind in _BULLETED and (bullet := BULLET.match(text, start, block.end - 1)):
+        start = bullet.end()
     if not block.cells:
-        yield _words(text, start, block.end, mark, block)
+        yield Piece(start, block.end, mark, code)
     elif block.kind is not Kind.ROW:
-        yield _words(text, start, block.cells[0].start, mark | marks.IN_LABEL, block)
-    for cell in block.cells:
-        yield _lent(cell.heading, cell.start, mark | marks.IN_LABEL)
-        value = _words(text, cell.start, cell.end, mark | marks.IN_VALUE, block)
-        yield _edged(value, marks.STARTS_VALUE, marks.ENDS_LINE)
+        yield Piece(start, block.cells[0].start, mark | marks.IN_LABEL, code)
+    for start, end, heading in block.cells:
+        if heading:
+            yield Piece(start, start, mark | marks.IN_LABEL | marks.LENT, name=heading)
+        yield Piece(start, end, mark | marks.IN_VALUE, code, marks.STARTS_VALUE, marks.ENDS_LINE)
 
 
-def _words(text: str, start: int, end: int, mark: int, block: Block) -> Iterator[Token]:
-    if block.code:
-        return _words_with_code(text, start, end, mark, block)
+def _tokens(text: str, lines: Iterable[PiecedLine]) -> Iterator[Token]:
+    for pieces, first, last in lines:
+        each = (
+            _edged(_words(text, p), p.first, p.last) if p.first else _words(text, p) for p in pieces
+        )
+        yield from _edged(chain.from_iterable(each), first, last)
+
+
+def _words(text: str, piece: Piece) -> Iterator[Token]:
+    start, end, mark = piece[:3]
+    if mark & marks.LENT:
+        return ((m[0], start, start, mark) for m in islice(find_tokens(piece.name), LONGEST_LENT))
+    if piece.code:
+        return _words_with_code(text, piece)
     return ((match[0], match.start(), match.end(), mark) for match in find_tokens(text, start, end))
 
 
-def _words_with_code(text: str, start: int, end: int, mark: int, block: Block) -> Iterator[Token]:
-    code = iter(block.code)
-    first, last = next(code, (end, end))
-    for match in find_tokens(text, start, end):
+def _words_with_code(text: str, piece: Piece) -> Iterator[Token]:
+    code, first, last = iter(piece.code), 0, 0
+    for match in find_tokens(text, piece.start, piece.end):
         while last <= match.start():
-            first, last = next(code, (end, end))
+            first, last = next(code, (piece.end, piece.end))
         if match[0] != "`":
-            yield match[0], *match.span(), mark | marks.IN_CODE * (first <= match.start())
-
-
-def _lent(name: str, place: int, mark: int) -> Iterator[Token]:
-    for match in islice(find_tokens(name), _LONGEST_LENT):
-        yield match[0], place, place, mark | marks.LENT
+            yield match[0], *match.span(), piece.mark | marks.IN_CODE * (first <= match.start())
 
 
 def _edged(tokens: Iterable[Token], first: int, last: int) -> Iterator[Token]:
