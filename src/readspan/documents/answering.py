@@ -15,6 +15,7 @@ from readspan.documents.timeliness import Timeliness
 from readspan.models.manifest import Ranker
 from readspan.parallel.threads import map_at_once, map_in_halves
 from readspan.reader import Reader
+from readspan.reading import calibration
 from readspan.reading.abstention import Abstention
 from readspan.reading.finder import Finder, Found
 from readspan.text.limits import check_pair, check_top_k
@@ -125,6 +126,5 @@ def _with_dates(
     ranker: Ranker, when: Timeliness, spans: list[Mention], evidence: list[dict[str, float]]
 ) -> tuple[list[Mention], list[dict[str, float]]]:
     """The newest span counts only if it answers, so this evidence rests on all the rest."""
-    merits = (sum(w * each.get(name, 0) for name, w in ranker.order.items()) for each in evidence)
-    dated = when.describe(spans, merits)
+    dated = when.describe(spans, (calibration.weighed(ranker.order, each) for each in evidence))
     return spans, [each | more for each, more in zip(evidence, dated, strict=True)]

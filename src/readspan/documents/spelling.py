@@ -36,7 +36,7 @@ def respell(index: Index, text: str, *, is_question: bool) -> tuple[str, dict[st
     changes: dict[str, str] = {}
     for word in {match["word"] for match in _WORD.finditer(text)} - {None}:
         plain = folded(word)
-        if plain in STOP_WORDS or index.spellings(plain, plain) or is_ordinary(word):
+        if plain in STOP_WORDS or is_ordinary(word) or index.spellings(plain, plain):
             continue
         # The stemmer makes "insurence" and "insurance" one, but also "leases" and "lease".
         root = re.sub("(?:s|ed|ing)$", "", plain)

@@ -21,6 +21,9 @@ _CHUNK_CHARACTERS = 50_000
 _MOST_THREADS = 6
 _SECONDS_A_TICK = 0.2
 
+# Set in a process that has others like it on every core.
+cores_are_shared = threading.Event()
+
 
 @cache
 def count_cores() -> int:
@@ -61,7 +64,7 @@ def map_in_halves(
     work: Callable[[Sequence[Item]], Iterable[Result]], items: Sequence[Item]
 ) -> list[Result]:
     """For a few milliseconds' work, too little to count the cores for. This thread does half."""
-    if (half := len(items) // 2) < 2:
+    if (half := len(items) // 2) < 2 or cores_are_shared.is_set():
         return list(work(items))
     with ThreadPoolExecutor(1, "readspan") as pool:
         first = pool.submit(lambda: list(work(items[:half])))

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, repeat, starmap
+from operator import mul
 from typing import Annotated
 
 import msgspec
@@ -51,10 +52,17 @@ def log_odds(log_probability: float) -> float:
 
 
 def logistic(weights: Sequence[float], values: Sequence[float]) -> float:
-    total = sum(weight * value for weight, value in zip(weights, values, strict=True))
-    return 1 / (1 + math.exp(min(-total, 700.0)))
+    return _sigmoid(sum(starmap(mul, zip(weights, values, strict=True))))
+
+
+def weighed(weights: Mapping[str, float], evidence: Mapping[str, float]) -> float:
+    """Add up evidence by weights that have names. Evidence that is missing counts as 0."""
+    return float(sum(map(mul, weights.values(), map(evidence.get, weights, repeat(0.0)))))
 
 
 def chance(weights: Mapping[str, float], evidence: Mapping[str, float]) -> float:
-    """A logistic model whose weights have names. Evidence that is missing counts as 0."""
-    return logistic(list(weights.values()), [evidence.get(name, 0.0) for name in weights])
+    return _sigmoid(weighed(weights, evidence))
+
+
+def _sigmoid(log_odds: float) -> float:
+    return 1 / (1 + math.exp(min(-log_odds, 700.0)))

@@ -3,17 +3,17 @@
 import math
 import re
 import struct
-import threading
 from functools import lru_cache
+from operator import methodcaller
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import TypeAlias
 from zlib import crc32
 
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
 
 from readspan.text import marks
+from readspan.text.stems import stem_of
 from readspan.text.tokens import Tokens, plain_spelling
 from readspan.text.vectors import NO_VECTOR, VectorTable
 
@@ -57,6 +57,7 @@ _NEGATIONS = frozenset(
 )
 _CACHED_WORDS = 65_536
 _PAIR_WEIGHT = 0.4
+_as_bytes = methodcaller("encode", "utf-8", "surrogatepass")
 # Words of one shape become one, and so share its cached bucket.
 _ASCII_SHAPES = str.maketrans(
     ascii_uppercase + ascii_lowercase + digits, "X" * 26 + "x" * 26 + "0" * 10
@@ -68,8 +69,6 @@ class Lexicon:
 
     def __init__(self, table: VectorTable) -> None:
         self.table = table
-        self._stemmer = Stemmer.Stemmer("english", 0)
-        self._stemmer_lock = threading.Lock()  # A stemmer has state between calls.
         self.record = lru_cache(_CACHED_WORDS)(self._describe)
 
     def encode(self, tokens: Tokens) -> Words:
@@ -89,17 +88,20 @@ class Lexicon:
 
     def _describe(self, token: str) -> bytes:
         word = plain_spelling(token)
-        lower = "n't" if word.lower().endswith("n't") else word.lower()
+        lower = word.lower()
+        if lower.endswith("n't"):
+            lower = "n't"
         row = self.table.row_of(word, lower)
-        with self._stemmer_lock:
-            stem = self._stemmer.stemWord(lower) if lower.isalpha() else lower.replace(",", "")
+        stem = stem_of(lower) if lower.isalpha() else lower.replace(",", "")
         beginning = lower[:4] if lower.isalpha() else stem
+        hashed = word, lower, stem, beginning, f"first {lower[:2]}", f"last {lower[-3:]}"
+        *forms, first, last = map(crc32, map(_as_bytes, hashed))
         return _PACKED_WORD.pack(
             row,
-            *map(_hash, (word, lower, stem, beginning)),
+            *forms,
             _shape_bucket(word[:5].translate(_ASCII_SHAPES)),
-            _hash(f"first {lower[:2]}") % AFFIX_BUCKETS,
-            _hash(f"last {lower[-3:]}") % AFFIX_BUCKETS,
+            first % AFFIX_BUCKETS,
+            last % AFFIX_BUCKETS,
             _rarity(lower, row),
             word[0].isupper(),
             len(word) > 1 and word.isupper(),
@@ -171,10 +173,6 @@ def part_numbers(words: Words) -> NDArray[np.intp]:
     return np.cumsum(starts, dtype=np.intp)
 
 
-def _hash(text: str) -> int:
-    return crc32(text.encode("utf-8", "surrogatepass"))
-
-
 def _character_codes(word: str) -> bytes:
     return word.encode() if word.isascii() else bytes(min(ord(c), 128 + ord(c) % 128) for c in word)
 
@@ -185,7 +183,7 @@ def _shape_bucket(letters: str) -> int:
     shape = (
         "d" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in letters
     )
-    return _hash(f"shape {''.join(shape)}") % AFFIX_BUCKETS
+    return crc32(_as_bytes(f"shape {''.join(shape)}")) % AFFIX_BUCKETS
 
 
 def _rarity(word: str, row: int) -> float:

@@ -19,7 +19,6 @@ _GAP, _BREAK = rf"{SPACE}{{0,3}}", r"\s{1,3}"  # Only words may be split over tw
 DASH = r"[-‐‑‒–—−]"
 _MINUS = r"[-‐‑‒–−]"
 _WORD_ENDS = r"(?![^\W\d])"
-_MAY_BEGIN = r"(?=\S)(?!(?<=[a-z])[a-z])"  # Rules out most places quickly.
 _TO = rf"{_GAP}(?:{DASH}{{1,2}}|~){_GAP}|[\s-]{{1,3}}(?:to|through|thru|until|till)[\s-]{{1,3}}"
 
 # Numbers
@@ -116,6 +115,11 @@ _IS_NOT_THE_NEXT_ONE_S = rf"""(?!{SPACE}?\d) | (?(before)(?!)) (?={SPACE})
 _LEDGER_SIGN = rf"""{SPACE}? (?P<ledger>(?-i:CR|DR|Cr|cr|Dr(?!\.?\ [A-Z])))\b
     | (?P<last_minus> (?<=[.,]\d\d) {_MINUS} (?![\w(]|{DASH}|\ ?(?:\d|{SYMBOL}))
                     | (?<=\d|{SYMBOL}) {_MINUS} (?=[.;)\t\n]|\ \||\Z) )"""
+# Rules out most places quickly. An amount begins with no letter but that of a short word in
+# capitals, such as a currency's code, or of one of these words.
+_MAY_BEGIN = rf"""(?!(?<=[a-z])[a-z]) (?![\s,;:()])
+    (?= [^a-z] | (?-i:[A-Z])[a-z]{{0,2}}(?![a-z]) | an?\b|minus|half|usd|eur|gbp|chf|kr
+      | (?=[efnostz]){_SMALL} )"""
 AMOUNT = rf"""{_MAY_BEGIN} (?:{_SIGN})?
     (?: (?P<before>{_BEFORE}) {_GAP} (?P<inner_minus>{_MINUS}{_GAP})? (?P<bracket>\()? )?
     (?:{_NUMBER})
@@ -157,7 +161,7 @@ _YEAR = r"""(?: \.?(?:\s{0,2},)?\s{0,3} \d{4}(?!\d|[.,]\d{3}) | ,?\ ['’]\d\d\b
       (?![\w%]|[-–:.,/]\d|\ [ap]\.?m\b) )"""
 _OTHER_DAY = rf"(?:{_TO}|\ (?:and|or|&)\ |/)(?:the\ )?"
 # `first` and `last` are the other end of a range that names its month or year only once.
-DATE = rf"""\b(?=[\dadefjmnost])(?<!\d[.,:/])(?<!{SYMBOL})
+DATE = rf"""\b(?=[\dadefjmnost])(?=\d|{MONTH}|{_ORDINAL})(?<!\d[.,:/])(?<!{SYMBOL})
     (?: (?P<figures> \d{{4}} (?P<mark>[-/.]|\.\ ) \d\d? (?P=mark) \d\d?(?!\d)
                    | \d\d? (?P<sign>[-/.‐‑–]) \d\d? (?P=sign) (?:\d{{4}}|\d\d)(?!\d)
                    | \d\d? (?P<spaced>\.\ |\ /\ ) \d\d? (?P=spaced) \d{{4}}\b

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from readspan.text.blocks import Context, Kind
 from readspan.text.layout import blocks_near
@@ -36,9 +37,10 @@ _AROUND, _REACH = 36, 300
 def widened(question: str, context: Context, start: int, end: int) -> tuple[int, int]:
     """Move a span's edges out of any value that they cut. A question may ask for a date's part."""
     text = context.text
+    wants_part, wants_command = _wishes(question)
     near = [(start, end)] if end - start < _AROUND else [(start, start), (end, end)]
-    values = [value for edges in near for value in _values(question, text, *edges)]
-    if _ASKS_HOW.search(question):
+    values = [value for edges in near for value in _values(text, *edges, wants_part)]
+    if wants_command:
         values += _commands(context, start, end)
     first = min((a for a, b in values if a < start < b), default=start)
     last = max((b for a, b in values if a < end < b), default=end)
@@ -50,7 +52,12 @@ def widened(question: str, context: Context, start: int, end: int) -> tuple[int,
     return first - text.endswith("`", 0, first), last
 
 
-def _values(question: str, text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+@lru_cache(64)
+def _wishes(question: str) -> tuple[bool, bool]:
+    return bool(_ASKS_FOR_PART.search(question)), bool(_ASKS_HOW.search(question))
+
+
+def _values(text: str, start: int, end: int, wants_part: bool) -> Iterator[tuple[int, int]]:
     # Only an edge in a run of characters, or near a number, can be inside a value.
     is_in_run = any(edge and _IN_RUN.match(text, edge - 1) for edge in (start, end))
     is_near_number = pattern(NUMERAL).search(text, max(start - 16, 0), end + 16)
@@ -68,7 +75,7 @@ def _values(question: str, text: str, start: int, end: int) -> Iterator[tuple[in
         yield from (match.span() for match in _POWER_TIME_OR_PHONE.finditer(text, first, last))
         dated = dates(text, first, last)
         counts = amounts(text, first, last, dated)
-        if not _ASKS_FOR_PART.search(question):
+        if not wants_part:
             yield from ((date.start, date.end) for date in dated)
         for amount in counts:
             is_whole = amount.is_bracketed or _shares_a_unit(amount)

@@ -1,12 +1,12 @@
 """Passages in SQLite, found by FTS5's BM25 over stemmed words."""
 
 import os
-import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, islice
 from pathlib import Path, PurePath
 from typing import Any, Self
@@ -41,6 +41,10 @@ CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(spellings, row);
 """
 # A passage's id is its file's id times this, plus its place in the file.
 _A_FILE = 2**24
+_PASSAGES = (
+    "SELECT passages.id, path, date, checksum, layout, text FROM passages"
+    f" LEFT JOIN files ON files.id = passages.id / {_A_FILE} WHERE passages.id"
+)
 _SECONDS_TO_WAIT = 120
 # The newest passages are sought among this many of the best, with this share of the best's BM25.
 _MOST_OF_A_SERIES, _NEARLY_AS_STRONG = 500, 0.5
@@ -129,10 +133,16 @@ class Index:
         query = "SELECT count(*) FROM words WHERE words MATCH ?"
         return int(self._database.execute(query, (_quoted(word),)).fetchone()[0])
 
-    def file_has(self, path: str, words: Sequence[str]) -> list[bool]:
-        run, ids = self._database.execute, self._ids_of(path)
-        query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid >= ? AND rowid < ? LIMIT 1"
-        return [bool(run(query, (_quoted(word), ids.start, ids.stop)).fetchone()) for word in words]
+    def files_having(self, words: Sequence[str], paths: Iterable[str]) -> list[set[str]]:
+        """Give, for each word, those of these files that have it anywhere."""
+        files = {self._ids_of(path).start // _A_FILE: path for path in set(paths)}
+        query = (
+            f"SELECT DISTINCT rowid / {_A_FILE} AS file FROM words WHERE words MATCH ?"
+            f" AND rowid >= ? AND rowid < ? AND file IN {_listed(files)}"
+        )
+        among = min(files) * _A_FILE, (max(files) + 1) * _A_FILE
+        found = (self._database.execute(query, (_quoted(word), *among)) for word in words)
+        return [{files[file] for (file,) in rows} for rows in found]
 
     def spellings(self, first: str, last: str) -> dict[str, int]:
         """Give all the files' words from `first` to `last`, each with its number of passages."""
@@ -158,7 +168,7 @@ class Index:
             others = (each for each in ids if self._holds(each) and each not in strengths)
             strengths |= dict.fromkeys(list(islice(others, most - len(strengths))), 0.0)
             in_order.close()
-            return [self._hit(passage, strength) for passage, strength in strengths.items()]
+            return self._hits(strengths)
 
     def newest(self, question: str, most: int) -> list[Hit]:
         """Give the newest of the passages that match nearly as well as the best."""
@@ -167,7 +177,7 @@ class Index:
             found = self._strongest(question, _MOST_OF_A_SERIES)
             good = [each for each in found if each[1] >= _NEARLY_AS_STRONG * found[0][1]]
             good.sort(key=lambda each: _typed(run(query, each[:1]).fetchone(), str), reverse=True)
-            return [self._hit(*each) for each in good[:most]]
+            return self._hits(dict(good[:most]))
 
     def near_each_other(self, words: Sequence[str]) -> tuple[list[list[Hit]], list[str]]:
         """Give the runs of passages in which all the words may meet, and the files with them all.
@@ -185,11 +195,11 @@ class Index:
             wanted = sorted({each + step for each in met for step in (-1, 0, 1)})
             runs = groupby(enumerate(wanted), lambda pair: pair[1] - pair[0])
             edges = ([passage for _, passage in run] for _, run in runs)
-            return [self._hits(ids[0], ids[-1]) for ids in edges], list(map(self._path, files))
+            return [self._run(ids[0], ids[-1]) for ids in edges], list(map(self._path, files))
 
     def passages_of(self, path: str) -> list[Passage]:
         ids = self._ids_of(path)
-        return [hit.passage for hit in self._hits(ids.start, ids.stop - 1)]
+        return [hit.passage for hit in self._run(ids.start, ids.stop - 1)]
 
     def _holds(self, passage: int) -> bool:
         return self._scope is None or passage in self._scope
@@ -219,17 +229,18 @@ class Index:
         found = self._database.execute("SELECT path FROM files WHERE id = ?", (file,)).fetchone()
         return os.fsdecode(_typed(found, bytes)[0])
 
-    def _hit(self, passage: int, strength: float) -> Hit:
-        if not (found := self._hits(passage, passage, strength)):
+    def _hits(self, strengths: dict[int, float]) -> list[Hit]:
+        """Give the passages with these ids, in this order."""
+        found = self._database.execute(f"{_PASSAGES} IN {_listed(strengths)}")
+        rows = {row[0]: row for row in found}
+        if len(rows) < len(strengths):
             raise DamagedIndexError
-        return found[0]
+        return [_hit(rows[passage], strength) for passage, strength in strengths.items()]
 
-    def _hits(self, first: int, last: int, strength: float = 0.0) -> list[Hit]:
-        """Give the passages from one id to another, which are of one file."""
-        query = "SELECT id, date, checksum, layout, text FROM passages WHERE id BETWEEN ? AND ?"
-        rows = [row for row in self._database.execute(query, (first, last)) if self._holds(row[0])]
-        path = self._path(last // _A_FILE) if rows else ""
-        return [Hit(path, _passage(*row[1:]), strength, row[1]) for row in rows]
+    def _run(self, first: int, last: int) -> list[Hit]:
+        """Give the passages from one id to another."""
+        rows = self._database.execute(f"{_PASSAGES} BETWEEN ? AND ?", (first, last))
+        return [_hit(row, 0.0) for row in rows if self._holds(row[0])]
 
     def _remove(self, path: str) -> None:
         run, ids = self._database.execute, self._ids_of(path)
@@ -267,7 +278,11 @@ class Index:
 
 def _quoted(word: str) -> str:
     """In quotes, no question is ever query syntax."""
-    return '"' + re.sub(r'["\0]', " ", folded(word)) + '"'
+    return '"' + folded(word).replace('"', " ").replace("\0", " ") + '"'
+
+
+def _listed(ids: Iterable[int]) -> str:
+    return f"({', '.join(map(str, ids))})"
 
 
 def _own_name(entry: Entry) -> str:
@@ -297,6 +312,13 @@ def _row(number: int, date: str, passage: Passage) -> tuple[int, str, int, bytes
     return number, date, checksum, layout, context.text, titles, " ".join(headings)
 
 
+def _hit(row: Any, strength: float) -> Hit:
+    if not isinstance(row[1], bytes):
+        raise DamagedIndexError
+    return Hit(os.fsdecode(row[1]), _passage(*row[2:]), strength, row[2])
+
+
+@lru_cache(1024)
 def _passage(date: str, checksum: int, layout: bytes, text: str) -> Passage:
     if not (isinstance(layout, bytes) and crc32(layout + f"{date}{text}".encode()) == checksum):
         raise DamagedIndexError

@@ -1,7 +1,7 @@
 """A question's words, as the matcher sees them."""
 
 import re
-from functools import cache
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,7 +14,7 @@ class Asked:
     """Each word is weighed by how rare it is in English and in the collection."""
 
     def __init__(self, question: str, index: Index) -> None:
-        self.question, self.size = question, index.size()
+        self.question, self.size, self._index = question, index.size(), index
         # "Who is it?" has only stop words, and then stands as one word that no text has.
         self.words = content_words(question) or [question.encode(errors="replace").decode()]
         self.terms = as_terms(self.words)
@@ -28,5 +28,9 @@ class Asked:
         names = {word.lower() for word in capitalised if not question.istitle()}
         self.is_name = np.array([word in names for word in self.words]) | (self.rarities > 0.99)
         self.is_number = np.array([word[0].isdigit() for word in self.words])
-        self.in_file = cache(lambda path: np.array(index.file_has(path, self.words)))
         self.vectors = unit_vectors(rows)
+
+    def in_files(self, paths: Sequence[str]) -> np.ndarray:
+        """Say whether each of these files has each word: (paths, words)."""
+        having = self._index.files_having(self.words, paths)
+        return np.array([[path in files for files in having] for path in paths], np.float32)

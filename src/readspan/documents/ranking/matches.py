@@ -4,7 +4,8 @@ Model folders store weights for these arrays, so their columns never change.
 """
 
 import math
-from collections import Counter
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,14 +13,28 @@ import numpy as np
 
 from readspan.documents.index.store import Hit
 from readspan.documents.ranking.asked import Asked
-from readspan.documents.ranking.expectations import forms_of
 from readspan.documents.ranking.passage_lines import ROLES, Lines
-from readspan.documents.ranking.terms import row_by_row, unit_vectors
+from readspan.documents.ranking.terms import TERM, row_by_row, unit_vectors
 
 _OWN, _TITLES = ROLES.index("own"), ROLES.index("titles")
 # Of a longer question, the words that weigh most.
 _MOST_WORDS = 16
 _VECTOR_LENGTH = 3
+# Common ways of asking. The matcher learns which kinds of line go with each.
+_FORMS = [
+    re.compile(asks, re.IGNORECASE)
+    for asks in (
+        r"\be-?mail\b",
+        r"\b(?:url|link|website|web address)\b",
+        r"\bhow (?:many|much|big|large|old)\b|\b(?:price|cost|total|amount|fee|phone)\b",
+        r"^(?:by )?when\b|\bhow (?:long|often|soon)\b|\b(?:date|deadline|what time)\b",
+        r"^who",
+        r"^(?:is|are|was|were|do|does|did|can|will|must|should|am|has)\b",
+        *(r"\bwhere\b", r"\bwhy\b", r"\bhow (?:do|can|to|should)\b", r"\bwhich\b", r"\bwhat\b"),
+        r"\b(?:i|my|we|our)\b",
+        r"\b(?:what|which) (?:are|were|\w+[^\Ws]s)\b",
+    )
+]
 
 
 class Matches(NamedTuple):
@@ -36,12 +51,12 @@ def find_matches(asked: Asked, hits: Sequence[Hit], passages: Sequence[Lines]) -
     wanted = asked.terms[kept]
     vectors = asked.vectors[kept]
     counts = [len(each.edges) for each in passages]
-    texts_before = np.cumsum([0, *(len(each.starts) for each in passages[:-1])])
-    roles = np.concatenate([p.roles + at for p, at in zip(passages, texts_before, strict=True)])
+    texts_before = np.cumsum([0, *(len(each.sizes) for each in passages[:-1])])
+    roles = np.concatenate([p.roles for p in passages]) + np.repeat(texts_before, counts)[:, None]
     of_texts = _likeness(wanted, vectors, passages)  # (texts, words, 4)
 
     in_passage = np.maximum.reduceat(of_texts[:, :, :2], texts_before)
-    in_file = np.array([asked.in_file(hit.path)[kept] for hit in hits], np.float32)
+    in_file = asked.in_files([hit.path for hit in hits])[:, kept]
     # A word that most of a file's retrieved passages have cannot choose among them.
     paths = np.array([hit.path for hit in hits])
     is_kin = paths[:, None] == paths
@@ -71,7 +86,7 @@ def find_matches(asked: Asked, hits: Sequence[Hit], passages: Sequence[Lines]) -
     traits = np.concatenate([each.traits for each in passages])
     lines = np.hstack([traits, np.repeat(_of_hits(hits), counts, axis=0)])
     sizes = math.log1p(len(asked.words)) / 2, math.log(max(asked.size, 1)) / 6, 1 / len({*paths})
-    question = np.array([*forms_of(asked.question), *sizes])
+    question = np.array([*(bool(form.search(asked.question.strip())) for form in _FORMS), *sizes])
     return Matches(
         *(
             each.astype(np.float32)
@@ -84,17 +99,22 @@ def _likeness(wanted: np.ndarray, vectors: np.ndarray, passages: Sequence[Lines]
     """Say whether each text has each word's stem, how like it the likest word is, whether one
     begins as it does, and whether it stands beside its neighbour of the question.
     """
-    terms = np.concatenate([each.terms for each in passages])
-    before = np.cumsum([0, *(len(each.terms) for each in passages[:-1])])
-    starts = np.concatenate([each.starts + at for each, at in zip(passages, before, strict=True)])
+    terms = np.frombuffer(b"".join([each.terms for each in passages]), TERM)
+    sizes = np.concatenate([each.sizes for each in passages])
+    starts = np.cumsum(sizes) - sizes
     rows, places = np.unique(terms["row"], return_inverse=True)
-    same = terms["stem"][:, None] == wanted["stem"]
-    alike = np.maximum(row_by_row(unit_vectors(rows), vectors.T)[places], same)
-    paired = np.zeros_like(same)
-    paired[1:, 1:] = follows = same[1:, 1:] & same[:-1, :-1]
-    paired[:-1, :-1] |= follows
-    of_terms = np.dstack([same, alike, terms["onset"][:, None] == wanted["onset"], paired])
-    return np.array(np.maximum.reduceat(of_terms, starts))
+    # Words come first here, since NumPy is quickest along the last axis.
+    of_terms = np.zeros((4, len(wanted), len(terms)), bool)
+    same = of_terms[0] = wanted["stem"][:, None] == terms["stem"].copy()
+    of_terms[2] = wanted["onset"][:, None] == terms["onset"].copy()
+    of_terms[3, 1:, 1:] = follows = same[1:, 1:] & same[:-1, :-1]
+    of_terms[3, :-1, :-1] |= follows
+    of_texts = np.zeros((len(starts), len(wanted), 4), np.float32)
+    kind, word, term = np.unravel_index(np.flatnonzero(of_terms), of_terms.shape)
+    of_texts[starts.searchsorted(term, "right") - 1, word, kind] = 1
+    alike = row_by_row(unit_vectors(rows), vectors.T).take(places, axis=0)
+    of_texts[:, :, 1] = np.maximum(np.maximum.reduceat(alike, starts), of_texts[:, :, 0])
+    return of_texts
 
 
 def _of_words(asked: Asked) -> np.ndarray:
@@ -118,14 +138,15 @@ def _of_hits(hits: Sequence[Hit]) -> np.ndarray:
     # BM25's values collapse on a tiny index, so they count only as a rank and as ratios.
     strengths = np.array([hit.strength for hit in hits])
     strengths /= strengths.max() or 1
-    votes: Counter[str] = Counter()
-    for hit, strength in zip(hits, strengths, strict=True):
-        votes.update({hit.path: strength**3})
+    votes = defaultdict[str, float](float)
+    for hit, vote in zip(hits, (strengths**3).tolist(), strict=True):
+        votes[hit.path] += vote
+    total = sum(votes.values()) or 1
     return np.column_stack(
         [
             strengths,
             np.log1p((strengths > strengths[:, None]).sum(1)) / 3,
-            [votes[hit.path] / (votes.total() or 1) for hit in hits],
+            [votes[hit.path] / total for hit in hits],
             [hit.passage.start < 200 for hit in hits],
             [math.log1p(len(hit.passage.text)) / 6 - 1 for hit in hits],
             [bool(hit.passage.context.titles) for hit in hits],

@@ -1,101 +1,117 @@
 """A passage as lines, each with the texts that say what it is about. No question is needed yet.
 
-A line is a sentence of a paragraph, or any other block whole.
+A line is a sentence of a paragraph, or any other block whole. Model folders store weights for the
+roles and the traits, so their order and length never change.
 """
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
-from readspan.documents.ranking.expectations import kinds_in
-from readspan.documents.ranking.terms import terms_of
+from readspan.documents.ranking.terms import TERM, terms_of
 from readspan.text.blocks import Block, Context, Kind
 from readspan.text.sentences import sentence_ends
+from readspan.text.stems import spaced_words
 
 ROLES = ("own", "label", "columns", "heading", "lead", "before", "after", "headings", "titles")
 _IN_LISTS = (Kind.ITEM, Kind.ROW, Kind.CODE, Kind.LABEL)
-_SPEAKS_TO_READER = re.compile(r"\b(?:you|your|we|our|must|should|may)\b", re.IGNORECASE)
+# These three look at `spaced_words`, where a pattern that begins with a space is quick.
+_NUMBER = re.compile(
+    r" (?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|thirty|hundred"
+    r"|half|once|twice|no|none|free|unlimited|[fs]\w++(?<=\w\wty)|\w{5,}+(?<=teen)) "
+)
+_TIME = re.compile(
+    r" (?:hour|minute|week|month|year|quarter|annual|dail|night|morning|noon|spring|summer"
+    r"|fall|autumn|winter|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+)
+_SPEAKS_TO_READER = re.compile(r" (?:you|your|we|our|must|should|may) ")
+_DIGIT, _UNIT = re.compile(r"\d"), re.compile(r"[$€£¥%]")
+_DATE = re.compile(r"\d[-/:]\d|\b[12]\d{3}\b")
+_IS_KIND = {kind: [kind is other for other in Kind] for kind in Kind}
 
 
 @dataclass(frozen=True)
 class Lines:
-    edges: np.ndarray  # (lines, 2) characters
+    edges: list[tuple[int, int]]  # characters
     traits: np.ndarray  # (lines, traits)
     roles: np.ndarray  # (lines, roles) the number of the text in each of `ROLES`
-    terms: np.ndarray  # Those of all the texts, joined.
-    starts: np.ndarray  # (texts,) each one's first term
+    terms: bytes  # Those of all the texts, joined.
+    sizes: np.ndarray  # (texts,) each one's number of terms
 
 
 @lru_cache(2048)
 def lines_of(context: Context) -> Lines:
-    texts: dict[str, int] = {}
-    lines = list(_split(context))
-    own = [context.text[line.start : line.end] for line in lines]
-    headings, lead, roles, traits = [*context.headings], "", [], []
-    for at, (line, text) in enumerate(zip(lines, own, strict=True)):
-        previous = lines[at - 1] if at else None
-        before, after = own[at - 1] if at else "", "".join(own[at + 1 : at + 2])
-        if line.kind not in _IN_LISTS:
+    lines = [(block, *edges) for block in context.blocks or () for edges in _split(context, block)]
+    own = [context.text[start:end] for _, start, end in lines]
+    headings, titles, lead = [*context.headings], " ".join(context.titles), ""
+    around: list[str] = []
+    traits: list[float] = []
+    previous, previous_end, before = None, -1, ""
+    for at, (block, start, end) in enumerate(lines):
+        text, after = own[at], "".join(own[at + 1 : at + 2])
+        if block.kind not in _IN_LISTS:
             lead = ""
         elif previous and previous.kind not in _IN_LISTS:
             lead = before
-        columns = " ".join(cell.heading for cell in line.cells)
-        label, above = _label(context.text, line), (" ".join(headings), " ".join(context.titles))
-        around = text, label, columns, "".join(headings[-1:]), lead, before, after, *above
-        roles.append([texts.setdefault(each, len(texts)) for each in around])
-        traits.append([*_traits(line, text), *_ties(line, previous, before), at / len(lines)])
-        if line.kind is Kind.HEADING:
+        around += text, *_names(context.text, block, start), "".join(headings[-1:]), lead
+        around += before, after, " ".join(headings), titles
+        traits += _traits(block, text)
+        traits += previous is None, bool(previous and previous.is_heading), previous_end == start
+        ending = before.rstrip("*_ ")[-1:]
+        traits += block.continues, ending == ":", ending == "?", at / len(lines)
+        if block.kind is Kind.HEADING:
             headings.append(text)
-    terms = list(map(terms_of, texts))
+        previous, previous_end, before = block, end, text
+    numbers = {text: number for number, text in enumerate(dict.fromkeys(around))}
+    terms = list(map(terms_of, numbers))
     return Lines(
-        np.array([(line.start, line.end) for line in lines]),
-        np.array(traits, np.float32),
-        np.array(roles),
-        np.concatenate(terms),
-        np.array([0, *accumulate(map(len, terms[:-1]))]),
+        [line[1:] for line in lines],
+        np.array(traits, np.float32).reshape(len(lines), -1),
+        np.array(list(map(numbers.get, around))).reshape(len(lines), -1),
+        b"".join(terms),
+        np.array(list(map(len, terms))) // TERM.itemsize,
     )
 
 
-def _split(context: Context) -> Iterator[Block]:
-    for block in context.blocks or ():
-        is_prose = block.kind is Kind.PARAGRAPH
-        ends = sentence_ends(context.text, block.start, block.end) if is_prose else ()
-        for start, end in pairwise((block.start, *ends, block.end)):
-            yield block._replace(start=start, end=end)
+def _split(context: Context, block: Block) -> Iterable[tuple[int, int]]:
+    is_prose = block.kind is Kind.PARAGRAPH
+    ends = sentence_ends(context.text, block.start, block.end) if is_prose else ()
+    return pairwise((block.start, *ends, block.end))
 
 
-def _label(text: str, line: Block) -> str:
-    """Give a row's first cell, or what stands before a value."""
-    if not line.cells:
-        return ""
-    first = line.cells[0]
-    return text[line.start : first.end if line.kind is Kind.ROW else first.start]
+def _names(text: str, block: Block, start: int) -> tuple[str, str]:
+    """Give a row's first cell or what stands before a value, and the headings of the columns."""
+    if not block.cells:
+        return "", ""
+    first = block.cells[0]
+    label = text[start : first.end if block.kind is Kind.ROW else first.start]
+    return label, " ".join([cell.heading for cell in block.cells])
 
 
-def _traits(line: Block, text: str) -> list[float]:
-    words = text.split()
+def _traits(block: Block, text: str) -> list[float]:
+    words, spaced, ending = text.split(), f" {spaced_words(text)} ", text.rstrip("*_ ")[-1:]
+    has_digit = bool(_DIGIT.search(text))
     return [
-        *(line.kind is kind for kind in Kind),
-        *kinds_in(text),
+        *_IS_KIND[block.kind],
+        has_digit,
+        has_digit or bool(_NUMBER.search(spaced)),
+        "day" in spaced or bool(_TIME.search(spaced)),
+        bool(_UNIT.search(text)),
+        "@" in text,
+        "://" in text or "www." in text.lower(),
+        has_digit and bool(_DATE.search(text)),
         math.log1p(len(words)) / 3,
-        sum(word[0].isupper() for word in words[1:]) / max(len(words), 1),
-        math.log1p(len(line.cells)),
-        bool(line.code),
-        bool(_SPEAKS_TO_READER.search(text)),
-        *(text.rstrip("*_ ").endswith(mark) for mark in ".:?"),
-    ]
-
-
-def _ties(line: Block, previous: Block | None, before: str) -> list[float]:
-    return [
-        previous is None,
-        previous is not None and previous.is_heading,
-        previous is not None and previous.end == line.start,
-        line.continues,
-        *(before.rstrip("*_ ").endswith(mark) for mark in ":?"),
+        sum(map(str.isupper, map(itemgetter(0), words[1:]))) / max(len(words), 1),
+        math.log1p(len(block.cells)),
+        bool(block.code),
+        bool(_SPEAKS_TO_READER.search(spaced)),
+        ending == ".",
+        ending == ":",
+        ending == "?",
     ]

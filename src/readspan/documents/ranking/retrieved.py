@@ -1,7 +1,9 @@
 """Choose the retrieved passages that are worth reading, and keep what the matcher made of each."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -18,19 +20,20 @@ _LEAST_LOG = -10.0
 class Retrieved:
     hit: Hit
     log_share: float  # The chance that it has the answer, if one of the passages does.
-    log_lines: np.ndarray  # The same for each of its lines.
+    lines: Sequence[tuple[int, int]]
+    log_lines: Sequence[float]  # The same chance for each of its lines.
     has_answer: float  # The log-odds that one of the passages does.
 
     def describe(self, start: int, end: int) -> dict[str, float]:
         """Give a ranker's evidence on these characters of the passage."""
-        edges = lines_of(self.hit.passage.context).edges
-        own = self.log_lines[(edges[:, 0] < end) & (start < edges[:, 1])]
-        log_line = max(float(np.logaddexp.reduce(own)), _LEAST_LOG)
+        pairs = zip(self.lines, self.log_lines, strict=True)
+        share = sum([math.exp(log) for (first, last), log in pairs if first < end and start < last])
+        log_line = math.log(max(share, math.exp(_LEAST_LOG)))
         return {
             "log_passage_share": max(self.log_share, _LEAST_LOG),
             "log_line_share": log_line,
-            "line_share": float(np.exp(log_line)),
-            "matcher_answerable": float(np.clip(self.has_answer, _LEAST_LOG, -_LEAST_LOG)),
+            "line_share": math.exp(log_line),
+            "matcher_answerable": min(max(self.has_answer, _LEAST_LOG), -_LEAST_LOG),
             "has_titles": float(bool(self.hit.passage.context.titles)),
         }
 
@@ -40,11 +43,16 @@ def weigh_passages(matcher: str, asked: Asked, hits: Sequence[Hit]) -> list[Retr
     if not hits:
         return []
     passages = [lines_of(hit.passage.context) for hit in hits]
-    ends = np.cumsum([len(each.edges) for each in passages])
+    starts = [0, *accumulate(len(each.edges) for each in passages)]
     logits = line_logits(unpacked(matcher), find_matches(asked, hits, passages))
-    total = np.logaddexp.reduce(logits[:-1])
+    of_passages = np.logaddexp.reduceat(logits[:-1], starts[:-1])
+    total = np.logaddexp.reduce(of_passages)
+    shares, of_lines = (of_passages - total).tolist(), (logits[:-1] - total).tolist()
+    has_answer = float(total - logits[-1])
     retrieved = (
-        Retrieved(hit, float(np.logaddexp.reduce(own)), own, float(total - logits[-1]))
-        for hit, own in zip(hits, np.split(logits[:-1] - total, ends[:-1]), strict=True)
+        Retrieved(hit, share, lines.edges, of_lines[start:end], has_answer)
+        for hit, share, lines, (start, end) in zip(
+            hits, shares, passages, pairwise(starts), strict=True
+        )
     )
     return sorted(retrieved, key=lambda each: -each.log_share)

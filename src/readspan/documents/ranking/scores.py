@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, combinations
 
 import numpy as np
 
 from readspan.documents.ranking.candidates import Mention
 from readspan.models.manifest import Ranker
-from readspan.reading.calibration import chance, log_odds
+from readspan.reading.calibration import chance, log_odds, weighed
 from readspan.text.agreement import RIGHT_F1, compared_words, words_f1
 
 Evidence = Mapping[str, float]
@@ -28,12 +27,13 @@ def rank(
     chances = (chance(ranker.right, each) * _legibility(candidates[at]) for at, each in ranked)
     scores = list(accumulate(chances, min))
     no_answer = min(1 - chance(ranker.answerable, ranked[0][1]), 1 - scores[0])
-    pairs = zip(ranked, scores, strict=True)
-    return [replace(candidates[at], score=score, no_answer=no_answer) for (at, _), score in pairs]
+    pairs = zip((candidates[at] for at, _ in ranked), scores, strict=True)
+    return [Mention(span.hit, span.start, span.end, score, no_answer) for span, score in pairs]
 
 
 def _legibility(mention: Mention) -> float:
-    sureness = mention.hit.passage.pages.recognition(*mention.place)
+    pages = mention.hit.passage.pages
+    sureness = pages.recognition(*mention.place) if pages.doubts else None
     return 1.0 if sureness is None else sureness
 
 
@@ -44,18 +44,17 @@ def in_order(
 
     Candidates share the probability by a softmax, and those that agree pool their shares.
     """
-    merits = np.array([sum(w * e.get(name, 0) for name, w in weights.items()) for e in evidence])
-    shares = np.exp(merits - np.logaddexp.reduce(merits))
-    likeliest = np.argsort(-merits, kind="stable")[:_POOLED].tolist()
+    merits = [weighed(weights, each) for each in evidence]
+    shares = np.exp(merits - np.logaddexp.reduce(merits)).tolist()
+    likeliest = sorted(range(len(merits)), key=lambda at: -merits[at])[:_POOLED]
     words = {at: compared_words(texts[at]) for at in likeliest}
     pooled = shares.copy()
-    for one in likeliest:
-        agree = (
-            at for at in likeliest if at != one and words_f1(words[one], words[at]) >= RIGHT_F1
-        )
-        pooled[one] += sum(shares[at] for at in agree)
+    for one, other in combinations(likeliest, 2):
+        if words_f1(words[one], words[other]) >= RIGHT_F1:
+            pooled[one] += shares[other]
+            pooled[other] += shares[one]
     ranked: list[tuple[int, Evidence]] = []
-    for at in np.lexsort((-shares, -(pooled + shares))).tolist():
+    for at in sorted(range(len(merits)), key=lambda at: (-pooled[at] - shares[at], -shares[at])):
         share = log_odds(math.log(pooled[at] + 1e-12))
-        ranked.append((at, {**evidence[at], "merit": float(merits[at]), "share": min(share, 4.0)}))
+        ranked.append((at, {**evidence[at], "merit": merits[at], "share": min(share, 4.0)}))
     return ranked

@@ -1,5 +1,6 @@
 """A text's content words as numbers, so that many texts are compared with a question at once."""
 
+import struct
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -8,18 +9,19 @@ from zlib import crc32
 import numpy as np
 
 from readspan.models.opening import bundled_lexicon
-from readspan.text.stems import content_words, stems_of
+from readspan.text.stems import content_words, stem_of
 
 TERM = np.dtype([("row", np.int32), ("stem", np.uint32), ("onset", np.uint32)])
+_PACKED, _NO_TERM = struct.Struct("=iII"), bytes(TERM.itemsize)
 # Words that begin with the same few letters are often kin: "payable" and "payment", "Sep" and
 # "September".
 _ONSET = 3
 
 
 @lru_cache(4096)
-def terms_of(text: str) -> np.ndarray:
+def terms_of(text: str) -> bytes:
     """Give a term that matches nothing, so that no text is empty, and then one for each word."""
-    return np.frombuffer(b"".join([bytes(TERM.itemsize), *map(_term, content_words(text))]), TERM)
+    return _NO_TERM + b"".join(map(_term, content_words(text)))
 
 
 def as_terms(words: Sequence[str]) -> np.ndarray:
@@ -28,13 +30,14 @@ def as_terms(words: Sequence[str]) -> np.ndarray:
 
 @lru_cache(2**16)
 def _term(word: str) -> bytes:
-    forms = (crc32(form.encode(errors="replace")) for form in (*stems_of([word]), word[:_ONSET]))
-    return np.array((bundled_lexicon().table.row_of(word, word), *forms), TERM).tobytes()
+    stem, onset = stem_of(word).encode(errors="replace"), word[:_ONSET].encode(errors="replace")
+    return _PACKED.pack(bundled_lexicon().table.row_of(word, word), crc32(stem), crc32(onset))
 
 
 def unit_vectors(rows: np.ndarray) -> np.ndarray:
     vectors = bundled_lexicon().table.lookup(rows)
-    return np.array(vectors / (np.sqrt(np.einsum("wd,wd->w", vectors, vectors))[:, None] + 1e-6))
+    vectors *= 1 / (np.sqrt(np.vecdot(vectors, vectors))[:, None] + 1e-6)
+    return vectors
 
 
 def row_by_row(rows: Any, matrix: Any) -> Any:
