@@ -65,6 +65,27 @@ def test_each_line_is_a_record_and_totals_are_left_out(text, kind):
     assert (paid(finding), finding.is_flagged) == (PAID, False)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It was agreed to pay:\na) £450.00 to Ann Pike for gardening\nb) £82.50 to Total Gas Ltd",
+        "Payments were approved: Ann Pike (pay) £450.00; Total Gas Ltd £82.50. We have £900 left.",
+        "Payments\n\n- Ann Pike, gardening £450.00 (inc. £75.00 VAT)\n- Total Gas Ltd, gas £82.50",
+        "Payments:\n1. Cheque 12 – Ann Pike – Pay – £450.00\n2. DD – Total Gas Ltd – Gas – £82.50",
+        "Bills\n\nChq 88 Ann Pike       Pay   £450.00\nBACS   Total Gas Ltd  Gas    £82.50",
+        "Expenditure:\n- Ann Pike £450.00\n- Total Gas Ltd £82.50\n\n"
+        "Income:\n- Quiz Night £310.00\n- Bake Sale £12.00\n- Bowls Club £5.00",
+        "Payments made:\n- Ann Pike £450.00\n\nPayments to approve:\n- Total Gas Ltd £82.50",
+    ],
+)
+def test_payments_are_found_however_minutes_list_them(text):
+    assert paid(found(text.encode(), "plain")) == PAID
+
+
+def test_a_payee_that_runs_into_other_words_is_flagged():
+    assert found(b"Payments:\n- Ann Pike new gate $450\n- Total Gas heating $82").is_flagged
+
+
 @pytest.mark.parametrize("repeated", [0, 1])
 def test_a_table_runs_over_pages(tmp_path, repeated):
     rows = [[f"Firm {chr(65 + n % 26)}", "Repairs", f"£{n + 10}.50"] for n in range(50)]
@@ -76,6 +97,7 @@ def test_a_table_runs_over_pages(tmp_path, repeated):
 
 def test_a_document_without_such_a_table_has_no_records():
     assert found(b"Present:\n- Jo Lake\n- Tom Reed\n\nThe fee is $5 a year.").text == ""
+    assert found(b"Quotes for the fence:\n- Adams Fencing $2,400\n- Post Ltd $2,950").text == ""
 
 
 def merge(out, text):

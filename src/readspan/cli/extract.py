@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from readspan.cli.console import progress_bar, warn
-from readspan.cli.options import MinScoreOption, ModelOption, SchedulerOption
+from readspan.cli.options import ChosenModelOption, MinScoreOption, SchedulerOption
 from readspan.cli.readers import warn_if_uncalibrated
+from readspan.models.inventory import model_in_use
 from readspan.reader_choice import ReaderChoice
 
 
@@ -23,14 +24,14 @@ def extract(
             min=0, max=1, help="Mark replies that score less for review. Default: the model's."
         ),
     ] = None,
-    model: ModelOption = "fast",
+    model: ChosenModelOption = None,
     min_score: MinScoreOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
     """Ask each document the same questions. Run again, it keeps corrections and adds new files."""
     from readspan.extraction import extractor  # Kept out of the start-up time of `ask`.
 
-    reader = ReaderChoice.of(model, min_score)
+    reader = ReaderChoice.of(model_in_use(model), min_score)
     warn_if_uncalibrated(reader.load())
     job = extractor.Extraction(paths, fields, out, reader, review_below, scheduler)
     with progress_bar("Extracting") as progress:

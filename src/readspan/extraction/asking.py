@@ -15,7 +15,7 @@ from readspan.extraction.fields import Field
 from readspan.reader import Reader
 from readspan.text.checkboxes import without_unticked
 from readspan.text.tokens import plain_spelling
-from readspan.values.meanings import Value, find_values, order_of_dates, readings
+from readspan.values.meanings import Value, ValueType, find_values, order_of_dates, readings
 
 Result = TypeVar("Result")
 
@@ -65,6 +65,10 @@ class OneDocument:
             field.ask, lambda: [rank_candidates(reader, self.index, q) for q in queries]
         )
 
+    def values(self, hit: Hit, field: Field) -> list[Mention]:
+        """Give every value of the field's type in one passage."""
+        return self.once((field.type, hit.passage.start), lambda: _values_in(hit, field.type))
+
     def localised(self, field: Field) -> Field:
         """Unless the field sets the order of day and month, this document's dates decide it."""
         is_open = field.type == "date" and field.day_first is None
@@ -83,9 +87,9 @@ class OneDocument:
         return order_of_dates(self.text)
 
 
-def values_in(hit: Hit, field: Field) -> list[Mention]:
+def _values_in(hit: Hit, kind: ValueType) -> list[Mention]:
     text = without_unticked(hit.passage.context).text
-    found = (Mention(hit, *span) for span in find_values(field.type, text))
+    found = (Mention(hit, *span) for span in find_values(kind, text))
     return [mention for mention in found if mention.blocks]
 
 

@@ -34,7 +34,7 @@ class Introduction:
 def find_introductions(passages: Sequence[Passage], text: str) -> list[Introduction]:
     """`text` is the whole document's, which shows what words are ordinary ones."""
     ordinary = set(re.findall(r"(?<![\w@.])[a-z]+\b(?![@.]\w)", text))
-    own = set(re.findall(r"\bthis\s+[\"“]?(\w+)", text.lower()))  # What it calls itself.
+    own = set(re.findall(r"\bthis\s+[\"“]?(\w+)", text.lower()))  # As in "this Agreement".
     found, end = list[Introduction](), 0
     for passage in (passage for passage in passages if passage.start < _OPENING):
         for name, term, after in _defined(Hit("", passage, 0.0), ordinary, own):
@@ -56,7 +56,7 @@ def _defined(hit: Hit, ordinary: set[str], own: set[str]) -> Iterator[tuple[Ment
         between = _BETWEEN.search(text, start, end)
         spans = whole_names(text, between.end() if between else start, end)
         names = [n for span in spans if (n := Mention(hit, *span)).blocks]
-        names = [name for name in names if _is_someone(name, ordinary)]
+        names = [name for name in names if _is_someone(name, ordinary, own)]
         # Without "between" to show where an introduction starts, a letterhead could pass for it.
         if not between and (not last or end - last > _DESCRIPTION // 2):
             names = [n for n in names if is_company(n.text) or n.end >= end - 2][-1:] or names[-1:]
@@ -65,10 +65,10 @@ def _defined(hit: Hit, ordinary: set[str], own: set[str]) -> Iterator[tuple[Ment
         last = definition.end()
 
 
-def _is_someone(name: Mention, ordinary: set[str]) -> bool:
+def _is_someone(name: Mention, ordinary: set[str], own: set[str]) -> bool:
     words = re.findall(r"[^\W_]+", name.text.lower())
     if is_company(name.text):
         return True
     is_thing = _OF_A_THING.search(name.context.text[max(name.start - 12, 0) : name.start])
-    is_plain = ordinary.issuperset(words[-2:]) or "this" in words or re.search(r"\d", name.text)
-    return len(words) > 1 and not (is_thing or is_plain)
+    is_plain = ordinary.issuperset(words[-2:]) or not own.isdisjoint(words) or "this" in words
+    return len(words) > 1 and not (is_thing or is_plain or re.search(r"\d", name.text))

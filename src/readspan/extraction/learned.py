@@ -18,7 +18,7 @@ from readspan.text.agreement import words_f1
 # Two values are the same from this word F1 on.
 SAME_F1 = 0.6
 _MOST_VALUES = 20
-# Scores have a floor, so many hopeless values would add up to a likely miss.
+# Values under this score are not counted as possible misses: many of them would add up.
 _NEGLIGIBLE = 0.05
 
 
@@ -29,7 +29,7 @@ class Choice:
 
 
 def rank_values(proposals: Proposals, weights: Weights, field: Field) -> list[Choice]:
-    """Give the distinct values, best first. A value's mentions add up, and "none" has merit 0."""
+    """Give the distinct values, best first. The mentions of one value add up their odds."""
     merits = proposals.merits(weights)
     totals = np.log(np.bincount(proposals.meanings, np.exp(merits.clip(-50, 50))))
     merged: list[tuple[float, Mention]] = []
@@ -59,8 +59,8 @@ def fill_as_learned(
     rule = Abstention(learned.threshold, min_score)
     count = sum(rule.gives(score, 0.0, None) for score in (scores if field.many else scores[:1]))
     mentions = [replace(c.mention, score=s) for c, s in zip(choices, scores, strict=True)]
-    if not count:
-        blank = chance(learned.blank, choices[0].evidence)
+    blank = chance(learned.blank, choices[0].evidence)
+    if not count or (min_score is None and scores[0] < min(blank, 0.5)):
         return Filling([], mentions, min(blank, 1 - scores[0]))
     missed = [1 - score for score in scores[count:] if score > _NEGLIGIBLE] if field.many else []
     given = sorted(mentions[:count], key=lambda mention: mention.place)

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 
 from readspan.documents.answering import is_given
 from readspan.documents.ranking.candidates import Mention
-from readspan.extraction.asking import Filling, OneDocument, values_in
+from readspan.extraction.asking import Filling, OneDocument
 from readspan.extraction.fields import Field
 from readspan.extraction.names import series_around, split_series
 from readspan.reader import Reader
@@ -20,8 +19,9 @@ _SPANS_POOLED = 12
 # a list of people that is not a name.
 _BESIDE = 0.5
 _PARTY = content_stems("parties")
-# The score of names that the document introduces: if it has one party, and if it has more.
-_INTRODUCED = 0.4, 0.8
+# The score of names that the document introduces: with only one party, since there is mostly
+# another; with several; and with several after the word "between".
+_INTRODUCED = 0.4, 0.6, 0.85
 
 
 @dataclass
@@ -37,6 +37,10 @@ class _Option:
 
 
 def fill_by_pooling(document: OneDocument, field: Field, reader: Reader) -> Filling:
+    return document.once(("pooled", field), lambda: _pool(document, field, reader))
+
+
+def _pool(document: OneDocument, field: Field, reader: Reader) -> Filling:
     replies = [spans[:_SPANS_POOLED] for spans in document.spans(reader, field) if spans]
     if field.many and (named := _introduced(document, field)):
         return Filling(named, named, named[0].score)
@@ -66,8 +70,9 @@ def _introduced(document: OneDocument, field: Field) -> list[Mention]:
     parties = [each.name for each in document.introductions if each.is_party]
     if asked & _PARTY and not named:
         named = parties
-    # A lone party mostly has another, who is not introduced by a term.
-    return [replace(name, score=_INTRODUCED[min(len(parties), 2) - 1]) for name in named]
+    before = "".join(first.context.text[: first.start] for first in parties[:1])
+    score = _INTRODUCED[len(parties) > 1 and 1 + bool(re.search(r"(?i)between|among", before))]
+    return [replace(name, score=score) for name in named]
 
 
 def _asks_who(field: Field) -> bool:
@@ -89,14 +94,13 @@ def _options(
 ) -> list[_Option]:
     options: dict[Hashable, _Option] = {}
     wants_names = field.many and _asks_who(field)
-    values = cache(partial(values_in, field=field))
     for phrasing, spans in enumerate(replies):
         for span in spans:
             if field.type == "text":
                 pieces = _pieces(span, many=field.many)
                 found = [(p, _BESIDE if wants_names and p.text.islower() else 1.0) for p in pieces]
             else:
-                found = _values(span, values(span.hit), many=field.many)
+                found = _values(span, document.values(span.hit, field), many=field.many)
             for mention, share in found:
                 lent = replace(span, score=share * span.score)
                 new = _Option(mention, lent, [0.0] * len(replies))

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from readspan.documents.index.store import Hit
 from readspan.documents.ranking.candidates import Mention
-from readspan.extraction.asking import Filling, OneDocument, plain_words, values_in
+from readspan.extraction.asking import Filling, OneDocument, plain_words
 from readspan.extraction.fields import Field
 from readspan.extraction.names import find_names, split_series
 from readspan.extraction.pooling import fill_by_pooling
@@ -28,8 +28,11 @@ from readspan.text.layout import words_start
 from readspan.text.stems import content_stems
 
 _TOKEN = re.compile(r"[^\W_]+|[^\w\s]")
-_CUED_PASSAGES, _NEIGHBOURS = 6, 6
+_CODE = re.compile(r"\b(?=[\w/-]*\d{3})\w[\w/-]{3,}\w")  # Such as an invoice's number.
+_CUED_PASSAGES, _SPANS_FOLLOWED, _NEIGHBOURS = 4, 4, 6
 _LEAST = 1e-3
+# Stored models may weigh these. New ones do not: "pooled" says the same, and fits more steadily.
+RETIRED = "reader touches", "reader agrees", "reader's score", "reader's passage"
 # Each feature's number in this process, given when its name is first used.
 FEATURES: defaultdict[str, int] = defaultdict(count().__next__)
 
@@ -64,10 +67,9 @@ class Proposals:
 
 
 def propose(document: OneDocument, field: Field, reader: Reader, where: Whereabouts) -> Proposals:
-    """Look in the passages that were read, and in those with the learned cues.
+    """Look in the passages that the reader liked, and in those with the learned cue words.
 
-    The last proposals are remembered, as is all that does not depend on `where`, so that learning
-    again after one more correction is quick.
+    The document caches all that does not depend on `where`, so that learning again is quick.
     """
     last: dict[str, Proposals] = document.once(("proposals", field), dict)
     if (key := repr(where)) not in last:
@@ -78,14 +80,16 @@ def propose(document: OneDocument, field: Field, reader: Reader, where: Whereabo
 
 def _propose(document: OneDocument, field: Field, reader: Reader, where: Whereabouts) -> Proposals:
     replies = document.spans(reader, field)
-    pooled = document.once(("pooled", field), lambda: fill_by_pooling(document, field, reader))
+    pooled = fill_by_pooling(document, field, reader)
     cued = document.index.search(" ".join(where.cues), _CUED_PASSAGES) if where.cues else []
-    read = (span.hit for spans in replies for span in spans)
+    # Any name may be a text's value, so only the likeliest passages are searched for those.
+    most = _SPANS_FOLLOWED if field.type == "text" else None
+    read = (m.hit for spans in (*replies, pooled.given) for m in spans[:most])
     hits = {hit.passage.start: hit for hit in (*cued, *document.ends, *read)}
     found: dict[tuple[int, int], tuple[Mention, dict[str, float]]] = {}
     for start, hit in hits.items():
         usual = document.once(
-            ("mentions", field, start), partial(_usual, hit, field, replies, pooled)
+            ("mentions", field, start), partial(_usual, document, hit, field, replies, pooled)
         )
         for source, mention in (*usual, *_anchored(document, hit, field, where)):
             if (
@@ -139,10 +143,12 @@ def _numbered(named: Mapping[str, float]) -> tuple[NDArray[np.int32], NDArray[np
     return np.array(numbers, np.int32), np.array([*named.values()], np.float32)
 
 
-def _usual(hit: Hit, field: Field, replies: _Replies, pooled: Filling) -> list[tuple[str, Mention]]:
-    """Give a passage's typed values, or else its spans, names, cells and lines."""
+def _usual(
+    document: OneDocument, hit: Hit, field: Field, replies: _Replies, pooled: Filling
+) -> list[tuple[str, Mention]]:
+    """Give a passage's typed values, or else its spans, names, codes, cells and lines."""
     if field.type != "text":
-        return [("type", value) for value in values_in(hit, field)]
+        return [("type", value) for value in document.values(hit, field)]
     text = without_unticked(hit.passage.context).text
     named = [("reader", s) for spans in replies for s in spans] + [
         ("pooling", m) for m in pooled.given
@@ -150,6 +156,7 @@ def _usual(hit: Hit, field: Field, replies: _Replies, pooled: Filling) -> list[t
     found = [(n, (m.start, m.end)) for n, m in named if m.hit.passage.start == hit.passage.start]
     for block in hit.passage.context.blocks or ():
         found += [("name", span) for span in find_names(text, block.start, block.end)]
+        found += [("code", code.span()) for code in _CODE.finditer(text, block.start, block.end)]
         found += [("cell", cell[:2]) for cell in block.cells]
         found.append(("line", (words_start(text, block), block.end)))
     return _as_mentions(hit, field, found)
@@ -158,7 +165,7 @@ def _usual(hit: Hit, field: Field, replies: _Replies, pooled: Filling) -> list[t
 def _anchored(
     document: OneDocument, hit: Hit, field: Field, where: Whereabouts
 ) -> list[tuple[str, Mention]]:
-    """Give what stands between tokens that have opened the value and those that have closed it."""
+    """Give stretches between tokens that came before and after the value in other documents."""
     if field.type != "text" or not where.openers:
         return []
     found = []
@@ -213,9 +220,10 @@ def _features(
 
 
 def _of_pooling(mention: Mention, pooled: Filling) -> dict[str, float]:
-    """Say what would be given with nothing learned, so that learning starts from there."""
-    alike = (_likeness(mention, m) * m.score for m in pooled.given if m.overlaps(mention))
-    return {"pooled": 2 * max(alike, default=0.0)}
+    """Give the score that it has with nothing learned, as log odds from -6, halved."""
+    alike = (_likeness(mention, m) * m.score for m in pooled.ranked if m.overlaps(mention))
+    score = max(alike, default=0.0)
+    return {"pooled": max(math.log((score + 1e-9) / (1.01 - score)) + 6, 0.0) / 2}
 
 
 def _likeness(one: Mention, other: Mention) -> float:
@@ -235,12 +243,8 @@ def _of_reading(mention: Mention, replies: _Replies) -> dict[str, float]:
     def scaled(score: float) -> float:
         return math.log1p(score / _LEAST) / 2
 
-    return {
-        "reader touches": scaled(sum(touched) / len(replies)),
-        "reader agrees": scaled(sum(alike) / len(replies)),
-        "reader's score": 2 * max(touched),
-        "reader's passage": scaled(passage),
-    }
+    means = sum(touched) / len(replies), sum(alike) / len(replies)
+    return dict(zip(RETIRED, (*map(scaled, means), 2 * max(touched), scaled(passage)), strict=True))
 
 
 def _of_place(mention: Mention, length: int) -> dict[str, float]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from readspan.extraction.listings import Key, Line, find_listings, kind_of
 from readspan.extraction.names import is_company
 from readspan.formats.document import tidy
 from readspan.models.opening import bundled_lexicon
+from readspan.text.blocks import Kind
 from readspan.text.stems import content_stems, content_words
 from readspan.values.meanings import ValueType, readings
 
@@ -24,45 +26,85 @@ _TOTAL = re.compile(
     r"|(?:nett?|gross|vat|gst|(?:sales )?tax|(?:opening |closing )?balance|amount due|to pay"
     r"|(?:balance )?(?:carried|brought) forward)(?:\W+(?:at|due|total|amount))?)[\W\d]*"
 )
+_SIGN = re.compile(r"[$£€¥₹]")
+_DOUBTFUL = 0.5
 _GOES_ON = re.compile(r"(?i)\bpage\b|forward")
 # Headings that mean the same in a table, though their word vectors are not close.
+_NAMES = content_stems("payee supplier vendor creditor recipient paid name company merchant payer")
 _SYNONYMS = [
-    content_stems(words)
-    for words in (
-        "payee supplier vendor creditor recipient paid name company merchant",
-        "item description details particulars product service goods purpose",
-        "amount total gross sum cost value",
-        "quantity qty units hours",
-        "price rate each unit",
-    )
+    _NAMES,
+    content_stems("item description details particulars product service goods purpose"),
+    content_stems("amount total gross sum cost value"),
+    content_stems("quantity qty units hours"),
+    content_stems("price rate each unit"),
 ]
+# Lists of amounts that look alike. One that is said to be on another of these topics is left out.
+_TOPICS = [
+    content_stems("payments pay paid payee payable expenditure expenses spent cheques bills"),
+    content_stems("receipts received income donations"),
+    content_stems("balances reserves reconciliation"),
+    content_stems("quotes quotations tenders bids estimates"),
+    content_stems("budget forecast"),
+]
+_NAME = re.compile(
+    r"(?s)(?:(?i:paid )?to |from )?(.+?)"
+    r"(?=,(?! (?i:inc|ltd|l\.?l\.?[cp]|plc)\b)| (?:for|re) [a-z]| [-–—] |: | \(|\Z)"
+)
+
+
+@dataclass(frozen=True)
+class _Table:
+    """A listing whose cells suit the field's columns."""
+
+    lines: list[Line]  # Without its totals.
+    keys: dict[str, Key]  # By the name of a column.
+    merit: float
+    is_on_topic: bool
+    score: float
 
 
 def fill_records(document: OneDocument, field: Field) -> tuple[Filling, list[dict[str, Any]]]:
-    """Choose a listing by how its columns fit, and by what the words above it share with `ask`."""
-    asked, options = content_stems(" ".join(field.ask)), []
-    for listing in find_listings(document.passages):
-        lines = [line for line in listing if not _is_total(line)]
-        fit, keys = _match(lines, field)
-        topic = bool(asked & content_stems(_above(_first(listing[0]))))
-        if len(keys) > len(field.columns) / 2 and (len(lines) > 1 or topic or fit > 0.8):
-            options.append((fit + topic / 2 + min(len(lines), 5) / 50, listing, keys))
-    options.sort(key=lambda option: -option[0])
-    if not options:
+    """Take every table that is on the topic of `ask`, or else the one whose columns fit best."""
+    found = (_as_table(listing, field) for listing in find_listings(document.passages))
+    tables = [table for table in found if table]
+    if not tables:
         return Filling([], [], 0.6), []
-    merit, listing, keys = options[0]
+    best = max(tables, key=lambda table: table.merit)
+    alike = (t for t in tables if t.is_on_topic and t.keys.keys() >= best.keys.keys())
+    chosen = list(alike) if best.is_on_topic else [best]
+    has_rival = any(table not in chosen and best.merit - table.merit < 0.2 for table in tables)
+    lines = [(line, table.keys) for table in chosen for line in table.lines]
+    cells = [line[key] for line, keys in lines for key in keys.values() if key in line]
+    filling = Filling(cells, [], _DOUBTFUL if has_rival else min(t.score for t in chosen))
+    return filling, [_record(line, keys, field, document) for line, keys in lines]
+
+
+def _as_table(listing: Sequence[Line], field: Field) -> _Table | None:
+    asked, said = content_stems(" ".join(field.ask)), _said_of(listing[0])
+    own = [topic for topic in _TOPICS if topic & asked]
+    # The nearest words that name any topic decide.
+    named = next(filter(None, ([t for t in _TOPICS if t & words] for words in said)), own)
+    is_on_topic = any(asked.union(*own) & words for words in said)
+    fit, keys = _match([line for line in listing if not _is_total(line)], field)
+    if len(keys) <= len(field.columns) / 2 or (own and not any(each in own for each in named)):
+        return None
     lines, adds_up, is_doubtful = _without_totals(listing, keys, field)
-    is_doubtful |= len(options) > 1 and merit - options[1][0] < 0.2
-    score = 0.5 if is_doubtful else 0.9 if adds_up else 0.75 if merit >= 0.8 else 0.5
-    records = [_record(line, keys, field, document) for line in lines]
-    cells = [line[key] for line in lines for key in keys.values() if key in line]
-    return Filling(cells, [], score), records
+    if len(lines) < (1 if is_on_topic or fit > 0.8 else 2):
+        return None
+    merit = fit + is_on_topic / 2 + min(len(lines), 5) / 50
+    has_gaps = any(key not in line for line in lines for key in keys.values())
+    is_likely = merit >= 0.8 and len(lines) > 1 and not has_gaps and len(keys) == len(field.columns)
+    mixed = [(name, key) for name, key in keys.items() if _holds_more_than_a_name(name, key)]
+    names = (_text(line, name, key) for line in lines for name, key in mixed)
+    is_doubtful |= any(re.search(r"\s(?!and|of|the|de|van)[a-z]", name) for name in names)
+    score = _DOUBTFUL if is_doubtful else 0.9 if adds_up else 0.75 if is_likely else _DOUBTFUL
+    return _Table(lines, keys, merit, is_on_topic, score)
 
 
 def _without_totals(
     listing: Sequence[Line], keys: dict[str, Key], field: Field
 ) -> tuple[list[Line], bool, bool]:
-    """Also say whether the lines add up to a total, and whether a record may have been lost."""
+    """Drop the totals. Say whether the rest add up to one, and whether a record may be lost."""
 
     def amount(cell: Mention | None) -> float:
         return sum(float(value.cell) for value in readings("money", cell.text)[:1]) if cell else 0
@@ -79,6 +121,7 @@ def _without_totals(
             has_ended |= bool(lines) and not any(_GOES_ON.search(c.text) for c in line.values())
         elif is_adjustment or len(line.keys() & keys.values()) < min(2, len(keys)):
             dropped += 1
+            is_guessed |= len(line) > 1 and not has_ended
         else:
             lines.append(line)
             so_far, adds_up = so_far + own, False
@@ -88,23 +131,32 @@ def _without_totals(
 def _match(lines: Sequence[Line], field: Field) -> tuple[float, dict[str, Key]]:
     """Give each column the key that suits it, the surest first, and say how well they fit."""
     fits = []
+    has_signs = any(_SIGN.search(cell.text) for line in lines for cell in line.values())
     for at, key in enumerate(dict.fromkeys(key for line in lines for key in line)):
         texts = [line[key].text for line in lines if key in line]
         for order, (name, kind) in enumerate(field.columns):
             alike = _likeness(name, key) if isinstance(key, str) else 0.4
             is_named = alike >= (0.8 if kind == "text" else 1)
-            share = 1.0 if is_named else sum(_is_of(kind, text) for text in texts) / len(texts)
+            share = 1.0 if is_named else fmean(_is_of(kind, text) for text in texts)
+            # With nothing else to go by, columns are in order, and the amount is at the right.
+            hint = (at if kind == "money" else -at - order) / 100
+            if not isinstance(key, str):
+                hint = (0.1 * (key[0] == kind) - 0.05 * key[1]) - 0.1 - order / 100
+                hint += 0.1 * fmean(map(_is_name, texts)) * bool(content_stems(name) & _NAMES)
+            if kind == "money" and has_signs and not any(map(_SIGN.search, texts)):
+                hint -= 0.3
             if share > 0.5:
-                # With nothing else to go by, columns are in order, and the amount is at the right.
-                place = (at if kind == "money" else -at - order) / 100
-                if not isinstance(key, str):
-                    place = (0.1 * (key[0] == kind) - 0.05 * key[1]) - 0.1 - order / 100
-                fits.append((alike + 0.4 * share * len(texts) / len(lines) + place, name, key))
+                fits.append((alike + 0.4 * share * len(texts) / len(lines) + hint, name, key))
     keys, total = dict[str, Key](), 0.0
     for fit, name, key in sorted(fits, key=lambda each: -each[0]):
         if name not in keys and key not in keys.values():
             keys[name], total = key, total + fit
     return total / len(field.columns) / 1.4, keys
+
+
+def _is_name(text: str) -> bool:
+    words = re.findall(r"[^\W\d]+", text)
+    return text.isupper() or (len(words) > 1 and all(word[0].isupper() for word in words))
 
 
 def _likeness(name: str, heading: str) -> float:
@@ -125,14 +177,15 @@ def _is_of(kind: ValueType, text: str) -> bool:
     if kind == "text":
         return bool(re.search(r"[^\W\d]{3}", text)) and kind_of(text) == "text"
     if kind in ("money", "number"):
-        return kind_of(text) in (kind, "number") and bool(readings(kind, text))
+        return kind_of(text) in (kind, "number") and "%" not in text and bool(readings(kind, text))
     return bool(readings(kind, text))
 
 
 def _is_total(line: Line) -> bool:
-    """A total has no other words beside it, as a payment to Total Gas has."""
+    """Whether all its words name a total. A payment to Total Gas Ltd is none."""
     words = [cell.text for cell in line.values() if _is_of("text", cell.text)]
-    return bool(words) and all(_TOTAL.fullmatch(each) and not is_company(each) for each in words)
+    is_firm = any(is_company(each.partition(",")[0]) for each in words)
+    return bool(words) and all(map(_TOTAL.fullmatch, words)) and not is_firm
 
 
 def _record(
@@ -140,17 +193,32 @@ def _record(
 ) -> dict[str, Any]:
     record: dict[str, Any] = {}
     for name, kind in field.columns:
-        text = tidy(line[keys[name]].text) if keys.get(name) in line else ""
+        text = _text(line, name, keys[name]) if name in keys else ""
         typed = document.localised(replace(field, type=kind))
         found = with_value(Finding(text), typed, [text] * bool(text))
         record |= {name: text, f"{name}_value": found.value, f"{name}_currency": found.currency}
     return record
 
 
-def _first(line: Line) -> Mention:
-    return next(iter(line.values()))
+def _text(line: Line, name: str, key: Key) -> str:
+    text = tidy(line[key].text) if key in line else ""
+    alone = _NAME.match(text) if _holds_more_than_a_name(name, key) else None
+    return alone[1] if alone else text
 
 
-def _above(cell: Mention) -> str:
-    before = cell.context.text[max(cell.blocks[0].start - 150, 0) : cell.blocks[0].start]
-    return " ".join([*cell.headings[-1:], cell.lead or before, cell.label])
+def _holds_more_than_a_name(name: str, key: Key) -> bool:
+    """Whether a column such as `payee` is read from cells such as "Ann Pike, for gardening"."""
+    is_own = isinstance(key, str) and _likeness(name, key) >= 0.8
+    return content_stems(name) <= _NAMES and not is_own
+
+
+def _said_of(first: Line) -> list[set[str]]:
+    """Give the stems of the words around a listing, the nearest first."""
+    cell = next(iter(first.values()))
+    text, own = cell.context.text, cell.blocks[0]
+    above = [text[b.start : b.end] for b in cell.context.blocks or () if b.end <= own.start]
+    inline = text[own.start : cell.start] * (own.kind is Kind.PARAGRAPH)
+    lead = inline or cell.lead or "".join(above[-1:])
+    headings = " ".join(key for key in first if isinstance(key, str))
+    nearest = re.split(r"(?<=[a-z]{3}\.)\s+(?=\S)", lead)[-1]
+    return [*map(content_stems, (nearest, headings, lead, *cell.headings[-1:]))]

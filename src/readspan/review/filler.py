@@ -2,20 +2,24 @@
 
 import time
 from dataclasses import dataclass, field, replace
+from itertools import islice, product
 from pathlib import Path
 
 from readspan.errors import ReadspanError
 from readspan.extraction.fields import Field
 from readspan.extraction.filling import find, learned_fields
-from readspan.extraction.learning.validation import learn_fields
+from readspan.extraction.learning.validation import learn_field
+from readspan.extraction.proposals import propose
 from readspan.files import write_atomically
-from readspan.models.manifest import LearnedField, Model
+from readspan.models.manifest import LearnedField, Model, Whereabouts
 from readspan.models.storing import store_model
 from readspan.parallel.turns import checkpoint
 from readspan.reader import Reader
 from readspan.review.session import File, Session
 
 _LEAST_SECONDS_FILLING = 0.5
+_MOST_PREPARED = 1_000  # Cells. Each takes memory.
+_ANYWHERE = Whereabouts(cues=[], openers=[], closers=[], longest=12)
 _MARK = ".review"  # A model folder with this file is a review's, and may be replaced.
 _Lessons = list[tuple[File, list[str]]]  # Files, and a field's true values in each.
 
@@ -39,6 +43,7 @@ class Filler:
         self._session, self._reader = session, reader
         self._methods: dict[str, _Method] = {}
         self._filled_at: dict[tuple[File, str], float] = {}
+        self._prepared: set[tuple[File, Field]] = set()
         self._stored: Model | None = None
 
     def learned(self) -> dict[str, LearnedField]:
@@ -53,20 +58,23 @@ class Filler:
             if due := self._lessons_due():
                 return "Learning", fields - len(due), fields
             cells, left = fields * sum(bool(f.document) for f in files), len(self._cells_due())
-            return ("Filling cells", cells - left, cells) if left else None
+            doing, left = (
+                ("Filling cells", left) if left else ("Preparing to learn", len(self._unprepared()))
+            )
+            return (doing, cells - left, cells) if left else None
 
     def step(self) -> bool:
-        """Learn, and then fill for as long, so that quick corrections starve neither.
+        """Learn, then fill cells for as long as that took, so that neither waits for the other.
 
-        Say whether there was any cell to fill.
+        Say whether there was any work.
         """
         began = time.monotonic()
         for name, (asked, lessons) in self._lessons_due().items():
             taught = [(file.document, truths) for file, truths in lessons if file.document]
-            known = learned_fields(self._reader, {name: asked})
-            known |= learn_fields({name: taught}, {name: asked}, self._reader)[0]
+            result = learn_field(taught, asked, self._reader)
+            learned = result[0] if result else learned_fields(self._reader, {name: asked}).get(name)
             with self._session.lock:
-                self._methods[name] = _Method(asked, lessons, known.get(name))
+                self._methods[name] = _Method(asked, lessons, learned)
         until = time.monotonic() + max(time.monotonic() - began, _LEAST_SECONDS_FILLING)
         for file, name in (due := self._cells_due()):
             checkpoint()
@@ -77,7 +85,22 @@ class Filler:
             method.filled.add(file)
             if time.monotonic() > until:
                 break
-        return bool(due)
+        return bool(due) or self._prepare()
+
+    def _prepare(self) -> bool:
+        """Describe one cell's proposals ahead of time, so that the first learning is quick."""
+        for file, asked in self._unprepared()[:1]:
+            assert file.document
+            propose(file.document, asked, self._reader, _ANYWHERE)
+            self._prepared.add((file, asked))
+            return True
+        return False
+
+    def _unprepared(self) -> list[tuple[File, Field]]:
+        files = [file for file in self._session.files.values() if file.document]
+        asked = [each.asked for each in self._current().values() if not each.asked.columns]
+        cells = islice(product(files, asked), _MOST_PREPARED)
+        return [cell for cell in cells if cell not in self._prepared]
 
     def save_model(self) -> None:
         """Write what has been learned as a model that `extract --model` takes."""

@@ -1,4 +1,4 @@
-"""Fit the weights by which a field's proposals compete, with each other and with "none"."""
+"""Fit the weights that score a field's proposals. "None" always scores 0."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from readspan.extraction.proposals import FEATURES, Proposals, Weights
+from readspan.extraction.proposals import FEATURES, RETIRED, Proposals, Weights
 
-# With nothing learned, the reader decides.
-_PRIOR = {"bias": -6.0, "reader touches": 0.7, "reader agrees": 0.7, "reader's score": 0.5}
-_PRIOR |= {"pooled": 1.0, "unparsed": -1.0}
-_PULL = 0.3
+# These weights give the scores that the field has with nothing learned.
+_PRIOR = {"bias": -6.0, "pooled": 2.0, "unparsed": -1.0}
+# How hard weights are pulled to those: a rare feature's, and that of one in over a fifth of the
+# proposals. People check the hardest cells first, and a few of those must not move every cell.
+_PULL, _FIRM_PULL = 0.3, 3.0
 _ROUNDS, _RATE = 60, 0.25
 _RIVALS = 30
 
@@ -21,13 +22,13 @@ class Case:
     """One document's proposals for one field."""
 
     proposals: Proposals
-    # For each true value, the proposals that are it. Any of them will do: which, is learned.
+    # For each true value, the proposals that match it. It is enough that one of them wins.
     right: Sequence[Sequence[int]]
-    wrong: Sequence[int]  # The rest are nearly right, and teach nothing.
+    wrong: Sequence[int]  # Proposals that are nearly right are in neither list.
 
 
 def with_rivals_only(cases: Sequence[Case], *, many: bool) -> list[Case]:
-    """Keep the wrong proposals that could win, before or after a rough fit. Few of them can."""
+    """For speed, keep only the wrong proposals that rank high before or after a rough fit."""
     if all(len(case.wrong) <= 2 * _RIVALS for case in cases):
         return list(cases)
     fits = Weights(_PRIOR), Weights(fit_weights(cases, many=many, rounds=_ROUNDS // 4))
@@ -41,14 +42,15 @@ def with_rivals_only(cases: Sequence[Case], *, many: bool) -> list[Case]:
 
 
 def fit_weights(cases: Sequence[Case], *, many: bool, rounds: int = _ROUNDS) -> dict[str, float]:
-    """Each true value must beat the wrong ones and "none". Where none is left, "none" must win."""
+    """Fit weights so that true values beat "none", and "none" beats the wrong values."""
     sets, start = [case.proposals for case in cases], Weights(_PRIOR)
     firsts = np.cumsum([0, *(len(each.mentions) for each in sets)])
     seen = np.zeros(len(FEATURES), np.intp)
     for each in sets:
         seen[each.features] += 1  # Once, however often the document has a feature.
     seen[start.numbers] = 2
-    # What only one document has would be learned by heart.
+    seen[[FEATURES[name] for name in RETIRED]] = 0
+    # A feature of only one document would just memorise that document.
     numbers = np.flatnonzero(seen > 1)
     features = np.concatenate([each.features for each in sets])
     is_used = seen[features] > 1
@@ -58,6 +60,8 @@ def fit_weights(cases: Sequence[Case], *, many: bool, rounds: int = _ROUNDS) -> 
     prior = np.zeros(len(numbers))
     prior[np.searchsorted(numbers, start.numbers)] = start.values
     members, contests, is_winner = _contests(cases, firsts.tolist(), many=many)
+    is_common = np.bincount(columns, minlength=len(prior)) > firsts[-1] / 5
+    pull = np.where(is_common, _FIRM_PULL, _PULL)
     weights, momentum, size = prior.copy(), np.zeros(len(prior)), np.zeros(len(prior))
     for step in range(rounds):  # Adam, on the whole set.
         merits = np.bincount(rows, values * weights[columns], firsts[-1] + 1)
@@ -65,7 +69,7 @@ def fit_weights(cases: Sequence[Case], *, many: bool, rounds: int = _ROUNDS) -> 
         excess = _shares(odds, contests) - _shares(odds * is_winner, contests)
         by_proposal = np.bincount(members, excess, len(merits))
         of_data = np.bincount(columns, values * by_proposal[rows], len(prior))
-        gradient = of_data + _PULL * (weights - prior)
+        gradient = of_data + pull * (weights - prior)
         momentum, size = 0.8 * momentum + 0.2 * gradient, 0.95 * size + 0.05 * gradient**2
         weights -= _RATE * (1 - step / rounds) * momentum / (np.sqrt(size) + 0.02)
     names = list(FEATURES)

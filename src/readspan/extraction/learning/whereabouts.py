@@ -8,7 +8,7 @@ from functools import partial
 
 from readspan.documents.index.store import Hit
 from readspan.documents.ranking.candidates import Mention
-from readspan.extraction.asking import OneDocument, letters, plain_words, values_in
+from readspan.extraction.asking import OneDocument, letters, plain_words
 from readspan.extraction.fields import Field
 from readspan.extraction.learned import SAME_F1
 from readspan.extraction.names import find_names
@@ -29,7 +29,7 @@ def mentions_of(truth: str, field: Field, document: OneDocument) -> list[Mention
 def _look_for(truth: str, field: Field, document: OneDocument) -> list[Mention]:
     hits = [Hit("", passage, 0.0) for passage in document.passages]
     if field.type != "text":
-        values = (value for hit in hits for value in values_in(hit, field))
+        values = (value for hit in hits for value in document.values(hit, field))
         return [value for value in values if likeness(field, value.text, truth) >= SAME_F1]
     if spelled := [m for hit in hits for m in _spelled(truth, hit) if m.blocks]:
         return spelled
