@@ -14,7 +14,8 @@
 
 typedef __m256 Floats;
 typedef __m256i Ints;
-enum { LANES = 8, FLOAT_ROWS = 6, INT8_ROWS = 4, CODE_OFFSET = 128 };
+enum { ROUNDS = 3, LANES = 1 << ROUNDS };
+enum { FLOAT_ROWS = 6, INT8_ROWS = 4, TILE_VECTORS = 2, CODE_OFFSET = 128 };
 
 static inline Floats load(const float *from) { return _mm256_loadu_ps(from); }
 static inline void store(float *to, Floats values) { _mm256_storeu_ps(to, values); }
@@ -23,6 +24,8 @@ static inline Floats plus(Floats a, Floats b) { return _mm256_add_ps(a, b); }
 static inline Floats minus(Floats a, Floats b) { return _mm256_sub_ps(a, b); }
 static inline Floats times(Floats a, Floats b) { return _mm256_mul_ps(a, b); }
 static inline Floats times_plus(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+static inline Floats divided(Floats a, Floats b) { return _mm256_div_ps(a, b); }
+static inline Floats root(Floats a) { return _mm256_sqrt_ps(a); }
 static inline Floats greater(Floats a, Floats b) { return _mm256_max_ps(a, b); }
 static inline Floats lesser(Floats a, Floats b) { return _mm256_min_ps(a, b); }
 static inline Floats magnitude(Floats a) { return _mm256_andnot_ps(all(-0.0f), a); }
@@ -43,6 +46,26 @@ static inline float greatest(Floats a) {
     __m128 four = _mm_max_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
     __m128 two = _mm_max_ps(four, _mm_movehl_ps(four, four));
     return _mm_cvtss_f32(_mm_max_ss(two, _mm_movehdup_ps(two)));
+}
+
+static inline void fetch(const void *from) { _mm_prefetch(from, _MM_HINT_T0); }
+
+static inline Floats zip_low(Floats a, Floats b) {
+    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x20);
+}
+
+static inline Floats zip_high(Floats a, Floats b) {
+    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
+}
+
+static inline Floats levels_of(const uint8_t *codes, const float *levels) {
+    int32_t bytes;
+    memcpy(&bytes, codes, sizeof bytes);
+    Ints shifts = _mm256_setr_epi32(4, 0, 12, 8, 20, 16, 28, 24);
+    Ints code = _mm256_srlv_epi32(_mm256_set1_epi32(bytes), shifts);
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(load(levels), code),
+                            _mm256_permutevar8x32_ps(load(levels + 8), code),
+                            _mm256_castsi256_ps(_mm256_slli_epi32(code, 28)));
 }
 
 static inline Ints load_ints(const void *from) { return _mm256_loadu_si256(from); }

@@ -14,8 +14,9 @@
 
 typedef __m512 Floats;
 typedef __m512i Ints;
-// A product's tile is so many rows by two vectors. States are stored with CODE_OFFSET added.
-enum { LANES = 16, FLOAT_ROWS = 8, INT8_ROWS = 8, CODE_OFFSET = 128 };
+enum { ROUNDS = 4, LANES = 1 << ROUNDS };
+// A product's tile is so many rows by so many vectors. States are stored with CODE_OFFSET added.
+enum { FLOAT_ROWS = 8, INT8_ROWS = 8, TILE_VECTORS = 3, CODE_OFFSET = 128 };
 
 static inline Floats load(const float *from) { return _mm512_loadu_ps(from); }
 static inline void store(float *to, Floats values) { _mm512_storeu_ps(to, values); }
@@ -24,6 +25,8 @@ static inline Floats plus(Floats a, Floats b) { return _mm512_add_ps(a, b); }
 static inline Floats minus(Floats a, Floats b) { return _mm512_sub_ps(a, b); }
 static inline Floats times(Floats a, Floats b) { return _mm512_mul_ps(a, b); }
 static inline Floats times_plus(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+static inline Floats divided(Floats a, Floats b) { return _mm512_div_ps(a, b); }
+static inline Floats root(Floats a) { return _mm512_sqrt_ps(a); }
 static inline Floats greater(Floats a, Floats b) { return _mm512_max_ps(a, b); }
 static inline Floats lesser(Floats a, Floats b) { return _mm512_min_ps(a, b); }
 static inline Floats magnitude(Floats a) { return _mm512_abs_ps(a); }
@@ -31,6 +34,25 @@ static inline Floats nearest(Floats a) { return _mm512_roundscale_ps(a, 0); }
 static inline Floats times_two_to(Floats a, Floats power) { return _mm512_scalef_ps(a, power); }
 static inline float total(Floats a) { return _mm512_reduce_add_ps(a); }
 static inline float greatest(Floats a) { return _mm512_reduce_max_ps(a); }
+static inline void fetch(const void *from) { _mm_prefetch(from, _MM_HINT_T0); }
+
+// Interleave the lower halves of two vectors, or their upper halves.
+static inline Floats zip_low(Floats a, Floats b) {
+    Ints order = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    return _mm512_permutex2var_ps(a, order, b);
+}
+
+static inline Floats zip_high(Floats a, Floats b) {
+    Ints order = _mm512_setr_epi32(8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+    return _mm512_permutex2var_ps(a, order, b);
+}
+
+// Look up a vector of four-bit codes, of which a byte's upper one comes first.
+static inline Floats levels_of(const uint8_t *codes, const float *levels) {
+    __m128i bytes = _mm_loadl_epi64((const __m128i *)codes);
+    Ints twice = _mm512_cvtepu8_epi32(_mm_unpacklo_epi8(bytes, bytes));
+    return _mm512_permutexvar_ps(_mm512_srlv_epi32(twice, _mm512_set1_epi64(4)), load(levels));
+}
 
 static inline Ints load_ints(const void *from) { return _mm512_loadu_si512(from); }
 static inline Ints all_ints(int32_t value) { return _mm512_set1_epi32(value); }

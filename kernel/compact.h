@@ -4,7 +4,7 @@
 #include "inputs.h"
 #include "skimmer.h"
 
-static const float SENTENCE_GAP = 6, ACROSS = 8, SKIPPED = -20;
+static const float SENTENCE_GAP = 6, SKIPPED = -20;
 
 typedef struct {
     Matrix question, context;
@@ -22,12 +22,11 @@ static Matrix spelling_of(Memory *memory, const Network *network, Words words) {
 }
 
 static void prepare(Memory *memory, Network *network) {
-    enum { AT_ONCE = 64 };
     int count = smaller(COMMON_WORDS, network->table.rows), rows[AT_ONCE];
     network->common_words = new_matrix(memory, count, network->settings.width);
     for (int first = 0; first < count; first += AT_ONCE) {
         Mark mark = memory->now;
-        Matrix to = some_rows(network->common_words, first, smaller(AT_ONCE, count - first));
+        Matrix to = rows_from(network->common_words, first);
         for (int at = 0; at < to.rows; at++) rows[at] = first + at;
         Matrix vectors = look_up_vectors(memory, &network->table, rows, to.rows);
         apply_linear(memory, &network->from_vectors, vectors, to, SET);
@@ -70,13 +69,15 @@ static Matrix encode(Memory *memory, const Network *network, const SideWeights *
 // Give (context, question): the trilinear similarity, and the words' own likeness.
 static Matrix similarity_of(Memory *memory, const Network *network, const Inputs *inputs,
                             Matrix question, Matrix context) {
-    Matrix weighted = new_matrix(memory, question.columns, question.rows);
+    Matrix weighted = new_matrix(memory, question.rows, question.columns);
     float *alone = zeros(memory, 1, question.rows).values;
     for (int q = 0; q < question.rows; q++) {
-        alone[q] = dot(row_of(question, q), network->question_weight, question.columns);
-        for (int at = 0; at < question.columns; at++)
-            row_of(weighted, at)[q] =
-                row_of(question, q)[at] * network->product_weight[at] + network->context_weight[at];
+        const float *own = row_of(question, q);
+        alone[q] = dot(own, network->question_weight, question.columns);
+        for (int at = 0; at < question.stride; at += LANES)
+            store(row_of(weighted, q) + at,
+                  times_plus(load(own + at), load(network->product_weight + at),
+                             load(network->context_weight + at)));
     }
     Matrix similarity = new_matrix(memory, context.rows, question.rows);
     Floats stem_weight = all(network->stem_weight), cosine_weight = all(network->cosine_weight);
@@ -84,12 +85,15 @@ static Matrix similarity_of(Memory *memory, const Network *network, const Inputs
         store(similarity.values + at,
               times_plus(stem_weight, load(inputs->same_stem.values + at),
                          times(cosine_weight, load(inputs->cosine.values + at))));
-    multiply(context, weighted, (Output){similarity, alone, ADD});
+    multiply(as_left(context), transposed(memory, weighted), (Output){similarity, alone, ADD});
     return similarity;
 }
 
-static void multiply_floats(float *restrict to, const float *one, const float *other, int count) {
-    for (int at = 0; at < count; at++) to[at] = one[at] * other[at];
+static void multiply_floats(float *to, const float *one, const float *other, int count) {
+    int at = 0;
+    for (; at + LANES <= count; at += LANES)
+        store(to + at, times(load(one + at), load(other + at)));
+    for (; at < count; at++) to[at] = one[at] * other[at];
 }
 
 // states += fuse([states, found, states * found]), with states * echoed too where there is one.
@@ -97,16 +101,18 @@ static void add_fused(Memory *memory, const Linear *fuse, Matrix states, Matrix 
                       const Matrix *echoed) {
     Mark mark = memory->now;
     int width = states.columns;
-    Matrix parts = new_matrix(memory, states.rows, fuse->inputs);
-    for (int row = 0; row < states.rows; row++) {
-        float *own = row_of(states, row), *joined = row_of(parts, row);
-        copy_floats(joined, own, width);
-        copy_floats(joined + width, row_of(found, row), width);
-        multiply_floats(joined + 2 * width, own, row_of(found, row), width);
-        if (echoed) multiply_floats(joined + 3 * width, own, row_of(*echoed, row), width);
+    for (int first = 0; first < states.rows; first += AT_ONCE) {
+        Matrix parts = new_matrix(memory, rows_from(states, first).rows, fuse->inputs);
+        for (int row = first; row < first + parts.rows; row++) {
+            float *own = row_of(states, row), *joined = row_of(parts, row - first);
+            copy_floats(joined, own, width);
+            copy_floats(joined + width, row_of(found, row), width);
+            multiply_floats(joined + 2 * width, own, row_of(found, row), width);
+            if (echoed) multiply_floats(joined + 3 * width, own, row_of(*echoed, row), width);
+        }
+        apply_linear(memory, fuse, parts, rows_from(states, first), ADD);
+        release_since(memory, mark);
     }
-    apply_linear(memory, fuse, parts, states, ADD);
-    release_since(memory, mark);
 }
 
 static Attended attend_across(Memory *memory, const Network *network, Embedded asking,
@@ -128,22 +134,18 @@ static Attended attend_across(Memory *memory, const Network *network, Embedded a
     return (Attended){question, context, over_context};
 }
 
-// Among the `leading` tokens and then the kept ones. Padding is so far that it gets no attention.
-static Matrix distances_of(Memory *memory, int leading, Words context, const int *kept, int count) {
-    Matrix distances = new_matrix(memory, leading + count, leading + count);
-    float *places = allocate(memory, sizeof(float) * distances.rows);
+// Of the `leading` tokens and then the kept ones.
+static Positions positions_of(Memory *memory, int leading, Words context, const int *kept,
+                              int count) {
+    Matrix both = zeros(memory, 2, leading + count);
+    float *places = row_of(both, 0), *sides = row_of(both, 1);
     for (int at = 0; at < leading; at++) places[at] = (float)at;
-    for (int at = leading; at < distances.rows; at++)
-        places[at] =
-            places[at - 1] + 1 + SENTENCE_GAP * starts_sentence(&context.at[kept[at - leading]]);
-    for (int row = 0; row < distances.rows; row++) {
-        float *restrict own = row_of(distances, row), place = places[row];
-        int start = row < leading ? 0 : leading, end = row < leading ? leading : distances.rows;
-        for (int at = 0; at < distances.stride; at++)
-            own[at] = at < distances.rows ? ACROSS : -HIDDEN;
-        for (int at = start; at < end; at++) own[at] = fabsf(places[at] - place);
+    for (int at = leading; at < both.columns; at++) {
+        const Word *word = &context.at[kept[at - leading]];
+        places[at] = places[at - 1] + 1 + SENTENCE_GAP * starts_sentence(word);
+        sides[at] = 1;
     }
-    return distances;
+    return (Positions){places, sides, leading};
 }
 
 static Matrix joined(Memory *memory, const Network *network, Attended sides, const int *kept,
@@ -200,11 +202,11 @@ static float forward(Memory *memory, const Network *network, Embedded asking, Em
                               sides.over_context, kept);
 
     Matrix states = joined(memory, network, sides, kept, count);
-    Matrix distances = distances_of(memory, question.count + 1, context, kept, count);
+    Positions positions = positions_of(memory, question.count + 1, context, kept, count);
     for (int at = 0; at < network->settings.blocks; at++) {
         const Block *block = &network->blocks[at];
         add_conv(memory, block->conv_norm, &block->conv, states);
-        add_attention(memory, block, network->settings.heads, distances, states);
+        add_attention(memory, block, network->settings.heads, positions, states);
         add_feed_forward(memory, block, states);
     }
     states = layer_norm(memory, network->final_norm, states);

@@ -52,16 +52,28 @@ static void look_up(const Table *table, size_t row, float *vector) {
         return;
     }
     const uint8_t *codes = table->codes + row * dimensions / 2;
-    const float *pairs = table->level_pairs;
-    for (size_t pair = 0; pair < dimensions / 2; pair++)
-        memcpy(vector + 2 * pair, pairs + 2 * codes[pair], 2 * sizeof(float));
+    float scale = table->scales[row];
+    size_t at = 0;
+    for (; at + LANES <= dimensions; at += LANES)
+        store(vector + at, times(levels_of(codes + at / 2, table->levels), all(scale)));
+    if (at && at < dimensions) {  // The last vector overlaps the one before.
+        at = dimensions - LANES;
+        store(vector + at, times(levels_of(codes + at / 2, table->levels), all(scale)));
+        return;
+    }
+    for (; at < dimensions; at++)
+        vector[at] = table->levels[at % 2 ? codes[at / 2] & 15 : codes[at / 2] >> 4] * scale;
 }
 
 static Matrix look_up_vectors(Memory *memory, const Table *table, const int *rows, int count) {
+    // The table is far larger than a cache, so all the rows are sent for before any is needed.
+    for (int at = 0, bytes = table->dimensions / 2; table->scales && at < count; at++) {
+        fetch(table->scales + rows[at]);
+        for (int byte = 0; byte < bytes + CACHE_LINE - 1; byte += CACHE_LINE)
+            fetch(table->codes + (size_t)rows[at] * bytes + smaller(byte, bytes - 1));
+    }
     Matrix vectors = new_matrix(memory, count, table->dimensions);
     for (int at = 0; at < count; at++) look_up(table, rows[at], row_of(vectors, at));
-    for (int at = 0; table->scales && at < count; at++)
-        scale_row(row_of(vectors, at), vectors.stride, table->scales[rows[at]]);
     return vectors;
 }
 
@@ -117,9 +129,16 @@ static void match_pair(Inputs *inputs, int q, int c) {
 
 static void match_words(Inputs *inputs) {
     Words question = inputs->question.words, context = inputs->context.words;
-    for (int c = 0; c < context.count; c++)
-        for (int q = 0; q < question.count; q++)
+    enum { SLOTS = 2048 };
+    bool is_asked[SLOTS] = {false};  // Most tokens share no form with the question.
+    for (int q = 0; q < question.count; q++)
+        EACH (form, FORMS) is_asked[question.at[q].forms[form] % SLOTS] = true;
+    for (int c = 0; c < context.count; c++) {
+        bool may_match = false;
+        EACH (form, FORMS) may_match |= is_asked[context.at[c].forms[form] % SLOTS];
+        for (int q = 0; may_match && q < question.count; q++)
             if (has_any_form(&question.at[q], &context.at[c])) match_pair(inputs, q, c);
+    }
 }
 
 static Stems count_stems(Memory *memory, const Inputs *inputs, bool with_layout) {
@@ -217,36 +236,41 @@ static void add_layout(const Stems *stems, Inputs *inputs) {
 
 // Give (context, question) for the context's distinct words and each of the question's tokens.
 static Matrix cosines_of(Memory *memory, Embedded question, Embedded context) {
-    Matrix asked = new_matrix(memory, question.vectors.columns, question.words.count);
-    float *lengths = zeros(memory, 1, asked.columns).values;
-    for (int q = 0; q < asked.columns; q++) {
-        const float *vector = row_of(question.vectors, question.places[q]);
-        for (int at = 0; at < asked.rows; at++) row_of(asked, at)[q] = vector[at];
+    Matrix asked = new_matrix(memory, question.words.count, question.vectors.columns);
+    float *lengths = zeros(memory, 1, asked.rows).values;
+    for (int q = 0; q < asked.rows; q++) {
+        copy_floats(row_of(asked, q), row_of(question.vectors, question.places[q]), asked.stride);
         lengths[q] = question.lengths[question.places[q]];
     }
-    Matrix cosine = product(memory, context.vectors, asked);
-    for (int c = 0; c < cosine.rows; c++) {
-        float length = context.lengths[c], *own = row_of(cosine, c);
-        for (int q = 0; q < cosine.stride; q++) own[q] /= lengths[q] * length + 1e-6f;
-    }
+    Matrix cosine = product(memory, context.vectors, transposed(memory, asked));
+    for (int c = 0; c < cosine.rows; c++)
+        for (int q = 0; q < cosine.stride; q += LANES) {
+            Floats both = times_plus(load(lengths + q), all(context.lengths[c]), all(1e-6f));
+            store(row_of(cosine, c) + q, divided(load(row_of(cosine, c) + q), both));
+        }
     return cosine;
 }
 
 // As compare_vectors in networks/matching.py.
 static void compare_vectors(Memory *memory, Embedded question, Embedded context, Inputs *inputs) {
     Matrix cosine = inputs->cosine = new_matrix(memory, context.words.count, question.words.count);
-    Matrix distinct = cosines_of(memory, question, context), asked = inputs->question.features;
-    for (int q = 0; q < cosine.columns; q++) row_of(asked, q)[COSINE] = HIDDEN;
+    Matrix distinct = cosines_of(memory, question, context);
+    float *padding = zeros(memory, 1, cosine.columns).values;
+    float *in_context = zeros(memory, 1, cosine.columns).values;
+    for (int q = 0; q < cosine.stride; q++)
+        padding[q] = q < cosine.columns ? 0 : HIDDEN, in_context[q] = HIDDEN;
     for (int c = 0; c < cosine.rows; c++) {
-        float *own = row_of(cosine, c), most = HIDDEN;
-        copy_floats(own, row_of(distinct, context.places[c]), cosine.stride);
-        for (int q = 0; q < cosine.columns; q++) {
-            float *in_context = &row_of(asked, q)[COSINE];
-            *in_context = own[q] > *in_context ? own[q] : *in_context;
-            most = own[q] > most ? own[q] : most;
+        Floats most = all(HIDDEN);
+        for (int q = 0; q < cosine.stride; q += LANES) {
+            Floats own = load(row_of(distinct, context.places[c]) + q);
+            store(row_of(cosine, c) + q, own);
+            store(in_context + q, greater(own, load(in_context + q)));
+            most = greater(most, plus(own, load(padding + q)));
         }
-        row_of(inputs->context.features, c)[COSINE] = most;
+        row_of(inputs->context.features, c)[COSINE] = greatest(most);
     }
+    for (int q = 0; q < cosine.columns; q++)
+        row_of(inputs->question.features, q)[COSINE] = in_context[q];
 }
 
 static Inputs inputs_of(Memory *memory, const Network *network, Embedded question,

@@ -33,14 +33,15 @@ enum {
 };
 
 // As in networks/compact.py and networks/skimmer.py.
-enum { AFFIX_WIDTH = 12, ENCODER_CONVS = 2, POOLED = 32, COVERAGES = 8, JUDGE_WIDTH = 48 };
+enum { AFFIX_WIDTH = 12, ENCODER_CONVS = 2, ENCODER_TAPS = 7, BLOCK_TAPS = 5 };
+enum { POOLED = 32, COVERAGES = 8, JUDGE_WIDTH = 48 };
 enum { DESCRIBED = 2 * POOLED + COVERAGES };
 
 // So many of the table's rows are about four words in five of English.
 enum { COMMON_WORDS = 2048 };
 
 // Rows are padded to whole panels of this many columns, and int8 sums take this many at a time.
-enum { PANEL = 16, GROUP = 4 };
+enum { PANEL = 16, GROUP = 4, CACHE_LINE = 64 };
 // Within these limits, every count of elements fits an int.
 enum { MOST_TOKENS = 4096, MOST_WIDTH = 4096, MOST_BLOCKS = 256 };
 
@@ -140,8 +141,8 @@ Matrix zeros(Memory *memory, int rows, int columns);
 // text/vectors.py: two four-bit codes a byte with a scale a row, or else half-precision values.
 typedef struct {
     const uint8_t *codes;
-    const float *scales;       // NULL in an exact table.
-    const float *level_pairs;  // (256, 2): the two values of each byte.
+    const float *scales;  // NULL in an exact table.
+    const float *levels;  // The values of the 16 codes.
     int rows, dimensions;
 } Table;
 
@@ -149,9 +150,9 @@ typedef struct {
 typedef struct {
     int inputs, outputs;
     Matrix weights;
-    const int8_t *codes;  // (panels, groups, PANEL, GROUP)
-    const float *scales;  // Of each output's codes.
-    const int32_t *sums;  // Of each output's codes.
+    const int8_t *codes;     // (panels, groups, PANEL, GROUP)
+    const float *scales;     // Of each output's codes.
+    const int32_t *offsets;  // Of each output: what cancels 128 added to each state's code.
     const float *bias;
 } Linear;
 

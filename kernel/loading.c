@@ -47,12 +47,12 @@ static Matrix turned(Memory *memory, const float *values, int rows, int columns)
 }
 
 static void pack_codes(Memory *memory, Linear *layer, const float *weights) {
-    int groups = (layer->inputs + GROUP - 1) / GROUP;
+    int groups = (layer->inputs + PANEL - 1) / PANEL * PANEL / GROUP;
     Matrix scales = zeros(memory, 1, layer->outputs);
     size_t bytes = (size_t)scales.stride * groups * GROUP;
     int8_t *codes = memset(allocate(memory, bytes), 0, bytes);
-    int32_t *sums = allocate(memory, sizeof(int32_t) * scales.stride);
-    memset(sums, 0, sizeof(int32_t) * scales.stride);
+    int32_t *offsets = allocate(memory, sizeof(int32_t) * scales.stride);
+    memset(offsets, 0, sizeof(int32_t) * scales.stride);
     for (int output = 0; output < layer->outputs; output++) {
         const float *own = weights + output * layer->inputs;
         float largest = 1e-12f;
@@ -63,12 +63,12 @@ static void pack_codes(Memory *memory, Linear *layer, const float *weights) {
         for (int at = 0; at < layer->inputs; at++) {
             int8_t code = (int8_t)lrintf(own[at] / scales.values[output]);
             column[at / GROUP * PANEL * GROUP + at % GROUP] = code;
-            sums[output] += code;
+            offsets[output] -= 128 * code;
         }
     }
     layer->codes = codes;
     layer->scales = scales.values;
-    layer->sums = sums;
+    layer->offsets = offsets;
 }
 
 static Linear unbiased(Loader *loader, const char *name, int inputs, int outputs) {
@@ -107,8 +107,8 @@ static void load_encoder(Loader *loader, Network *network, int width) {
     network->encoder_norms[0] = norm(loader, "norms.0", width);
     network->encoder_norms[1] = norm(loader, "norms.1", width);
     network->encoder_norms[2] = norm(loader, "norms.2", width);
-    network->encoder_convs[0] = conv(loader, "convs.0", width, 7);
-    network->encoder_convs[1] = conv(loader, "convs.1", width, 7);
+    network->encoder_convs[0] = conv(loader, "convs.0", width, ENCODER_TAPS);
+    network->encoder_convs[1] = conv(loader, "convs.1", width, ENCODER_TAPS);
 }
 
 static void load_matching(Loader *loader, Network *network, int width) {
@@ -140,7 +140,7 @@ static void load_skimmer(Loader *loader, Skimmer *skimmer, int width) {
 static void load_block(Loader *loader, Block *block, int number, int width) {
     snprintf(loader->module, sizeof loader->module, "blocks.%d.", number);
     block->conv_norm = norm(loader, "conv_norm", width);
-    block->conv = conv(loader, "conv", width, 5);
+    block->conv = conv(loader, "conv", width, BLOCK_TAPS);
     block->attention_norm = norm(loader, "attention_norm", width);
     block->queries_keys_values = biased(loader, "attention.queries_keys_values", width, 3 * width);
     block->attended = biased(loader, "attention.output", width, width);

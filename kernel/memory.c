@@ -4,8 +4,6 @@
 
 #include "kernel.h"
 
-enum { CACHE_LINE = 64 };
-
 static size_t to_next_line(const char *place) { return -(uintptr_t)place % CACHE_LINE; }
 
 void *allocate(Memory *memory, size_t bytes) {

@@ -9,7 +9,7 @@ static const char CAPSULE[] = "readspan._kernel.network";
 typedef struct {
     Network *network;
     Path path;
-    Py_buffer codes, scales, level_pairs;
+    Py_buffer codes, scales, levels;
 } Loaded;
 
 static bool is_aligned(const void *start) { return (uintptr_t)start % sizeof(float) == 0; }
@@ -18,7 +18,7 @@ static void free_loaded(Loaded *loaded) {
     if (loaded->network) free_network(loaded->network);
     PyBuffer_Release(&loaded->codes);
     PyBuffer_Release(&loaded->scales);
-    PyBuffer_Release(&loaded->level_pairs);
+    PyBuffer_Release(&loaded->levels);
     PyMem_Free(loaded);
 }
 
@@ -41,14 +41,14 @@ static Path find_path(const char *name) {
 // An exact table has no scales. Gives a table without rows if the buffers do not fit each other.
 static Table table_of(const Loaded *loaded, int dimensions) {
     Table table = {loaded->codes.buf, loaded->scales.len ? loaded->scales.buf : NULL,
-                   loaded->level_pairs.buf, 0, dimensions};
+                   loaded->levels.buf, 0, dimensions};
     if (dimensions < 1 || dimensions > MOST_WIDTH || (table.scales && dimensions % 2)) return table;
     Py_ssize_t row_bytes = table.scales ? dimensions / 2 : dimensions * 2;
     Py_ssize_t rows = loaded->codes.len / row_bytes;
     bool fits = loaded->codes.len % row_bytes == 0 && rows <= INT32_MAX &&
                 (!table.scales || loaded->scales.len == rows * (Py_ssize_t)sizeof(float)) &&
-                loaded->level_pairs.len == 256 * 2 * sizeof(float) && is_aligned(table.scales) &&
-                is_aligned(table.level_pairs);
+                loaded->levels.len == 16 * sizeof(float) && is_aligned(table.scales) &&
+                is_aligned(table.levels);
     table.rows = fits ? (int)rows : 0;
     return table;
 }
@@ -62,8 +62,8 @@ static PyObject *load(PyObject *module, PyObject *arguments) {
     int dimensions, sees_layout, in_int8;
     if (!PyArg_ParseTuple(arguments, "sO!(iiifpp)y*y*y*i", &path, &PyDict_Type, &tensors,
                           &settings.width, &settings.heads, &settings.blocks, &settings.skim,
-                          &sees_layout, &in_int8, &loaded->codes, &loaded->scales,
-                          &loaded->level_pairs, &dimensions)) {
+                          &sees_layout, &in_int8, &loaded->codes, &loaded->scales, &loaded->levels,
+                          &dimensions)) {
         PyMem_Free(loaded);
         return NULL;
     }

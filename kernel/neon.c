@@ -14,8 +14,9 @@
 
 typedef float32x4_t Floats;
 typedef int32x4_t Ints;
+enum { ROUNDS = 2, LANES = 1 << ROUNDS };
 // Its dot products take signed states, so these need no offset.
-enum { LANES = 4, FLOAT_ROWS = 8, INT8_ROWS = 8, CODE_OFFSET = 0 };
+enum { FLOAT_ROWS = 8, INT8_ROWS = 8, TILE_VECTORS = 2, CODE_OFFSET = 0 };
 
 static inline Floats load(const float *from) { return vld1q_f32(from); }
 static inline void store(float *to, Floats values) { vst1q_f32(to, values); }
@@ -24,6 +25,10 @@ static inline Floats plus(Floats a, Floats b) { return vaddq_f32(a, b); }
 static inline Floats minus(Floats a, Floats b) { return vsubq_f32(a, b); }
 static inline Floats times(Floats a, Floats b) { return vmulq_f32(a, b); }
 static inline Floats times_plus(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
+static inline Floats divided(Floats a, Floats b) { return vdivq_f32(a, b); }
+static inline Floats root(Floats a) { return vsqrtq_f32(a); }
+static inline Floats zip_low(Floats a, Floats b) { return vzip1q_f32(a, b); }
+static inline Floats zip_high(Floats a, Floats b) { return vzip2q_f32(a, b); }
 static inline Floats greater(Floats a, Floats b) { return vmaxq_f32(a, b); }
 static inline Floats lesser(Floats a, Floats b) { return vminq_f32(a, b); }
 static inline Floats magnitude(Floats a) { return vabsq_f32(a); }
@@ -33,6 +38,18 @@ static inline float greatest(Floats a) { return vmaxvq_f32(a); }
 
 static inline Floats times_two_to(Floats a, Floats power) {
     return times(a, vreinterpretq_f32_s32(vshlq_n_s32(vcvtnq_s32_f32(plus(power, all(127))), 23)));
+}
+
+static inline void fetch(const void *from) {
+#ifdef __GNUC__
+    __builtin_prefetch(from);
+#endif
+}
+
+static inline Floats levels_of(const uint8_t *codes, const float *levels) {
+    float found[] = {levels[codes[0] >> 4], levels[codes[0] & 15], levels[codes[1] >> 4],
+                     levels[codes[1] & 15]};
+    return load(found);
 }
 
 static inline Ints load_ints(const void *from) { return vreinterpretq_s32_s8(vld1q_s8(from)); }

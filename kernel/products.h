@@ -1,14 +1,7 @@
 // Matrix products, in float32 and in int8, a tile of registers at a time.
 #pragma once
 
-// A tile's loops unroll, and its sums stay in registers, only where its width is a constant.
-#ifdef _MSC_VER
-#define INLINED static __forceinline
-#define UNROLLED
-#else
-#define INLINED static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 8")
-#endif
+#include "lanes.h"
 
 // What becomes of a product before it is stored.
 typedef enum { SET = 0, ADD = 1, RELU = 2 } Ending;
@@ -19,71 +12,117 @@ typedef struct {
     int ending;
 } Output;
 
+// The left side of a product in float32. It is read value by value, so it may lie either way round.
 typedef struct {
-    uint8_t *codes;  // (rows, stride)
+    const float *values;
+    size_t row_step, column_step;
+} Left;
+
+static Left as_left(Matrix matrix) { return (Left){matrix.values, matrix.stride, 1}; }
+
+static Left turned_left(Matrix matrix) { return (Left){matrix.values, 1, matrix.stride}; }
+
+// Rows are interleaved, so that a tile finds all its codes by one pointer.
+typedef struct {
+    uint8_t *codes;  // (rows / INT8_ROWS, stride / PANEL, INT8_ROWS, PANEL)
     float *scales;   // Of each row.
-    int rows, stride;
+    int stride;
 } Quantised;
+
+INLINED uint8_t *code_at(Quantised states, size_t row, size_t column) {
+    size_t within = row % INT8_ROWS;
+    return states.codes + (row - within) * states.stride + within * PANEL +
+           column / PANEL * INT8_ROWS * PANEL + column % PANEL;
+}
+
+// clang-format off
+// Cover `out` with tiles of ROWS by TILE_VECTORS, and smaller ones at its edges. A tile's rows past
+// the end are worked out from anything, and are not stored.
+#define TILE_ROWS(tile, ROWS, VECTORS, ...)                                      \
+    for (int row = 0; row < out.matrix.rows; row += ROWS) {                      \
+        if (out.matrix.rows - row > ROWS / 2)                                    \
+            tile(__VA_ARGS__, out, row, column, ROWS, VECTORS);                  \
+        else                                                                     \
+            tile(__VA_ARGS__, out, row, column, ROWS / 2, VECTORS);              \
+    }
+#define TILES(tile, ROWS, ...)                                                          \
+    for (int column = 0; column < out.matrix.stride; column += TILE_VECTORS * LANES) {  \
+        int vectors = (out.matrix.stride - column) / LANES;                             \
+        if (vectors >= TILE_VECTORS) TILE_ROWS(tile, ROWS, TILE_VECTORS, __VA_ARGS__)   \
+        else if (vectors == 2) TILE_ROWS(tile, ROWS, 2, __VA_ARGS__)                    \
+        else TILE_ROWS(tile, ROWS, 1, __VA_ARGS__)                                      \
+    }
+// clang-format on
 
 INLINED void finish(Output out, int row, int column, Floats product) {
     float *place = row_of(out.matrix, row) + column;
-    if (out.bias) product = plus(product, load(out.bias + column));
     if (out.ending & RELU) product = greater(product, all(0));
     store(place, out.ending & ADD ? plus(product, load(place)) : product);
 }
 
-// In both kinds of tile, a row past the end repeats the last one, and is not stored.
-INLINED void float_tile(Matrix left, Matrix right, Output out, int row, int column, int vectors) {
-    Floats sums[FLOAT_ROWS][2];
-    const float *rows[FLOAT_ROWS];
-    for (int r = 0; r < FLOAT_ROWS; r++) {
-        rows[r] = row_of(left, smaller(row + r, left.rows - 1));
-        sums[r][0] = sums[r][1] = all(0);
-    }
-    const float *weights = right.values + column;
-    for (size_t at = 0; at < (size_t)right.rows; at++, weights += right.stride)
-        for (int r = 0; r < FLOAT_ROWS; r++)
-            for (int v = 0; v < vectors; v++)
-                sums[r][v] = times_plus(all(rows[r][at]), load(weights + v * LANES), sums[r][v]);
-    UNROLLED
-    for (int r = 0; r < FLOAT_ROWS; r++)
-        for (int v = 0; v < vectors; v++)
-            if (row + r < left.rows) finish(out, row + r, column + v * LANES, sums[r][v]);
+INLINED Floats bias_at(Output out, int column) {
+    return out.bias ? load(out.bias + column) : all(0);
 }
 
-static void multiply(Matrix left, Matrix right, Output out) {
-    for (int column = 0; column < right.stride; column += 2 * LANES)
-        for (int row = 0; row < left.rows; row += FLOAT_ROWS) {
-            if (column + LANES < right.stride)
-                float_tile(left, right, out, row, column, 2);
-            else
-                float_tile(left, right, out, row, column, 1);
-        }
+INLINED void float_tile(Left left, Matrix right, Output out, int row, int column, int height,
+                        int vectors) {
+    Floats sums[FLOAT_ROWS][TILE_VECTORS];
+    const float *rows[FLOAT_ROWS];
+    EACH (r, height) {
+        rows[r] = left.values + smaller(row + r, out.matrix.rows - 1) * left.row_step;
+        EACH (v, vectors) sums[r][v] = bias_at(out, column + v * LANES);
+    }
+    const float *weights = right.values + column;
+    for (size_t at = 0, end = right.rows * left.column_step; at < end; at += left.column_step) {
+        EACH (r, height)
+            EACH (v, vectors)
+                sums[r][v] = times_plus(all(rows[r][at]), load(weights + v * LANES), sums[r][v]);
+        weights += right.stride;
+    }
+    EACH (r, height) {
+        if (row + r >= out.matrix.rows) break;
+        EACH (v, vectors) finish(out, row + r, column + v * LANES, sums[r][v]);
+    }
+}
+
+APART void multiply(Left left, Matrix right, Output out) {
+    TILES(float_tile, FLOAT_ROWS, left, right)
 }
 
 static Matrix product(Memory *memory, Matrix left, Matrix right) {
     Matrix out = new_matrix(memory, left.rows, right.columns);
-    multiply(left, right, (Output){out, NULL, SET});
+    multiply(as_left(left), right, (Output){out, NULL, SET});
     return out;
 }
 
 // Each row has its own scale, so one large state costs the other tokens no precision.
+INLINED void quantise_rows(Matrix states, Quantised rounded, int stride) {
+    for (int first = 0; first < states.rows; first += LANES) {
+        int count = smaller(LANES, states.rows - first);
+        Floats largest[LANES];
+        for (int row = 0; row < LANES; row++) {
+            Floats most = all(1e-20f);
+            for (int at = 0; row < count && at < stride; at += LANES)
+                most = greater(most, magnitude(load(row_of(states, first + row) + at)));
+            largest[row] = most;
+        }
+        float factors[LANES], *scales = rounded.scales + first;
+        store(scales, times(each_greatest(largest), all(1.0f / 127)));
+        store(factors, divided(all(1), load(scales)));
+        for (int row = 0; row < count; row++) {
+            const float *own = row_of(states, first + row);
+            Floats factor = all(factors[row]);
+            for (int at = 0; at < stride; at += LANES)
+                store_codes(code_at(rounded, first + row, at),
+                            times_plus(load(own + at), factor, all(CODE_OFFSET)));
+        }
+    }
+}
+
 static Quantised quantised(Memory *memory, Matrix states) {
-    Quantised rounded = {allocate(memory, (size_t)states.rows * states.stride),
-                         allocate(memory, sizeof(float) * states.rows), states.rows, states.stride};
-    for (int row = 0; row < states.rows; row++) {
-        Floats largest = all(1e-20f);
-        for (int at = 0; at < states.stride; at += LANES)
-            largest = greater(largest, magnitude(load(row_of(states, row) + at)));
-        rounded.scales[row] = greatest(largest) * (1.0f / 127);
-    }
-    for (int row = 0; row < states.rows; row++) {
-        Floats factor = all(1 / rounded.scales[row]);
-        uint8_t *codes = rounded.codes + (size_t)row * states.stride;
-        for (int at = 0; at < states.stride; at += LANES)
-            store_codes(codes + at,
-                        times_plus(load(row_of(states, row) + at), factor, all(CODE_OFFSET)));
-    }
+    Quantised rounded = {allocate(memory, (size_t)(states.rows + INT8_ROWS) * states.stride),
+                         allocate(memory, sizeof(float) * (states.rows + LANES)), states.stride};
+    WITH_STRIDE(quantise_rows, states.stride, states, rounded);
     return rounded;
 }
 
@@ -94,44 +133,37 @@ INLINED Ints group_in_every_lane(const uint8_t *codes) {
 }
 
 INLINED void int8_tile(Quantised left, const Linear *layer, Output out, int row, int column,
-                       int vectors) {
-    size_t groups = (layer->inputs + GROUP - 1) / GROUP;
-    Ints sums[INT8_ROWS][2];
-    const uint8_t *rows[INT8_ROWS];
-    const int8_t *weights[2];
-    for (int r = 0; r < INT8_ROWS; r++) {
-        rows[r] = left.codes + (size_t)smaller(row + r, left.rows - 1) * left.stride;
-        sums[r][0] = sums[r][1] = all_ints(0);
+                       int height, int vectors) {
+    Ints sums[INT8_ROWS][TILE_VECTORS];
+    const int8_t *weights[TILE_VECTORS];
+    EACH (v, vectors) {
+        size_t at = column + v * LANES;
+        weights[v] = layer->codes + at / PANEL * PANEL * left.stride + at % PANEL * GROUP;
+        EACH (r, height) sums[r][v] = CODE_OFFSET ? load_ints(layer->offsets + at) : all_ints(0);
     }
-    for (int v = 0, at = column; v < vectors; v++, at += LANES)
-        weights[v] = layer->codes + (at / PANEL * groups * PANEL + at % PANEL) * GROUP;
-    for (size_t at = 0; at < groups * GROUP; at += GROUP)
-        for (int r = 0; r < INT8_ROWS; r++)
-            for (int v = 0; v < vectors; v++)
-                sums[r][v] = plus_dots(sums[r][v], group_in_every_lane(rows[r] + at),
-                                       load_ints(weights[v] + at * PANEL));
-    UNROLLED
-    for (int v = 0; v < vectors; v++) {
+    const uint8_t *codes = code_at(left, row, 0);
+    for (int done = 0; done < left.stride; done += PANEL, codes += INT8_ROWS * PANEL) {
+        EACH (group, PANEL / GROUP)
+            EACH (r, height)
+                EACH (v, vectors)
+                    sums[r][v] = plus_dots(sums[r][v],
+                                           group_in_every_lane(codes + r * PANEL + group * GROUP),
+                                           load_ints(weights[v] + group * PANEL * GROUP));
+        EACH (v, vectors) weights[v] += PANEL * PANEL;
+    }
+    EACH (v, vectors) {
         int at = column + v * LANES;
-        Floats scales = load(layer->scales + at);
-        Floats offsets = times(as_floats(load_ints(layer->sums + at)), all(CODE_OFFSET));
-        UNROLLED
-        for (int r = 0; r < INT8_ROWS; r++) {
-            if (row + r >= left.rows) continue;
-            Floats whole = minus(as_floats(sums[r][v]), offsets);
-            finish(out, row + r, at, times(whole, times(scales, all(left.scales[row + r]))));
+        Floats scales = load(layer->scales + at), bias = bias_at(out, at);
+        EACH (r, height) {
+            if (row + r >= out.matrix.rows) break;
+            Floats scale = times(scales, all(left.scales[row + r]));
+            finish(out, row + r, at, times_plus(as_floats(sums[r][v]), scale, bias));
         }
     }
 }
 
-static void multiply_int8(Quantised left, const Linear *layer, Output out) {
-    for (int column = 0; column < out.matrix.stride; column += 2 * LANES)
-        for (int row = 0; row < left.rows; row += INT8_ROWS) {
-            if (column + LANES < out.matrix.stride)
-                int8_tile(left, layer, out, row, column, 2);
-            else
-                int8_tile(left, layer, out, row, column, 1);
-        }
+APART void multiply_int8(Quantised left, const Linear *layer, Output out) {
+    TILES(int8_tile, INT8_ROWS, left, layer)
 }
 
 static void apply_linear(Memory *memory, const Linear *layer, Matrix states, Matrix to,
@@ -141,7 +173,7 @@ static void apply_linear(Memory *memory, const Linear *layer, Matrix states, Mat
     if (layer->codes)
         multiply_int8(quantised(memory, states), layer, out);
     else
-        multiply(states, layer->weights, out);
+        multiply(as_left(states), layer->weights, out);
     release_since(memory, mark);
 }
 

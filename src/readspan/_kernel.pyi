@@ -8,7 +8,7 @@ def load(
     settings: tuple[int, int, int, float, bool, bool],
     codes: Any,
     scales: Any,
-    level_pairs: Any,
+    levels: Any,
     dimensions: int,
     /,
 ) -> object: ...

@@ -15,7 +15,7 @@ from readspan.reading.backends.words import FromArrays, WordBackend
 from readspan.text.blocks import Context
 from readspan.text.glove import read_table
 from readspan.text.lexicon import Lexicon
-from readspan.text.vectors import LEVEL_PAIRS
+from readspan.text.vectors import LEVELS
 from readspan.text.windows import Windowing
 from readspan.training.architectures import build_network
 from readspan.training.export import export_weights, load_weights
@@ -57,7 +57,7 @@ class Case:
         ]
         parts = [own["width"], own["heads"], own["blocks"], round(1000 * own["skim"])]
         parts += [self.version > 1, int8, table.codes]
-        parts += [b"" if table.scales is None else table.scales.astype(np.float32), LEVEL_PAIRS]
+        parts += [b"" if table.scales is None else table.scales.astype(np.float32), LEVELS]
         parts += [len(table.codes), table.dimensions, len(tensors)]
         for name, values in tensors.items():
             parts += [name.encode() + b"\0", values.astype(np.float32)]

@@ -76,8 +76,8 @@ static void answer_calls(Path path) {
     settings.width = next_int(), settings.heads = next_int(), settings.blocks = next_int();
     settings.skim = next_int() / 1000.0f;
     settings.sees_layout = next_int(), settings.in_int8 = next_int();
-    Blob codes = next_blob(), scales = next_blob(), level_pairs = next_blob();
-    Table table = {codes.bytes, scales.length ? scales.bytes : NULL, level_pairs.bytes};
+    Blob codes = next_blob(), scales = next_blob(), levels = next_blob();
+    Table table = {codes.bytes, scales.length ? scales.bytes : NULL, levels.bytes};
     table.rows = next_int(), table.dimensions = next_int();
     Tensors tensors = {.count = next_int()};
     for (int at = 0; at < tensors.count; at++)
@@ -94,7 +94,7 @@ static void answer_calls(Path path) {
     for (int at = 0; at < count; at++) print_and_free(requests[at]);
     free(requests);
     if (network) free_network(network);
-    free(codes.bytes), free(scales.bytes), free(level_pairs.bytes);
+    free(codes.bytes), free(scales.bytes), free(levels.bytes);
 }
 
 int main(int count, char **arguments) {

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from readspan import Reader
 from readspan.models.opening import bundled_lexicon
 from readspan.reading.backends.kernel import PATHS, KernelBackend
 from readspan.reading.backends.words import WordBackend
@@ -56,7 +57,7 @@ def check_same(*asked):
     assert encoded(KernelBackend, *asked) == encoded(WordBackend, *asked), asked
 
 
-@settings(max_examples=3 * ROUNDS)
+@settings(max_examples=3 * ROUNDS, derandomize=True, database=None, deadline=None)
 @given(
     windowings,
     texts.filter(lambda text: any(find_tokens(text))),
@@ -75,10 +76,10 @@ def test_windows_are_python_s_for_dense_runs_of_odd_characters():
 
 
 @pytest.mark.parametrize("top_k", [1, 3, 40])
-def test_a_batch_finds_what_python_decodes_alone(reader, top_k):
+def test_a_batch_finds_what_python_decodes_alone(top_k):
     """Widening makes some of these spans meet, and the last context has several windows."""
     values = ["$10-15 million", "5 May 2024", "ada@example.org", "It cost", "☐ No ☑ Yes", ".\n\n"]
-    rng, finder = random.Random(top_k), reader.finder
+    rng, finder = random.Random(top_k), Reader.load().finder
     contexts = [Context(" ".join(rng.choices(values, k=k))) for k in (*range(30), 300)]
     pairs = [(q, context) for context in contexts for q in ("How much?", "Which year?", "Who?")]
     alone = WindowedFinder(finder.backend, finder.prior_weight, whole_values=True)
@@ -96,7 +97,7 @@ def test_so_they_are_under_the_sanitizers(sanitized):
 import importlib.util as util, sys, pytest
 spec = util.spec_from_file_location("readspan._kernel", {str(module)!r})
 spec.loader.exec_module(sys.modules.setdefault(spec.name, util.module_from_spec(spec)))
-sys.exit(pytest.main([{__file__!r}, "-qs", "-k", "not sanitizers and not 40"]))
+sys.exit(pytest.main([{__file__!r}, "-qs", "--noconftest", "-k", "not sanitizers and not 40"]))
 """
     variables = os.environ | variables | {"FUZZ_ROUNDS": str(ROUNDS // 4 + 1)}
     subprocess.run([sys.executable, "-c", code], env=variables, check=True)

@@ -15,7 +15,7 @@ NO_VECTOR = 0
 _POSITIVE_LEVELS = np.array([0.1284, 0.3881, 0.6568, 0.9424, 1.2562, 1.6181, 2.0690, 2.7326])
 LEVELS = np.concatenate([-_POSITIVE_LEVELS[::-1], _POSITIVE_LEVELS]).astype(np.float32)
 # Both values of every byte as one 64-bit item, so that decoding is a single `take`.
-LEVEL_PAIRS = np.stack([np.repeat(LEVELS, 16), np.tile(LEVELS, 16)], axis=1).view(np.uint64)[:, 0]
+_LEVEL_PAIRS = np.stack([np.repeat(LEVELS, 16), np.tile(LEVELS, 16)], axis=1).view(np.uint64)[:, 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class VectorTable:
         """Decode rows of any shape to vectors, along a new last axis."""
         if self.scales is None:
             return self.codes.take(rows, axis=0).astype(np.float32)
-        vectors = LEVEL_PAIRS.take(self.codes.take(rows, axis=0)).view(np.float32)
+        vectors = _LEVEL_PAIRS.take(self.codes.take(rows, axis=0)).view(np.float32)
         vectors *= self.scales.take(rows).astype(np.float32)[..., None]
         return vectors
 

@@ -20,7 +20,7 @@ from readspan.text.blocks import Context
 from readspan.text.lexicon import WORD
 from readspan.text.stretches import LONGEST_PHRASE
 from readspan.text.tokens import kinds_of
-from readspan.text.vectors import LEVEL_PAIRS, VectorTable
+from readspan.text.vectors import LEVELS, VectorTable
 from readspan.text.versions.laid_out import LONGEST_LENT, lines_above, lines_in
 
 try:
@@ -61,7 +61,7 @@ class KernelNetwork:
             arrays = safetensors.numpy.load(weights)
             tensors = {name: array.astype(np.float32).tobytes() for name, array in arrays.items()}
             shape = settings["width"], settings["heads"], settings["blocks"], settings["skim"]
-            vectors = table.codes, scales, LEVEL_PAIRS, table.dimensions
+            vectors = table.codes, scales, LEVELS, table.dimensions
             self._network = _kernel.load(path, tensors, (*shape, text_version > 1, int8), *vectors)
         except (safetensors.SafetensorError, KeyError, TypeError, OverflowError) as error:
             raise ValueError(f"its weights or settings are not valid ({error})") from error
