@@ -121,7 +121,8 @@ def sanitized(built):
     if sys.platform != "linux":
         pytest.skip("The sanitizer's library is loaded as on Linux")
     library = subprocess.check_output(["cc", "-print-file-name=libasan.so"], text=True).strip()
-    variables = {"LD_PRELOAD": library, "ASAN_OPTIONS": "detect_leaks=0", "PYTHONMALLOC": "malloc"}
+    options = "detect_leaks=0:malloc_context_size=0:quarantine_size_mb=8"
+    variables = {"LD_PRELOAD": library, "ASAN_OPTIONS": options, "PYTHONMALLOC": "malloc"}
     return built("cc", SANITIZERS, "-shared", *FOR_PYTHON), variables
 
 

@@ -100,4 +100,5 @@ spec.loader.exec_module(sys.modules.setdefault(spec.name, util.module_from_spec(
 sys.exit(pytest.main([{__file__!r}, "-qs", "--noconftest", "-k", "not sanitizers and not 40"]))
 """
     variables = os.environ | variables | {"FUZZ_ROUNDS": str(ROUNDS // 4 + 1)}
+    variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     subprocess.run([sys.executable, "-c", code], env=variables, check=True)
