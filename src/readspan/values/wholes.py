@@ -32,14 +32,16 @@ _IN_RUN = re.compile(r"\S(?![.,;]\s)\S")
 _UNITS = ("before", "after", "named", "scale", "percent")
 # Values are looked for this far around an edge, and on to the next space if that is within reach.
 _AROUND, _REACH = 36, 300
+_LONGEST_REMEMBERED = 10_000
 
 
 def widened(question: str, context: Context, start: int, end: int) -> tuple[int, int]:
     """Move a span's edges out of any value that they cut. A question may ask for a date's part."""
     text = context.text
-    wants_part, wants_command = _wishes(question)
     near = [(start, end)] if end - start < _AROUND else [(start, start), (end, end)]
-    values = [value for edges in near for value in _values(text, *edges, wants_part)]
+    wants_part, wants_command = _wishes(question)
+    find = _remembered_values if len(text) <= _LONGEST_REMEMBERED else _values
+    values = [value for edges in near for value in find(text, *edges, wants_part)]
     if wants_command:
         values += _commands(context, start, end)
     first = min((a for a, b in values if a < start < b), default=start)
@@ -55,6 +57,12 @@ def widened(question: str, context: Context, start: int, end: int) -> tuple[int,
 @lru_cache(64)
 def _wishes(question: str) -> tuple[bool, bool]:
     return bool(_ASKS_FOR_PART.search(question)), bool(_ASKS_HOW.search(question))
+
+
+@lru_cache(512)
+def _remembered_values(text: str, start: int, end: int, wants_part: bool) -> list[tuple[int, int]]:
+    """Questions on one passage often find the same spans."""
+    return list(_values(text, start, end, wants_part))
 
 
 def _values(text: str, start: int, end: int, wants_part: bool) -> Iterator[tuple[int, int]]:

@@ -135,12 +135,14 @@ class Index:
 
     def files_having(self, words: Sequence[str], paths: Iterable[str]) -> list[set[str]]:
         """Give, for each word, those of these files that have it anywhere."""
-        files = {self._ids_of(path).start // _A_FILE: path for path in set(paths)}
+        names = {os.fsencode(path): path for path in paths}
+        query = f"SELECT id, path FROM files WHERE path IN ({', '.join('?' * len(names))})"
+        files = {file: names[name] for file, name in self._database.execute(query, list(names))}
         query = (
             f"SELECT DISTINCT rowid / {_A_FILE} AS file FROM words WHERE words MATCH ?"
             f" AND rowid >= ? AND rowid < ? AND file IN {_listed(files)}"
         )
-        among = min(files) * _A_FILE, (max(files) + 1) * _A_FILE
+        among = min(files, default=0) * _A_FILE, (max(files, default=0) + 1) * _A_FILE
         found = (self._database.execute(query, (_quoted(word), *among)) for word in words)
         return [{files[file] for (file,) in rows} for rows in found]
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from readspan.documents.ranking.matches import Matches
-from readspan.documents.ranking.terms import row_by_row
+from readspan.documents.ranking.terms import in_blocks
 from readspan.errors import ReadspanError
 
 _PAIR, _LINE = 32, 48
@@ -40,7 +40,7 @@ def line_logits(weights: Weights, matches: Matches, arrays: ModuleType = np) -> 
 
     def mapped(layer: str, *inputs: Any) -> Any:
         joined = arrays.concatenate(inputs, -1) if len(inputs) > 1 else inputs[0]
-        return row_by_row(joined, weights[layer][:-1]) + weights[layer][-1]
+        return in_blocks(joined, weights[layer][:-1]) + weights[layer][-1]
 
     def softmax(logits: Any) -> Any:
         shares = arrays.exp(logits - logits.max())

@@ -14,7 +14,7 @@ import numpy as np
 from readspan.documents.index.store import Hit
 from readspan.documents.ranking.asked import Asked
 from readspan.documents.ranking.passage_lines import ROLES, Lines
-from readspan.documents.ranking.terms import TERM, row_by_row, unit_vectors
+from readspan.documents.ranking.terms import TERM, in_blocks, unit_vectors
 
 _OWN, _TITLES = ROLES.index("own"), ROLES.index("titles")
 # Of a longer question, the words that weigh most.
@@ -112,7 +112,7 @@ def _likeness(wanted: np.ndarray, vectors: np.ndarray, passages: Sequence[Lines]
     of_texts = np.zeros((len(starts), len(wanted), 4), np.float32)
     kind, word, term = np.unravel_index(np.flatnonzero(of_terms), of_terms.shape)
     of_texts[starts.searchsorted(term, "right") - 1, word, kind] = 1
-    alike = row_by_row(unit_vectors(rows), vectors.T).take(places, axis=0)
+    alike = in_blocks(unit_vectors(rows), vectors.T).take(places, axis=0)
     of_texts[:, :, 1] = np.maximum(np.maximum.reduceat(alike, starts), of_texts[:, :, 0])
     return of_texts
 

@@ -16,6 +16,7 @@ _PACKED, _NO_TERM = struct.Struct("=iII"), bytes(TERM.itemsize)
 # Words that begin with the same few letters are often kin: "payable" and "payment", "Sep" and
 # "September".
 _ONSET = 3
+_MOST_PRODUCTS = 200_000  # OpenBLAS uses one thread for up to 262,144 multiplications.
 
 
 @lru_cache(4096)
@@ -40,9 +41,13 @@ def unit_vectors(rows: np.ndarray) -> np.ndarray:
     return vectors
 
 
-def row_by_row(rows: Any, matrix: Any) -> Any:
+def in_blocks(rows: Any, matrix: Any) -> Any:
     """Give `rows @ matrix`, in NumPy or torch.
 
     One large product would wake BLAS's threads, which then spin on the cores that the reader needs.
     """
-    return (rows[..., None, :] @ matrix)[..., 0, :] if rows.ndim == 2 else rows @ matrix
+    if not isinstance(rows, np.ndarray):
+        return rows @ matrix
+    flat, step = rows.reshape(-1, len(matrix)), _MOST_PRODUCTS // matrix.size + 1
+    blocks = [flat[at : at + step] @ matrix for at in range(0, len(flat), step)]
+    return (np.concatenate(blocks) if blocks[1:] else blocks[0]).reshape(*rows.shape[:-1], -1)
