@@ -34,7 +34,8 @@ def extract(job: Extraction, progress: Callable[[int, int], None], warn: Warn) -
     fields = read_fields(job.fields)
     with claim_files([job.out], [job.fields]):
         Sheet.open(job.out, fields)  # Refuse before the work, not after it.
-        sources = find_sources(job.paths, without=[job.out, job.fields])
+        model = [folder for folder in [Path(job.reader.model)] if folder.is_absolute()]
+        sources = find_sources(job.paths, without=[job.out, job.fields, *model])
         if not sources:
             raise ReadspanError(f"There are no documents in {', '.join(map(str, job.paths))}.")
         with open_progress(job.out, job.fields, fields, job.reader) as saved:

@@ -1,10 +1,11 @@
-"""Fill a cell from the spans of a field's phrasings, where nothing has been learned of it."""
+"""Fill a cell of a field that has not been learned, by pooling its phrasings' spans."""
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from readspan.documents.answering import is_given
+from readspan.documents.index.store import Hit
 from readspan.documents.ranking.candidates import Mention
 from readspan.extraction.asking import Filling, OneDocument
 from readspan.extraction.fields import Field
@@ -15,9 +16,10 @@ from readspan.text.layout import words_start
 from readspan.text.stems import content_stems
 
 _SPANS_POOLED = 12
-# A value that only shares a sentence with a span gets this much of its score. So does a member of
-# a list of people that is not a name.
+# The share of a span's score that goes to a value which is only in the same sentence, or to a
+# member of a list of people that is not a name.
 _BESIDE = 0.5
+_NO_SUCH_TYPE = 0.9  # The score of a blank, where the document has no value of the field's type.
 _PARTY = content_stems("parties")
 # The score of names that the document introduces: with only one party, since there is mostly
 # another; with several; and with several after the word "between".
@@ -27,7 +29,7 @@ _INTRODUCED = 0.4, 0.6, 0.85
 @dataclass
 class _Option:
     mention: Mention
-    best: Mention  # The span that speaks most for it, with the score that it lends.
+    best: Mention  # Its best span, with the score that the value gets from it.
     votes: list[float]  # One for each phrasing.
 
     @property
@@ -52,19 +54,27 @@ def _pool(document: OneDocument, field: Field, reader: Reader) -> Filling:
     )
     options.sort(key=lambda option: -option.score)
     ranked = [replace(option.mention, score=option.score) for option in options]
+    if field.type != "text" and not field.many:
+        # Only one of the distinct values can be right, so their scores must not add up to over 1.
+        whole = max(sum(mention.score for mention in ranked), 1.0)
+        ranked = [replace(mention, score=mention.score / whole) for mention in ranked]
     given: list[Mention] = []
     for option, mention in list(zip(options, ranked, strict=True))[: None if field.many else 1]:
         is_sure = is_given(reader, option.best.score, option.best.no_answer)
         if is_sure and not any(map(mention.overlaps, given)):
             given.append(mention)
     if not given:
-        return Filling([], ranked or [likeliest], likeliest.no_answer)
+        hits = (Hit("", passage, 0.0) for passage in document.passages)
+        has_none = field.type != "text" and not any(document.values(hit, field) for hit in hits)
+        return Filling(
+            [], ranked or [likeliest], max(likeliest.no_answer, _NO_SUCH_TYPE * has_none)
+        )
     given.sort(key=lambda mention: mention.place)
     return Filling(given, ranked, min(mention.score for mention in given))
 
 
 def _introduced(document: OneDocument, field: Field) -> list[Mention]:
-    """Give those whom the document itself gives the role that is asked for, such as "Tenant"."""
+    """Give the names that the document defines by the role asked for, such as "Tenant"."""
     asked = content_stems(" ".join(field.ask)) if _asks_who(field) else set()
     named = [each.name for each in document.introductions if each.role and each.role <= asked]
     parties = [each.name for each in document.introductions if each.is_party]
@@ -80,7 +90,7 @@ def _asks_who(field: Field) -> bool:
 
 
 def _with_agreement(replies: Sequence[list[Mention]]) -> list[list[Mention]]:
-    """Best spans that lie within one another agree, and the surest of them speaks for all."""
+    """Where the phrasings' best spans are nested, use the surest one's words for them all."""
 
     def surest(span: Mention) -> Mention:
         nested = (other for other, *_ in replies if other.holds(span) or span.holds(other))
@@ -137,7 +147,7 @@ def _pieces(span: Mention, *, many: bool) -> Iterator[Mention]:
 
 
 def _its_list(span: Mention) -> tuple[int, int] | None:
-    """Give the characters of the list of which a span is most of an item, or several."""
+    """If a span covers at least half of a list's item, give the whole list's characters."""
     own, blocks = span.blocks[0], span.context.blocks or ()
     if own.kind is not Kind.ITEM or own.cells or 2 * len(span.text) < own.end - own.start:
         return None

@@ -111,7 +111,7 @@ def _state(review: Review, since: int) -> dict[str, Any]:
     cells, files = cells_of(session), session.files.values()
     fields = [
         settings_of(name, field)
-        | {"is_learned": name in review.filler.learned(), "has_rows": bool(field.columns)}
+        | {"is_learned": name in review.filler.learned(), "columns": [*dict(field.columns)]}
         | count_cells(cells, name)
         for name, field in session.fields.items()
     ]

@@ -1,6 +1,6 @@
 // One cell beside its document: its value, the other candidates, and the ways to correct it.
 
-import { button, byId, element, percent } from "./elements.js";
+import { button, byId, element, percent, recordsOf, styled } from "./elements.js";
 import { post } from "./requests.js";
 import { letSelect } from "./selecting.js";
 import { Viewer } from "./viewer.js";
@@ -19,7 +19,7 @@ export class Editor {
   constructor(onSettle) {
     this.onSettle = onSettle;
     this.beginSelecting = letSelect(this.viewer, (text, place, isNew) => {
-      if (!this.cell || this.field.has_rows) return;
+      if (!this.cell || this.field.columns.length) return;
       if (isNew) this.#beforeSelection = this.field.many ? this.#values : [];
       this.#places.set(text, [place]);
       this.#values = [...this.#beforeSelection, text];
@@ -58,14 +58,14 @@ export class Editor {
       this.load = (wanted) => post("view", { id, ...wanted });
       this.viewer.close("Opening…");
     }
-    Object.assign(this, { id, checksum: row.checksum, field, cell: null });
+    Object.assign(this, { id, checksum: row.checksum, isReadable: row.is_readable, field, cell: null });
     byId("editor").hidden = !field;
     byId("file").textContent = row.file;
     if (row.problem) byId("file").append(" ", element("small", `(${row.problem})`));
     if (!field) return this.viewer.show(this.load, []);
     byId("field").textContent = field.name;
-    byId("question").textContent = field.has_rows ? "Correct its rows in the sheet." : field.ask[0];
-    this.#input.hidden = field.has_rows;
+    byId("question").textContent = field.columns.length ? "Correct its rows in the sheet." : field.ask[0];
+    this.#input.hidden = field.columns.length > 0;
     [this.#input.value, byId("editor").ariaBusy] = ["", true];
     await saved;
     const cell = await post("cell", { id, field: field.name });
@@ -108,7 +108,7 @@ export class Editor {
 
   #describe({ state, score, text, value, is_missing, candidates }) {
     const verdicts = {
-      waiting: "not read yet",
+      waiting: this.isReadable ? "not read yet" : "the file cannot be read",
       settled: is_missing ? "checked, but not found in the file" : "checked",
       stale: "the file has changed since this was checked",
     };
@@ -117,8 +117,13 @@ export class Editor {
     const meaning = isParsed ? (value === null ? `, no clear ${type}` : `, read as ${value}`) : "";
     byId("verdict").textContent = (verdicts[state] ?? `${percent(score)} likely right`) + meaning;
     byId("verdict").className = state;
-    byId("candidates").replaceChildren(...candidates.map((each, rank) => this.#choice(each, rank)));
+    const rows = recordsOf(text, this.field)?.map((record) => this.#row(record));
+    byId("candidates").replaceChildren(...(rows ?? candidates.map((each, rank) => this.#choice(each, rank))));
     this.#refresh();
+  }
+
+  #row(record) {
+    return styled("li", "record", this.field.columns.map((name) => record[name] ?? "–").join(" · "));
   }
 
   // Resting on a candidate shows where it stands. A pointer that only passes over moves nothing.

@@ -22,12 +22,17 @@ export const percent = (score) => `${Math.round(100 * score)}%`;
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-// A field with columns holds its rows as JSON, which is too much to show.
-export function shortText(text, field) {
-  if (!field?.has_rows || !text) return text;
+// A field with columns holds its rows as JSON. Any other text gives null.
+export function recordsOf(text, field) {
   try {
-    return counted(JSON.parse(text).length, "row");
+    const records = field.columns.length && JSON.parse(text);
+    return Array.isArray(records) ? records : null;
   } catch {
-    return text;
+    return null;
   }
+}
+
+export function shortText(text, field) {
+  const records = recordsOf(text, field);
+  return records ? counted(records.length, "row") : text;
 }
