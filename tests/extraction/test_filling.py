@@ -41,6 +41,18 @@ def test_a_value_without_one_meaning_is_flagged_and_not_parsed(reader, rent):
     assert (found.text, found.value, found.is_flagged) == (rent, None, True)
 
 
+def test_rival_values_share_one_probability(reader):
+    found = find(lease("$950 a month. The rent is $875 a month. The rent is $990"), RENT, reader)
+    assert len(found.candidates) == 3
+    assert sum(each.score for each in found.candidates) < 1.01
+    assert found.is_flagged
+
+
+def test_a_blank_is_not_flagged_where_the_document_has_no_value_of_the_type(reader):
+    found = find(lease("to be agreed, and is paid once"), RENT, reader)
+    assert (found.text, found.is_flagged) == ("", False)
+
+
 def test_a_value_that_a_scan_shows_unclearly_is_flagged(reader):
     document = parse(LEASE.format("$950").encode(), "plain")
     at = document.text.index("$950")

@@ -85,6 +85,18 @@ def test_two_tabs_and_a_kill_lose_nothing(tab, browser, reviewing, tmp_path):
     assert saved(tmp_path, "rent_value")[1] == "950"
 
 
+def test_a_field_s_rows_are_listed_and_marked(tab, reviewing, tmp_path):
+    (tmp_path / "sheet.fields.toml").write_text('payments.columns = ["payee", "amount"]')
+    (tmp_path / "docs/a.txt").write_text("Payments:\n- Ann Pike £450\n- Leith Gas Ltd £82.50")
+    with reviewing() as server:
+        tab.goto(server.url)
+        tab.get_by_role("gridcell", name="2 rows").click()
+        rows = ["Ann Pike · £450", "Leith Gas Ltd · £82.50"]
+        expect(tab.locator("#candidates li")).to_have_text(rows)
+        expect(tab.locator("#document mark")).to_have_count(4)
+        corrects(tab, ["Enter"], "is “2 rows”")
+
+
 def test_only_its_own_page_is_answered_and_only_for_its_own_files(reviewing, tmp_path):
     def status(route, body, **headers):
         with pytest.raises(HTTPError) as refusal:

@@ -1,4 +1,4 @@
-"""One document, which remembers what the reader has found in it."""
+"""One document, with a cache of what has been read and worked out from it."""
 
 import re
 from collections.abc import Callable, Hashable, Sequence
@@ -18,6 +18,9 @@ from readspan.text.tokens import plain_spelling
 from readspan.values.meanings import Value, ValueType, find_values, order_of_dates, readings
 
 Result = TypeVar("Result")
+# For one answer a transformer reads only two or three passages, and often misses the value's.
+# Asking for this many spans makes it read five.
+_SPANS_SCREENED = 15
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class OneDocument:
 
     @property
     def ends(self) -> list[Hit]:
-        """A document says what it is at its start, and is signed and totalled at its end."""
+        """The first and last passages, where titles, parties, signatures and totals stand."""
         return [Hit("", passage, 0.0) for passage in (*self.passages[:2], *self.passages[-1:])]
 
     def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
@@ -60,7 +63,8 @@ class OneDocument:
 
     def spans(self, reader: Reader, field: Field) -> list[list[Mention]]:
         """Give each phrasing's spans, best first. Always ask one document with the same reader."""
-        queries = (Query(question, also=self.ends, is_thorough=True) for question in field.ask)
+        top_k = _SPANS_SCREENED if reader.screener else 1
+        queries = (Query(each, top_k, self.ends, is_thorough=True) for each in field.ask)
         return self.once(
             field.ask, lambda: [rank_candidates(reader, self.index, q) for q in queries]
         )
@@ -79,7 +83,7 @@ class OneDocument:
         return readings(field.type, text, self.localised(field).day_first) if is_typed else ()
 
     def meaning(self, field: Field, text: str) -> Hashable:
-        """Give what is the same for every mention of one value."""
+        """Give a key that is equal for every way of writing one value."""
         return tuple(value.meaning for value in self.readings(field, text)) or letters(text)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Whom a document introduces at its start, as contracts do: Tom Reed, of Leith (the "Tenant")."""
+"""Find the names that a contract defines at its start: Tom Reed, of Leith (the "Tenant")."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,11 +28,11 @@ _OPENING, _DESCRIPTION, _JOINT = 3_000, 300, 50
 class Introduction:
     name: Mention
     role: set[str]  # The stems of its defined term.
-    is_party: bool  # It is the first, or follows straight on from another party.
+    is_party: bool  # It is the first name, or comes straight after another party.
 
 
 def find_introductions(passages: Sequence[Passage], text: str) -> list[Introduction]:
-    """`text` is the whole document's, which shows what words are ordinary ones."""
+    """`text` is the whole document. Words that it has in lower case are not taken for names."""
     ordinary = set(re.findall(r"(?<![\w@.])[a-z]+\b(?![@.]\w)", text))
     own = set(re.findall(r"\bthis\s+[\"“]?(\w+)", text.lower()))  # As in "this Agreement".
     found, end = list[Introduction](), 0
@@ -48,7 +48,7 @@ def find_introductions(passages: Sequence[Passage], text: str) -> list[Introduct
 
 
 def _defined(hit: Hit, ordinary: set[str], own: set[str]) -> Iterator[tuple[Mention, str, int]]:
-    """A term stands for the first name since the last term. Give both, and where the term ends."""
+    """Yield each defined term's name, the term, and where its definition ends."""
     text, last = hit.passage.text, 0
     for definition in _DEFINITION.finditer(text):
         end, term = definition.start(), definition[definition.lastgroup or 0]

@@ -30,7 +30,7 @@ class Extraction:
 
 
 def extract(job: Extraction, progress: Callable[[int, int], None], warn: Warn) -> Counter[str]:
-    """Read what an earlier run of this job left, and merge it into the sheet. Count each status."""
+    """Read the documents that are not done yet, and merge all into the sheet. Count statuses."""
     fields = read_fields(job.fields)
     with claim_files([job.out], [job.fields]):
         Sheet.open(job.out, fields)  # Refuse before the work, not after it.

@@ -16,7 +16,7 @@ from readspan.text.limits import check_pair
 from readspan.values.meanings import ValueType
 
 MOST_FIELDS = 1_000
-SEALS = "readspan"  # The column by which a person's cells are told from readspan's.
+SEALS = "readspan"  # The column that tells a person's edits from readspan's own cells.
 _EXAMPLE = 'due_date = "When is the payment due?"'
 _SETTINGS = ("ask", "type", "many", "day_first", "columns")
 # The type of a column, by the last word of its name.
@@ -37,7 +37,7 @@ class Field:
     columns: tuple[tuple[str, ValueType], ...] = ()  # With these, its value is a list of records.
 
     def as_key(self) -> Any:
-        """Give what a stopped run knew this field by. A plain one is known by its phrasings."""
+        """Give the key under which a progress file stores this field."""
         settings = [self.ask, self.type, self.many, self.day_first, *self.columns]
         return self.ask if self == Field(self.ask) else settings
 
@@ -98,7 +98,7 @@ def checked_column(fields: Fields) -> str:
 
 
 def endings(name: str, fields: Fields) -> list[str]:
-    """Give what follows a field's name in each of its columns. A field may be called NAME_guess."""
+    """Give the endings of a field's columns. "_guess" gives way to a field of that name."""
     parsed = _parsed(fields[name].type)
     return [*_ENDINGS, *["_guess"] * (f"{name}_guess" not in fields), *parsed]
 
@@ -135,7 +135,7 @@ def _field(name: str, value: Any, place: str) -> Field:
 
 
 def _columns(value: Any, place: str) -> list[tuple[str, str]]:
-    """A list of names leaves each column's type to its name."""
+    """Read `columns`. In a plain list of names, each type is guessed from the name."""
     if isinstance(value, list) and all(isinstance(name, str) for name in value):
         value = {
             name: next((k for k, words in _NAMED.items() if re.search(words, name.lower())), "text")

@@ -21,12 +21,12 @@ class Finding:
     guess: str = ""
     value: str | int | float | None = None  # Parsed, for a typed field.
     currency: str = ""
-    # These two are not stored: its characters in the document, and other values, the best first.
+    # The sheet does not store these: where it is in the document, and other values, best first.
     places: tuple[tuple[int, int], ...] = ()
     candidates: tuple["Finding", ...] = ()
 
     def as_columns(self) -> dict[str, Any]:
-        """Give its cells, by what follows the field's name in their columns' names."""
+        """Give its cells, by the endings of their columns' names."""
         return {
             "": self.text,
             "_status": ANSWERED if self.text else NO_ANSWER,

@@ -31,7 +31,7 @@ def find_names(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def split_series(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Yield the members of "A, B and C". What describes a name, in lower case, is no member."""
+    """Yield the members of "A, B and C", but not descriptions such as "a Maine company"."""
     masked = re.sub(r"\([^()]*\)", lambda match: " " * len(match[0]), text[start:end])
     edges = [
         0,

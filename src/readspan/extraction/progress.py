@@ -26,7 +26,7 @@ def progress_file(out: Path) -> Path:
 
 
 class Progress:
-    """A row is kept under its job and its file's stamp, so one that is out of date is not used.
+    """Rows are stored by job and by their file's stamp, so that a changed file is read again.
 
     A bundled model is known by its name, so that an upgrade does not throw finished rows away.
     """

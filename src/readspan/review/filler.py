@@ -135,7 +135,7 @@ class Filler:
         return due
 
     def _cells_due(self) -> list[tuple[File, str]]:
-        """Give the cells to fill: those of the file on screen, and then the longest left."""
+        """Give the cells to fill: the file on screen first, then those filled longest ago."""
         methods = self._current()
         due = [
             (file, name)

@@ -53,7 +53,7 @@ def count_cells(cells: list[Cell], name: str) -> dict[str, float]:
 
 
 def most_worth_checking(cells: list[Cell]) -> list[Cell]:
-    """Put first what was settled in a file that has changed, and then what is likeliest wrong."""
+    """Sort the cells to check: settled ones whose file has changed, then the lowest scores."""
     order = {"stale": 0, "doubtful": 1, "likely": 2}
     unsettled = (cell for cell in cells if cell.state in order)
     return sorted(unsettled, key=lambda cell: (order[cell.state], cell.finding.score))

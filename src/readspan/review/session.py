@@ -23,7 +23,7 @@ from readspan.extraction.sheet.sealing import SheetRow
 
 
 class ConflictError(ReadspanError):
-    """A change was made by someone who had not seen the latest one."""
+    """The cell or field has changed since the person last saw it."""
 
 
 @dataclass(eq=False)
@@ -33,7 +33,7 @@ class File:
     row: SheetRow = field(init=False)
     document: OneDocument | None = None  # Once it has been parsed, if it can be.
     problem: str | None = None  # None until it has been parsed.
-    found: dict[str, Finding] = field(default_factory=dict)  # By readspan, settled or not.
+    found: dict[str, Finding] = field(default_factory=dict)  # What readspan found, settled or not.
     version: int = 0  # The session's, when this file's row last changed.
 
     def settled(self, name: str) -> str | None:
@@ -49,7 +49,7 @@ class Session:
         self.lock = threading.RLock()
         self.fields: Fields = {}
         self.files: dict[str, File] = {}  # By path.
-        # It counts changes. Taken from the clock, it is also above those of earlier runs.
+        # Rises with each change. It starts from the clock, so that it also rises between runs.
         self.version = time.time_ns() // 1_000
         self.changed = threading.Event()
         self.is_saved = True
@@ -62,7 +62,7 @@ class Session:
             )
 
     def follow(self, checksums: Mapping[Source, str]) -> None:
-        """Take these for the documents. The rows of those that are gone stay in the sheet."""
+        """Set the documents under review. Rows of files that are gone stay in the sheet."""
         with self._current():
             known = {file.source: file for file in self.files.values()}
             self.files = {s.path: known.get(s) or File(s, own) for s, own in checksums.items()}
@@ -89,7 +89,7 @@ class Session:
         places: Sequence[tuple[int, int]] = (),
         seen: str | None = None,
     ) -> str | None:
-        """Save a person's value, and give it as it was stored. None hands the cell back.
+        """Save a person's value, and give it as it was stored. None makes the cell unchecked.
 
         `seen` is the settled text that they were looking at, if the cell had one.
         """
@@ -156,7 +156,7 @@ class Session:
                 self._save()
 
     def refresh(self) -> None:
-        """Take in what other programs have changed."""
+        """Reload the sheet and the fields if another program has changed them."""
         with self._current():
             pass
 

@@ -27,7 +27,7 @@ class Grid:
         self.path, self.top = path, find_header(rows)[1]
         self.header = [as_text(cell) for cell in rows[self.top]] if rows else []
         self.rows = rows[self.top + 1 :]
-        # A column without a heading is still someone's.
+        # Keep the columns that have no heading.
         self.header += [""] * (max(map(len, self.rows), default=0) - len(self.header))
         self._index_columns()
 
@@ -66,7 +66,7 @@ class Grid:
         self._index_columns()
 
     def hold_records(self, name: str, keys: Sequence[str]) -> None:
-        """Hear that a column's text is JSON of records, which a format may store its own way."""
+        """Declare that a column holds records as JSON. A format may store those its own way."""
 
     def place(self, line: int) -> str:
         return f"{self.path}, row {self.top + line + 2}"
@@ -211,7 +211,7 @@ def _unguarded(cell: Any) -> Any:
 
 
 def _typed(name: str, cell: Any) -> Any:
-    """Make numbers again of the numbers that readspan wrote."""
+    """Read the score, page and value columns as numbers."""
     if isinstance(cell, str) and re.search(r"_(score|page|value)$", name):
         with suppress(ValueError):
             number = float(cell) if "." in cell else int(cell)

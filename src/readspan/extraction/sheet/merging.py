@@ -132,7 +132,7 @@ class Sheet:
         self.grid.save()
 
     def files_of(self, row: SheetRow) -> list[Path]:
-        """`extract` names files from where it was run, which need not be where it wrote."""
+        """Give the paths that a row may mean: from the sheet's folder, or the current one."""
         name = row.file.replace("\\", "/")
         return [self.grid.path.parent / name, Path(name)]
 
@@ -144,8 +144,8 @@ class Sheet:
             self.grid.add_column(name, is_shown=name in shown)
 
     def _matches(self, checksums: Mapping[Source, str]) -> dict[Source, SheetRow]:
-        """Match by path and contents; then a moved file by its contents; then a changed one by its
-        path; and last one that both changed and moved, by where the rest of its folder went.
+        """Match files to rows, in this order: unchanged files, moved files by their contents,
+        changed files by their paths, and changed files whose whole folder has moved.
         """
         matches: dict[Source, SheetRow] = {}
         paths = {row: [os.path.realpath(file) for file in self.files_of(row)] for row in self.rows}

@@ -22,11 +22,11 @@ class RecordSheet:
             self._lines[grid.text(line, "file")].append(line)
 
     def read(self, file: str) -> str:
-        """What a person typed in a column of their own is part of the record, and so an edit."""
+        """Give a file's records as JSON. A person's own columns are included, as edits."""
         return dump_records([self._record(line) for line in self._lines.get(file, [])])
 
     def write(self, old: str, file: str, text: str) -> None:
-        """Use the file's own lines first, and move no others, since formulas may point at them."""
+        """Reuse the file's lines, then append. No line moves, as formulas may point at it."""
         is_same, records = text == self.read(old), load_records(text) or []
         lines, self._lines[old] = self._lines[old], []
         for line, record in zip_longest(lines, records):

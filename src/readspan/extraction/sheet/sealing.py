@@ -35,12 +35,12 @@ from readspan.values.meanings import find_values
 SHEET_FORMAT = 1
 _RECORD = re.compile(r"v(\d+) (\w*)\.((?:[\w-]{4})*)")
 _MARK, _UNMARKED = "x", ("", "no", "n", "false", "0", "☐")
-# A field's other columns only describe these, and are always readspan's.
+# The columns whose edits are kept. A field's other columns are always rewritten.
 _SEALED = ("", "_value", "_currency", "_page", "_evidence")
-# Notes on a field are sealed too, with its text, and so lapse when a person changes that.
+# Notes on a cell are hashed with its text, so they stop applying once a person edits it.
 _DESCRIBED = "described"  # The other columns describe the person's text.
 _UNSURE = "unsure"  # It was written before there were seals, and may have been edited.
-# These also lapse when the row's mark changes.
+# These also stop applying when the row's mark under `checked` changes.
 _UNCHECKED = "unchecked"  # The mark was made before this cell was filled.
 _STALE = "stale"  # The document has changed since the cell was settled.
 
@@ -107,8 +107,9 @@ class SheetRow:
         return Finding.of_columns(cells | {"": self._text(name)})
 
     def fill(self, name: str, finding: Finding | None) -> bool:
-        """Write what readspan found, or None for an unreadable file, unless a person's work is in
-        the way. Say whether a cell of unknown origin was kept, though it differs.
+        """Write a finding, or None for an unreadable file, unless a person has settled the cell.
+
+        Return True if the cell was kept and flagged because it may be an edit.
         """
         state = self._states[name]
         if self.is_settled(name) or state.edited:
@@ -139,7 +140,7 @@ class SheetRow:
         self._grid.set(self._line, "reason", reason)
 
     def follow(self, file: str, checksum: str) -> None:
-        """Take this for the row's document. If it has changed, flag what was settled."""
+        """Set the row's file. If its contents have changed, flag the settled cells."""
         if self.checksum and checksum and checksum != self.checksum:
             for name in filter(self.is_settled, self._fields):
                 self._states[name].notes.add(_STALE)
@@ -167,7 +168,7 @@ class SheetRow:
             self._write(name, {"_review": "review" * (self.is_stale(name) or is_unclear)})
 
     def seal(self) -> None:
-        """Bring the row's own cells up to date, before it is saved."""
+        """Update the row's seals and status, before it is saved."""
         seals = []
         for name, state in self._states.items():
             own = [end for end in self._sealed(name) if end not in state.edited] * state.is_filled
@@ -220,7 +221,7 @@ class SheetRow:
         return any(_seal(name + ending, spelling) in seals for spelling in spellings)
 
     def _state_without_seals(self, name: str) -> _State:
-        """Earlier releases wrote none. An edit mostly shows, since the other columns disagree."""
+        """In a sheet without seals, take a cell as edited if its other columns disagree."""
         kind, status = self._fields[name].type, self._text(f"{name}_status")
         text, parsed, evidence = (self._text(name + end) for end in ("", "_value", "_evidence"))
         values = text.split(SEPARATOR) if self._fields[name].many else [text]

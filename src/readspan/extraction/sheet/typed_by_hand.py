@@ -32,7 +32,7 @@ def parsed_spellings(cell: str) -> set[str]:
 
 
 def originals(cell: str, evidence: str) -> Iterator[str]:
-    """Yield the words of the evidence that a spreadsheet may have saved in CSV as this cell."""
+    """Yield what this cell may have been, in its evidence, before a spreadsheet reformatted it."""
     kinds: tuple[ValueType, ...] = ("date", "money", "number") if _SAVED.fullmatch(cell) else ()
     for kind in kinds:
         meant = set(readings(kind, _respelled(kind, cell)))
