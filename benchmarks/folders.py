@@ -22,7 +22,10 @@ def print_times(readers: dict[str, Reader], questions: QuestionSet, count: int) 
     prepare("roberta")
     folder, roberta = LabelledFolder(questions), Rival("roberta", "int8", Layout(1, 2))
     seconds: Counter[str] = Counter()
-    for asked in random.Random(0).sample([q for q in questions.questions if not q.alone], count):
+    sample = random.Random(0).sample([q for q in questions.questions if not q.alone], count + 1)
+    for asked in (sample[-1], *sample[:-1]):
+        if asked is sample[0]:
+            seconds.clear()  # The question before has paid for what is loaded on first use.
         index, began = folder.index_for(asked), time.perf_counter_ns()
         hits = index.search(asked.question, PASSAGES_READ)
         roberta([(asked.question, hit.passage.text) for hit in hits])
@@ -32,7 +35,7 @@ def print_times(readers: dict[str, Reader], questions: QuestionSet, count: int) 
             find_answers(reader, index, asked.question)
             seconds[name] += time.perf_counter_ns() - began
     rows = (
-        [name, f"{spent / count / 1e6:,.0f} ms", f"{seconds['roberta-int8'] / spent:.1f}×"]
+        [name, f"{spent / count / 1e6:,.1f} ms", f"{seconds['roberta-int8'] / spent:.1f}×"]
         for name, spent in seconds.items()
     )
     print_table(["a question on a folder", "time", "speed"], rows)

@@ -159,7 +159,7 @@ def main() -> None:
                 name,
                 f"{f1:.1f}",
                 f"{rate:,.0f} ({rate / rates[BASELINE][1]:.1f}×)",
-                f"{median:.1f} ms ({np.median(single[BASELINE]) / median:.1f}×)",
+                f"{median:.2f} ms ({np.median(single[BASELINE]) / median:.1f}×)",
                 f"{worst:.1f} ms",
                 f"{seconds:.2f} s",
                 f"{megabytes:.0f} MB",
