@@ -73,8 +73,8 @@ def test_a_folder_s_answer_shows_its_file_and_sentence_and_bad_files_are_named(c
 
 def test_nothing_to_read_is_an_error_unless_the_file_is_only_empty(cli, refusal, tmp_path):
     assert "no documents" in refusal("ask", QUESTION, tmp_path)
-    (tmp_path / "a.odt").write_text(BRIDGE)
-    assert "a.odt: unsupported" in refusal("ask", QUESTION, tmp_path / "a.odt")
+    (tmp_path / "a.epub").write_text(BRIDGE)
+    assert "a.epub: unsupported" in refusal("ask", QUESTION, tmp_path / "a.epub")
     (tmp_path / "b.txt").touch()
     assert cli("ask", QUESTION, tmp_path / "b.txt").stdout.startswith("No answer  (score 1.00)\n")
 

@@ -57,7 +57,7 @@ def test_a_value_that_a_scan_shows_unclearly_is_flagged(reader):
     document = parse(LEASE.format("$950").encode(), "plain")
     at = document.text.index("$950")
     for sureness, is_flagged in ((0.85, True), (0.99, False)):
-        scan = replace(document, pages=Pages((0,), (1,), (1,), ((at, at + 4, sureness),)))
+        scan = replace(document, pages=Pages((0,), (1,), (True,), ((at, at + 4, sureness),)))
         found = find(OneDocument(split_passages(scan)), RENT, reader).candidates[0]
         assert (found.value, found.is_flagged) == (950, is_flagged)
 

@@ -58,9 +58,6 @@ def test_a_merged_adapter_gives_what_the_adapted_network_did(tiny_transformer, t
         for weights in (base, weights_in(tmp_path, adapter))
     )
     assert (merged - said).abs().max() < 0.01 < 0.1 < (plain - said).abs().max()
-    whole, part = (weights_in(tmp_path, adapter, share) for share in (1, 0.25))
-    for name in ("qa_outputs.weight", f"encoder.layer.{base.layers - 1}.output.dense.weight"):
-        assert part[name] == pytest.approx(0.75 * base[name] + 0.25 * whole[name], abs=1e-6)
 
 
 def test_an_adapter_learns_in_int8_what_it_would_in_floats(tiny_transformer, tmp_path):

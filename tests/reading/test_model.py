@@ -55,7 +55,7 @@ def test_a_manifest_with_wrong_values_is_damaged(folder, change):
 
 @pytest.mark.parametrize("key", ["format", "text_version"])
 def test_a_newer_model_asks_for_an_upgrade(folder, refusal, key):
-    edit(folder, lambda manifest: manifest.update({key: 3}))
+    edit(folder, lambda manifest: manifest.update({key: 99}))
     assert "Upgrade readspan" in refusal("ask", "Who?", "--text", "Ada", "--model", folder)
 
 

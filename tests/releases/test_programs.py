@@ -56,7 +56,7 @@ def test_the_reader_and_its_answers():
 
 def test_documents_and_their_answers(tmp_path, reader):
     (tmp_path / "a.txt").write_text(BRIDGE)
-    (tmp_path / "b.doc").write_text(BRIDGE)
+    (tmp_path / "b.epub").write_text(BRIDGE)
     steps = []
     with readspan.Documents(
         paths=[tmp_path], reader=reader, progress=lambda *step: steps.append(step)
@@ -66,7 +66,7 @@ def test_documents_and_their_answers(tmp_path, reader):
         documents.refresh()
         assert (documents.files, list(documents.problems)) == (
             [str(tmp_path / "a.txt")],
-            [str(tmp_path / "b.doc")],
+            [str(tmp_path / "b.epub")],
         )
     documents.close()
     assert isinstance(answer, readspan.DocumentAnswer)
