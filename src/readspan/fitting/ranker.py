@@ -9,7 +9,7 @@ from readspan.documents.answering import Query, weigh_candidates
 from readspan.documents.ranking.scores import Evidence, in_order
 from readspan.evaluation.folders import is_right
 from readspan.evaluation.labelled_folder import Situation
-from readspan.fitting.calibrating import best_threshold
+from readspan.fitting.calibrating import CAUTION, best_threshold
 from readspan.models.manifest import Ranker
 from readspan.reader import Reader
 from readspan.reading.calibration import chance
@@ -59,7 +59,6 @@ def fit_ranker(trials: Sequence[Trial], start: Ranker) -> Ranker:
 
     scores = np.array([chance(right, top[0][1]) for top in tops])
     no_answers = np.minimum([1 - chance(answerable, top[0][1]) for top in tops], 1 - scores)
-    # A wrong answer costs as much as a right one gains.
     gains = np.array([1.0 if t.truths[top[0][0]] else -1.0 for t, top in pairs])
-    threshold = best_threshold(scores - no_answers, gains)
+    threshold = best_threshold(scores - no_answers, gains, CAUTION)
     return Ranker(order, right, answerable, threshold, start.matcher)
