@@ -102,8 +102,8 @@ def test_answering_needs_no_torch_and_training_names_its_extra():
 
 @pytest.mark.parametrize("is_file", [False, True])
 def test_top_k_reads_the_text_once(tmp_path, monkeypatch, is_file):
-    calls, find = [], WindowedFinder.find
-    monkeypatch.setattr(WindowedFinder, "find", lambda *a, **k: calls.append(1) or find(*a, **k))
+    calls, show = [], WindowedFinder._shown
+    monkeypatch.setattr(WindowedFinder, "_shown", lambda *a: calls.append(1) or show(*a))
     (tmp_path / "a.txt").write_text(BRIDGE)
     ask(QUESTION, **({"paths": [tmp_path]} if is_file else {"text": BRIDGE}), top_k=3)
     assert len(calls) == 1

@@ -135,5 +135,6 @@ def test_killed_and_concurrent_runs_leave_the_index_usable(cli, tmp_path):
         first.kill()
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: cli("ask", QUESTION, tmp_path), range(3)))
-    assert {(run.stdout.split()[0], run.stderr) for run in runs} == {("1890", "")}
+    assert {run.stdout.split()[0] for run in runs} == {"1890"}
+    assert all(line.startswith("Reading files") for run in runs for line in run.stderr.splitlines())
     assert len(Documents(tmp_path).files) == 4001

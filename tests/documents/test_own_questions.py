@@ -41,7 +41,7 @@ def test_a_cell_is_found_by_its_document_s_title_and_an_absent_place_is_not(read
         (
             "How do I install it?",
             "To install it, run `pip install frobber`.",
-            "pip install frobber",
+            "run `pip install frobber`",
         ),
         (
             "Where are the docs?",
@@ -53,7 +53,7 @@ def test_a_cell_is_found_by_its_document_s_title_and_an_absent_place_is_not(read
     ],
 )
 def test_an_answer_is_whole(reader, question, text, whole):
-    assert reader.answer(question, text).text.removeprefix("run ").strip("`") == whole
+    assert reader.answer(question, text).text == whole
 
 
 def test_a_passage_that_begins_mid_table_keeps_all_its_headings():

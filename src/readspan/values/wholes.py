@@ -46,6 +46,8 @@ def widened(question: str, context: Context, start: int, end: int) -> tuple[int,
         values += _commands(context, start, end)
     first = min((a for a, b in values if a < start < b), default=start)
     last = max((b for a, b in values if a < end < b), default=end)
+    if text[last - 1] in ".,;" and pattern(f"{EMAIL}|{URL}").fullmatch(text, first, last - 1):
+        return first, last - 1  # With its sentence's punctuation, an address would not work.
     if text.count("`", first, last) % 2 == 0:
         return first, last
     # A backtick is no token, so a span can take in one of a pair and stop short of the other.
