@@ -13,6 +13,7 @@ _PRIOR = {"bias": -6.0, "pooled": 2.0, "unparsed": -1.0}
 # How hard weights are pulled to those: a rare feature's, and that of one in over a fifth of the
 # proposals. People check the hardest cells first, and a few of those must not move every cell.
 _PULL, _FIRM_PULL = 0.3, 3.0
+_FEW = 8  # With fewer documents than this, all weights are pulled harder.
 _ROUNDS, _RATE = 60, 0.25
 _RIVALS = 30
 
@@ -61,7 +62,7 @@ def fit_weights(cases: Sequence[Case], *, many: bool, rounds: int = _ROUNDS) -> 
     prior[np.searchsorted(numbers, start.numbers)] = start.values
     members, contests, is_winner = _contests(cases, firsts.tolist(), many=many)
     is_common = np.bincount(columns, minlength=len(prior)) > firsts[-1] / 5
-    pull = np.where(is_common, _FIRM_PULL, _PULL)
+    pull = np.where(is_common, _FIRM_PULL, _PULL) * max(_FEW / len(cases), 1) ** 2
     weights, momentum, size = prior.copy(), np.zeros(len(prior)), np.zeros(len(prior))
     for step in range(rounds):  # Adam, on the whole set.
         merits = np.bincount(rows, values * weights[columns], firsts[-1] + 1)
