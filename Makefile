@@ -56,7 +56,7 @@ $(RUNS)/fast/model.json: $(DATED)
 
 $(RUNS)/accurate/model.json: $(RUNS)/fast.bundled
 	$(BIN)/python tools/member.py accurate --out $(RUNS)/wide-before
-	$(LEARN) tools/recipes/compact.toml --from $(RUNS)/wide-before --minutes 30 --out $(RUNS)/wide
+	$(LEARN) tools/recipes/compact.toml --from $(RUNS)/wide-before --minutes 34 --out $(RUNS)/wide
 	$(BIN)/readspan ensemble fast $(RUNS)/wide --method mean $(DEV) --out $(RUNS)/both
 	$(BIN)/readspan calibrate $(RUNS)/both $(DEV) --out $(@D)
 
