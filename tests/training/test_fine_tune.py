@@ -47,6 +47,6 @@ def test_a_sheet_of_answerable_questions_gives_a_better_model_that_still_abstain
 def test_a_worse_model_is_called_worse(cli, towns, tmp_path):
     done = cli(
         *("train", "fine-tune", "--from", "fast", "--train", towns / "dev.json", "--out", tmp_path),
-        *("--steps", 2, "--set", "learning_rate=0.5", "--set", "warmup_steps=0"),
+        *("--steps", 3, "--set", "learning_rate=2", "--set", "warmup_steps=0"),
     )
     assert "The new model is worse" in done.stdout
