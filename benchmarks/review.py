@@ -18,6 +18,7 @@ from readspan.review.background import Review, open_review
 from readspan.review.overview import cells_of, most_worth_checking
 
 SHARES = "found", "precision", "flagged", "errors_flagged"
+LEAST_SURE = 0.35
 # By a file's path and a field's name: the cell as it should be.
 Truths = dict[str, dict[str, str]]
 
@@ -31,15 +32,17 @@ def wait_for(review: Review) -> None:
 
 def scores(review: Review, truths: Truths) -> list[str]:
     """Score the unchecked cells, and set the page's estimate beside the share that are right."""
-    counts, estimate = Counter[str](), 0.0
+    counts, estimate, errors = Counter[str](), 0.0, list[int]()
     for cell in most_worth_checking(cells_of(review.session)):
         field = review.session.fields[cell.name]
         texts = cell.finding.text, truths[cell.file.source.path][cell.name]
         found, true = (split_values(field, text) for text in texts)
         counts += count_cell(field, found, true, is_flagged=cell.finding.is_flagged)
         estimate += cell.finding.score
+        errors.append(counts["errors"])
     shares = as_scores({"all": counts})
-    right = 1 - counts["errors"] / counts["cells"], estimate / counts["cells"]
+    early = errors[int(LEAST_SURE * len(errors)) - 1] / max(errors[-1], 1)
+    right = early, 1 - counts["errors"] / counts["cells"], estimate / counts["cells"]
     return [*(f"{shares[share] or 0:.0f}%" for share in SHARES), *(f"{r:.0%}" for r in right)]
 
 
@@ -66,7 +69,16 @@ def main(scratch: Path) -> None:
             costs.append((time.perf_counter() - began[0], time.process_time() - began[1]))
             if checked % 25 == 0 or checked == arguments.cells:
                 rows.append([checked, *scores(review, truths)])
-    print_table(["cells checked", *SHARES, "cells right", "the page's estimate"], rows)
+    print_table(
+        [
+            "cells checked",
+            *SHARES,
+            f"errors in the least sure {LEAST_SURE:.0%}",
+            "cells right",
+            "estimate",
+        ],
+        rows,
+    )
     print_table(
         ["from a correction to updated cells", "median", "longest"],
         [

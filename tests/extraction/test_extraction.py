@@ -63,6 +63,17 @@ def test_each_document_has_a_row_with_its_evidence(table):
     assert (handbook["cup"], handbook["cup_status"]) == ("", "no answer")
 
 
+def test_the_model_in_use_reads_unless_another_is_named(cli, refusal, tmp_path, monkeypatch):
+    (tmp_path / "a.txt").write_text("The landlord is Ada Pike.")
+    (tmp_path / "f.toml").write_text('landlord = "Who is the landlord?"')
+    (tmp_path / "broken").mkdir()
+    monkeypatch.setenv("READSPAN_MODEL", str(tmp_path / "broken"))
+    job = "extract", tmp_path / "a.txt", "--fields", tmp_path / "f.toml", "-o", tmp_path / "o.csv"
+    assert "broken" in refusal(*job)
+    cli(*job, "--model", "fast")
+    assert "Ada Pike" in (tmp_path / "o.csv").read_text("utf-8-sig")
+
+
 def test_scores_under_the_bar_are_marked_for_review(cli, archive, tmp_path):
     for bar, mark in ((0, ""), (1, "review")):
         out = tmp_path / "out.jsonl"

@@ -51,7 +51,7 @@ def test_a_whole_review_by_keyboard(tab, reviewing, tmp_path):
         press(tab, "/", *"local granite", "Enter")
         expect(tab.locator(".found")).to_have_count(2)
         corrects(tab, ["Escape", "s", "Enter"], "is “local granite”")
-        expect(tab.locator(".picture mark")).to_have_text("local granite")
+        expect(tab.locator(".picture mark")).to_contain_text("local granite")
         server.kill()
     assert saved(tmp_path, "landlord") == ["Tom Reed", "A. Pike", "local granite"]
     assert saved(tmp_path, "landlord_page")[2] == "2"

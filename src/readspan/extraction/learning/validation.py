@@ -28,7 +28,7 @@ LEAST_ROWS = 3
 _FOLDS = 5
 # A value is given from this score on. It is fixed, as so few rows would only add noise to it.
 _THRESHOLD = 0.4
-_REVIEW_BELOW = 0.8
+_REVIEW_BELOW = 0.85
 # Held-out rows are few, so the calibration is pulled towards this slope. With n rows the slope is
 # at most n / (n + _FEW), since a few rows can all come out right by luck.
 _SLOPE, _PULL, _FEW = 0.8, 3.0, 4
