@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 # Chunks grow from the first size to the second, so that a few items are shared out too.
 _FIRST_CHUNK, _LARGEST_CHUNK = 4, 32
 _CHUNK_CHARACTERS = 50_000
-# A sixth of a question's time holds the interpreter's lock, so more threads would only wait.
+# A quarter of a question's time holds the interpreter's lock, so more threads would only wait.
 _MOST_THREADS = 6
 _SECONDS_A_TICK = 0.2
 
