@@ -8,8 +8,9 @@ import openpyxl
 import pytest
 
 from readspan.errors import ReadspanError
+from readspan.extraction.findings import Finding
 from readspan.review.background import open_review
-from readspan.review.overview import cell_of, cells_of, most_worth_checking
+from readspan.review.overview import Cell, cell_of, cells_of, most_worth_checking
 from readspan.review.session import ConflictError
 
 CLERKS = ["Ada Pike", "Tom Reed", "Mia Lund", "Ben Okoro", "Eva Marsh", "Ian Frost", "Lee Tan"]
@@ -70,6 +71,13 @@ def test_it_learns_from_corrections_and_next_month_runs_without_a_browser(opened
     taught = "--fields", "sheet.fields.toml", "--model", "sheet.model"
     assert cli("extract", "docs", *taught, "-o", "sheet.xlsx", cwd=folder).returncode == 0
     assert stored(folder / "sheet.xlsx")[5:] == ["Someone Else", CLERKS[6], "Zoe Hart"]
+
+
+def test_next_offers_the_least_sure_cell_and_every_fourth_time_a_spot_check():
+    unchecked = [Cell(None, "a", "doubtful", Finding(score=n / 100)) for n in range(50, 0, -1)]
+    settled = Cell(None, "a", "settled", Finding())
+    firsts = [most_worth_checking(unchecked + [settled] * n)[0] for n in range(8)]
+    assert [n for n, cell in enumerate(firsts) if cell.finding.score > 0.01] == [3, 7]
 
 
 def test_settled_cells_outlast_a_move_and_a_changed_file_s_come_first(opened, folder):

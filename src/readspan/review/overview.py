@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from random import Random
 from typing import Literal
 
 from readspan.extraction.filling import given_by_person
@@ -9,6 +10,7 @@ from readspan.extraction.findings import Finding
 from readspan.review.session import File, Session
 
 State = Literal["waiting", "likely", "doubtful", "settled", "stale"]
+_SPOT_CHECK_EVERY = 4
 
 
 @dataclass(frozen=True)
@@ -56,4 +58,9 @@ def most_worth_checking(cells: list[Cell]) -> list[Cell]:
     """Sort the cells to check: settled ones whose file has changed, then the lowest scores."""
     order = {"stale": 0, "doubtful": 1, "likely": 2}
     unsettled = (cell for cell in cells if cell.state in order)
-    return sorted(unsettled, key=lambda cell: (order[cell.state], cell.finding.score))
+    ranked = sorted(unsettled, key=lambda cell: (order[cell.state], cell.finding.score))
+    settled = sum(cell.state == "settled" for cell in cells)
+    # Only a cell that is chosen by chance can show a mistake that is made with confidence.
+    if ranked and ranked[0].state != "stale" and (settled + 1) % _SPOT_CHECK_EVERY == 0:
+        ranked.insert(0, ranked.pop(Random(settled).randrange(len(ranked))))
+    return ranked
