@@ -38,10 +38,11 @@ def timed(system: System, examples: Sequence[Example]) -> tuple[float, list[str]
 
 
 def at_its_best(name: str, examples: Sequence[Example]) -> System:
-    if name not in RIVALS:
-        return open_system(name)
     # Of like length, as the batches of a long run are.
     trial = sorted(examples, key=lambda example: len(example.context))[len(examples) // 2 :][:32]
+    if name not in RIVALS:
+        timed(system := open_system(name), trial)  # It pays for what is loaded on first use.
+        return system
     seconds = {}
     for layout in LAYOUTS:
         system = open_system(name, layout)
