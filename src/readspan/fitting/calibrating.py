@@ -1,6 +1,7 @@
 """Fit a model's calibration and its no-answer threshold on labelled questions."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -149,7 +150,10 @@ def _best_threshold(calibration: Calibration, outcomes: Sequence[Outcome], slack
     applied = [calibration.apply(outcome.found) for outcome in outcomes]
     margins = np.array([scores[0] - no_answer for scores, no_answer in applied])
     gains = np.array([outcome.f1s[0] - f1("", outcome.example) for outcome in outcomes])
-    return best_threshold(margins, gains, slack)
+    # Each file counts the same, so that a large one does not set the threshold for the others.
+    sizes = Counter(outcome.example.source for outcome in outcomes)
+    weights = np.array([1 / sizes[outcome.example.source] for outcome in outcomes])
+    return best_threshold(margins, gains * weights / weights.mean(), slack)
 
 
 def best_threshold(margins: Array, gains: Array, slack: float = 0) -> float:
