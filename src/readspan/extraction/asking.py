@@ -19,8 +19,8 @@ from readspan.values.meanings import Value, ValueType, find_values, order_of_dat
 
 Result = TypeVar("Result")
 # For one answer a transformer reads only two or three passages, and often misses the value's.
-# Asking for this many spans makes it read five.
-_SPANS_SCREENED = 15
+# Asking for three spans a passage makes it read this many, of a document that has them.
+_PASSAGES_SCREENED = 5
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ class OneDocument:
 
     def spans(self, reader: Reader, field: Field) -> list[list[Mention]]:
         """Give each phrasing's spans, best first. Always ask one document with the same reader."""
-        top_k = _SPANS_SCREENED if reader.screener else 1
+        is_screened = reader.screener and len(self.passages) >= _PASSAGES_SCREENED
+        top_k = 3 * _PASSAGES_SCREENED if is_screened else 1
         queries = (Query(each, top_k, self.ends, is_thorough=True) for each in field.ask)
         return self.once(
             field.ask, lambda: [rank_candidates(reader, self.index, q) for q in queries]
