@@ -20,8 +20,8 @@ NEEDS_BEST = pytest.mark.skipif(
     not os.environ.get("READSPAN_TEST_BEST"), reason="READSPAN_TEST_BEST is not set"
 )
 # The least found and precision, and the most unanswerable questions answered.
-ON_EVERYDAY = {"fast": (0, 0, 100), "best": (0, 0, 100)}
-ON_REAL = {"fast": (0, 0, 100), "best": (0, 0, 100)}
+ON_EVERYDAY = {"fast": (52, 70, 25), "best": (62, 75, 25)}
+ON_REAL = {"fast": (60, 74, 20), "best": (69, 83, 15)}
 
 
 def check(model, questions, floors):
@@ -33,13 +33,13 @@ def check(model, questions, floors):
 
 
 @pytest.mark.parametrize("model", ["fast", pytest.param("best", marks=NEEDS_BEST)])
-def test_a_folder_of_everyday_documents(model, tmp_path):
+def test_each_of_some_everyday_documents(model, tmp_path):
     """The scores were fitted on these questions, so this only guards against a fall."""
     examples, questions = read_examples(PROJECT / "data/everyday-documents-dev.json.gz"), []
     for each in examples[::7]:
         (tmp_path / f"{each.article}.txt").write_text(each.context, "utf-8")
         answers, file = tuple(answer.text for answer in each.references), f"{each.article}.txt"
-        questions.append(DocumentQuestion(each.id, each.question, answers, file))
+        questions.append(DocumentQuestion(each.id, each.question, answers, file, alone=True))
     check(model, QuestionSet(tmp_path / "questions.jsonl", tmp_path, questions), ON_EVERYDAY)
 
 

@@ -17,7 +17,6 @@ from readspan.cli.options import (
     FieldsOption,
     JsonOption,
     MinScoreOption,
-    ModelOption,
     SkipOption,
 )
 from readspan.datasets.examples import Example
@@ -49,7 +48,15 @@ def evaluate(
     documents: DocumentsOption = None,
     fields: FieldsOption = None,
     as_json: JsonOption = False,
-    model: ModelOption = "fast",
+    model: Annotated[
+        str | None,
+        typer.Option(
+            "--model",
+            metavar="MODEL",
+            help="fast, accurate, best, a model folder or a Hugging Face model. "
+            "Default: fast; with --fields, the one that extract uses.",
+        ),
+    ] = None,
     min_score: MinScoreOption = None,
     columns: ColumnOption = None,
     skip_invalid: SkipOption = False,
@@ -63,13 +70,15 @@ def evaluate(
                 "--fields takes no --predictions, --against, --report or --documents."
             )
         from readspan.cli.corrections import evaluate_sheet
+        from readspan.models.inventory import model_in_use
 
-        evaluate_sheet(data, fields, ReaderChoice.of(model, min_score), options, as_json=as_json)
+        choice = ReaderChoice.of(model_in_use(model), min_score)
+        evaluate_sheet(data, fields, choice, options, as_json=as_json)
         return
-    names: list[str | Path] = [predictions or model]
+    names: list[str | Path] = [predictions or model or "fast"]
     names += [_file_or_model(against)] if against else []
     files = [name for name in names if isinstance(name, Path)]
-    if (predictions and model != "fast") or (files == names and min_score is not None):
+    if (predictions and model not in (None, "fast")) or (files == names and min_score is not None):
         raise ReadspanError("--predictions is scored as it stands: drop --model and --min-score.")
     with claim_files([report], [data, *files], own=is_report):
         labelled = read_labelled([data], Use.SCORING, options, documents, warn)

@@ -70,8 +70,9 @@ def train(
         if quick or steps or minutes or overrides:
             warn("Learning fields leaves the network as it is, so its settings do not apply.")
         from readspan.cli.corrections import learn_from_sheets
+        from readspan.models.inventory import model_in_use
 
-        learn_from_sheets(data, fields, start_from or "fast", out, options)
+        learn_from_sheets(data, fields, model_in_use(start_from), out, options)
         return
     require_extra("train", "Training", "torch", "onnx", "tensorboard")
 
