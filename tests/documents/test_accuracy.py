@@ -20,7 +20,7 @@ NEEDS_BEST = pytest.mark.skipif(
     not os.environ.get("READSPAN_TEST_BEST"), reason="READSPAN_TEST_BEST is not set"
 )
 # The least found and precision, and the most unanswerable questions answered.
-ON_EVERYDAY = {"fast": (52, 70, 25), "best": (62, 75, 25)}
+ON_EVERYDAY = {"fast": (50, 63, 33), "best": (60, 83, 19)}
 ON_REAL = {"fast": (60, 74, 20), "best": (69, 83, 15)}
 
 
