@@ -58,7 +58,9 @@ def sample(files: list[Path], pages: int, scratch: Path) -> dict[Path, bytes]:
     return scans
 
 
-def replies(each: QuestionSet, scans: dict[Path, bytes], scratch: Path) -> list[list[ScoredReply]]:
+def replies(
+    reader: Reader, each: QuestionSet, scans: dict[Path, bytes], scratch: Path
+) -> list[list[ScoredReply]]:
     """Ask the sample's questions of the whole folder: as it is, and with scans in their place."""
     folder = Path(shutil.copytree(each.folder, Path(tempfile.mkdtemp(dir=scratch), "docs")))
     asked = [q for q in each.questions if q.answers and q.file and each.folder / q.file in scans]
@@ -67,14 +69,16 @@ def replies(each: QuestionSet, scans: dict[Path, bytes], scratch: Path) -> list[
         (folder / name).with_suffix(".pdf").write_bytes(scans[each.folder / name])
     renamed = [replace(q, file=str(Path(str(q.file)).with_suffix(".pdf"))) for q in asked]
     sets = replace(each, questions=asked), replace(each, folder=folder, questions=renamed)
-    return [list(ask_folder(Reader.load(), questions, print)) for questions in sets]
+    return [list(ask_folder(reader, questions, print)) for questions in sets]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("questions", type=Path, nargs="+", help="each beside its docs folder")
     parser.add_argument("--pages", type=int, default=0, help="scan a sample of this many at most")
+    parser.add_argument("--model", default="fast")
     options = parser.parse_args()
+    reader = Reader.load(options.model)
     sets = read_labelled(options.questions, Use.SCORING, LoadOptions(), None, print).sets
     named = {each.folder / q.file for each in sets for q in each.questions if q.answers and q.file}
     files = sorted(file for file in named if file.suffix in (".pdf", ".docx"))
@@ -85,7 +89,7 @@ def main() -> None:
             began, pages = time.process_time(), len(pypdfium2.PdfDocument(data))
             parse(data, "pdf")
             seconds += [(time.process_time() - began) / pages] * pages
-        both = [replies(each, scans, Path(scratch)) for each in sets]
+        both = [replies(reader, each, scans, Path(scratch)) for each in sets]
     print(f"{len(scans)} of {len(files)} files, {len(seconds)} pages. Processor seconds a page:")
     print(
         f"mean {fmean(seconds):.1f}, median {median(seconds):.1f}, slowest file {max(seconds):.1f}"
