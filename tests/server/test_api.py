@@ -211,7 +211,7 @@ def test_stalled_uploads_block_no_small_request_and_are_dropped(serving):
         assert call(server.url, "/answer", ASKED)[0] == 200
         # On a busy machine, some are turned away as too many before they time out.
         statuses = sorted(receive(connection)[0] for connection in stalled)
-        assert statuses[0] == 408 and set(statuses) <= {408, 503}
+        assert set(statuses) in ({408}, {408, 503})
         last = stalled_upload(server.url, 10)
         call(server.url, "/health")
         server.terminate()
