@@ -79,6 +79,8 @@ static inline Matrix some_rows(Matrix matrix, int first, int count) {
 
 static inline int smaller(int one, int other) { return one < other ? one : other; }
 
+static inline int stride_of(int columns) { return (columns + PANEL - 1) / PANEL * PANEL; }
+
 static inline bool starts_sentence(const Word *word) { return word->flags[STARTS_SENTENCE] > 0; }
 
 typedef struct {

@@ -20,21 +20,12 @@
 #define WITH_STRIDE(function, stride, ...) \
     ((stride) == 96 ? function(__VA_ARGS__, 96) : function(__VA_ARGS__, stride))
 
-// Lane `i` of the result is the total of `rows[i]`. These two spoil the rows.
-INLINED Floats each_total(Floats rows[LANES]) {
+// Lane `i` of the result is all the lanes of `rows[i]`, combined. This spoils the rows.
+INLINED Floats each_reduced(Floats rows[LANES], Floats (*combine)(Floats, Floats)) {
     EACH (round, ROUNDS)
         EACH (at, LANES / 2 >> round) {
             Floats one = rows[at], other = rows[at + (LANES / 2 >> round)];
-            rows[at] = plus(zip_low(one, other), zip_high(one, other));
-        }
-    return rows[0];
-}
-
-INLINED Floats each_greatest(Floats rows[LANES]) {
-    EACH (round, ROUNDS)
-        EACH (at, LANES / 2 >> round) {
-            Floats one = rows[at], other = rows[at + (LANES / 2 >> round)];
-            rows[at] = greater(zip_low(one, other), zip_high(one, other));
+            rows[at] = combine(zip_low(one, other), zip_high(one, other));
         }
     return rows[0];
 }

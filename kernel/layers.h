@@ -81,8 +81,8 @@ INLINED void norm_rows(Norm norm, Matrix states, Matrix normed, int stride) {
             }
             sums[row] = sum, squares[row] = square;
         }
-        Floats mean = times(each_total(sums), share);
-        Floats variance = minus(times(each_total(squares), share), times(mean, mean));
+        Floats mean = times(each_reduced(sums, plus), share);
+        Floats variance = minus(times(each_reduced(squares, plus), share), times(mean, mean));
         float means[LANES], factors[LANES];
         store(means, mean);
         store(factors, divided(all(1), root(plus(magnitude(variance), all(1e-5f)))));

@@ -47,7 +47,7 @@ static Matrix turned(Memory *memory, const float *values, int rows, int columns)
 }
 
 static void pack_codes(Memory *memory, Linear *layer, const float *weights) {
-    int groups = (layer->inputs + PANEL - 1) / PANEL * PANEL / GROUP;
+    int groups = stride_of(layer->inputs) / GROUP;
     Matrix scales = zeros(memory, 1, layer->outputs);
     size_t bytes = (size_t)scales.stride * groups * GROUP;
     int8_t *codes = memset(allocate(memory, bytes), 0, bytes);

@@ -32,7 +32,7 @@ void release_since(Memory *memory, Mark mark) {
 
 // Only the padding is set.
 Matrix new_matrix(Memory *memory, int rows, int columns) {
-    int stride = (columns + PANEL - 1) / PANEL * PANEL;
+    int stride = stride_of(columns);
     Matrix matrix = {allocate(memory, sizeof(float) * rows * stride), rows, columns, stride};
     for (int row = 0; columns < stride && row < rows; row++)
         memset(row_of(matrix, row) + stride - PANEL, 0, sizeof(float) * PANEL);
@@ -40,7 +40,7 @@ Matrix new_matrix(Memory *memory, int rows, int columns) {
 }
 
 Matrix zeros(Memory *memory, int rows, int columns) {
-    int stride = (columns + PANEL - 1) / PANEL * PANEL;
+    int stride = stride_of(columns);
     size_t bytes = sizeof(float) * rows * stride;
     return (Matrix){memset(allocate(memory, bytes), 0, bytes), rows, columns, stride};
 }

@@ -107,7 +107,7 @@ INLINED void quantise_rows(Matrix states, Quantised rounded, int stride) {
             largest[row] = most;
         }
         float factors[LANES], *scales = rounded.scales + first;
-        store(scales, times(each_greatest(largest), all(1.0f / 127)));
+        store(scales, times(each_reduced(largest, greater), all(1.0f / 127)));
         store(factors, divided(all(1), load(scales)));
         for (int row = 0; row < count; row++) {
             const float *own = row_of(states, first + row);
