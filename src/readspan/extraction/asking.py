@@ -50,6 +50,11 @@ class OneDocument:
         return find_introductions(self.passages, self.text)
 
     @property
+    def hits(self) -> list[Hit]:
+        """Every passage, in order."""
+        return [Hit("", passage, 0.0) for passage in self.passages]
+
+    @property
     def ends(self) -> list[Hit]:
         """The first and last passages, where titles, parties, signatures and totals stand."""
         return [Hit("", passage, 0.0) for passage in (*self.passages[:2], *self.passages[-1:])]

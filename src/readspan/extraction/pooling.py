@@ -5,7 +5,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from readspan.documents.answering import is_given
-from readspan.documents.index.store import Hit
 from readspan.documents.ranking.candidates import Mention
 from readspan.extraction.asking import Filling, OneDocument
 from readspan.extraction.fields import Field
@@ -64,8 +63,8 @@ def _pool(document: OneDocument, field: Field, reader: Reader) -> Filling:
         if is_sure and not any(map(mention.overlaps, given)):
             given.append(mention)
     if not given:
-        hits = (Hit("", passage, 0.0) for passage in document.passages)
-        has_none = field.type != "text" and not any(document.values(hit, field) for hit in hits)
+        values = (document.values(hit, field) for hit in document.hits)
+        has_none = field.type != "text" and not any(values)
         return Filling(
             [], ranked or [likeliest], max(likeliest.no_answer, _NO_SUCH_TYPE * has_none)
         )

@@ -27,7 +27,7 @@ def mentions_of(truth: str, field: Field, document: OneDocument) -> list[Mention
 
 
 def _look_for(truth: str, field: Field, document: OneDocument) -> list[Mention]:
-    hits = [Hit("", passage, 0.0) for passage in document.passages]
+    hits = document.hits
     if field.type != "text":
         values = (value for hit in hits for value in document.values(hit, field))
         return [value for value in values if likeness(field, value.text, truth) >= SAME_F1]
