@@ -209,9 +209,9 @@ def test_stalled_uploads_block_no_small_request_and_are_dropped(serving):
     with serving() as server:
         stalled = [stalled_upload(server.url, 9_999_999) for _ in range(5)]
         assert call(server.url, "/answer", ASKED)[0] == 200
-        # On a busy machine, some are turned away as too many before they time out.
+        # The last upload is turned away as one too many if it ends while the small one is in hand.
         statuses = sorted(receive(connection)[0] for connection in stalled)
-        assert set(statuses) in ({408}, {408, 503})
+        assert statuses in ([408] * 5, [408] * 4 + [503])
         last = stalled_upload(server.url, 10)
         call(server.url, "/health")
         server.terminate()
