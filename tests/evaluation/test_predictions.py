@@ -28,6 +28,15 @@ def test_a_csv_saved_by_a_spreadsheet_reads_the_same(tmp_path, encoding):
     assert read_predictions(tmp_path / "p.csv") == {"a": "Zürich, west", "b": ""}
 
 
+@pytest.mark.parametrize("header", ["Id,Predicted", "Id, Predicted", "Id,Predicted,,"])
+@pytest.mark.parametrize("rows_before", [0, 60])
+def test_a_quoted_cell_may_follow_a_space(tmp_path, header, rows_before):
+    plain = {f"q{number}": "Oslo" for number in range(rows_before)}
+    rows = [header, *map(",".join, plain.items()), 'a, "x, y"', 'b,  "z"', 'c,"1, "", 2"']
+    (tmp_path / "p.csv").write_text("\n".join(rows))
+    assert read_predictions(tmp_path / "p.csv") == plain | {"a": "x, y", "b": "z", "c": '1, ", 2'}
+
+
 @pytest.mark.parametrize("rows", ["a,x\nb,Oslo, Norway", "a,x\na,y", 'a,x\nb,"open'])
 def test_an_ambiguous_row_is_named(tmp_path, rows):
     (tmp_path / "p.csv").write_text("Id,Predicted\n" + rows)

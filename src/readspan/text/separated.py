@@ -39,6 +39,8 @@ def split_rows(text: str, merit: Callable[[Rows], Any] = evenness) -> tuple[Rows
     # Someone who types a space after each separator does so in the header too.
     header = max(first_rows(separator, is_spaced=False), key=len, default=[])
     is_spaced = any(cell.startswith(" ") for cell in header[1:])
+    if not is_spaced and separator != "\t":
+        lines = _without_spaces_before_quotes(lines, separator)
     rows, broken = _quoted_rows(lines, delimiter=separator, skipinitialspace=is_spaced)
     if separator == "\t":
         # Tab-separated text is often written without quoting, and then a quote is only a quote.
@@ -46,6 +48,15 @@ def split_rows(text: str, merit: Callable[[Rows], Any] = evenness) -> tuple[Rows
         if broken or (len(bare) > len(rows) and len(set(map(len, filter(None, bare)))) == 1):
             return bare, []
     return rows, broken
+
+
+def _without_spaces_before_quotes(lines: list[str], separator: str) -> list[str]:
+    """Read `a, "x, y"` as two cells. Other cells keep their spaces, which offsets may count."""
+    between = re.escape(separator)
+    # A cell that is quoted properly is matched too, so that nothing inside it is changed.
+    quoted = rf'(^|{between})(?:("(?:[^"]++|"")*+")| +("(?:[^"\r\n]|"")*+"))(?={between}|\r|$)'
+    text = re.sub(quoted, r"\1\2\3", "".join(lines), flags=re.MULTILINE)
+    return list(io.StringIO(text, newline=""))
 
 
 def _quoted_rows(lines: list[str], **dialect: Any) -> tuple[Rows, list[int]]:
