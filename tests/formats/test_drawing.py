@@ -16,6 +16,10 @@ from readspan.formats.parsing import parse
 HANDBOOK = (Path(__file__).parent / "files/handbook.pdf").read_bytes()
 
 
+def boxes(drawing, start, end):
+    return [word.box for word in drawing.words if word.start < end and start < word.end]
+
+
 def ink_outside(drawing, boxes):
     """Give the share of the ink that no box covers."""
     ink = np.array(Image.open(io.BytesIO(drawing.png)).convert("L")) < 128
@@ -48,9 +52,9 @@ def test_boxes_follow_a_turned_and_cropped_page(written, shown):
     pdf[0].set_rotation(shown)
     pdf.save(file)
     drawing = draw_page(file.getvalue(), "pdf", 1)
-    assert ink_outside(drawing, drawing.boxes(0, 25)) < 0.02
-    assert drawing.boxes(12, 16) == [word.box for word in drawing.words if word.text == "£460"]
-    assert 0.6 < ink_outside(drawing, drawing.boxes(12, 16)) < 0.9
+    assert ink_outside(drawing, boxes(drawing, 0, 25)) < 0.02
+    assert boxes(drawing, 12, 16) == [word.box for word in drawing.words if word.text == "£460"]
+    assert 0.6 < ink_outside(drawing, boxes(drawing, 12, 16)) < 0.9
 
 
 def test_a_page_that_is_not_there_is_refused():

@@ -5,6 +5,8 @@ Their hidden, struck-out and deleted words, comments, rows, columns, sheets and 
 """
 
 import gzip
+import io
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -40,6 +42,24 @@ def file(name):
 @pytest.mark.parametrize("name", ["lease.odt", "lease.rtf"])
 def test_a_text_is_read_as_it_is_seen(blocks, name):
     assert blocks(*file(name)) == LEASE
+
+
+@pytest.mark.parametrize(
+    ("style", "numbers"),
+    [("01, 02, 03, ...", ["01", "02"]), ("1st, 2nd, 3rd, ...", ["1", "2"]), ("I", ["I", "II"])],
+)
+def test_an_odt_s_list_is_numbered_in_its_style(blocks, style, numbers):
+    level = f'<list-level-style-number num-format="{style}" num-suffix="."/>'
+    items = "<list-item><p>Pay</p></list-item><list-item><p>Leave</p></list-item>"
+    content = (
+        f'<document-content><list-style name="L">{level}</list-style>'
+        f'<body><text><list style-name="L">{items}</list></text></body></document-content>'
+    )
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.text")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", content)
+    assert blocks(data.getvalue(), "opendocument") == [f"{numbers[0]}. Pay", f"{numbers[1]}. Leave"]
 
 
 def test_a_doc_is_read_as_it_is_seen_but_for_its_numbering(blocks):

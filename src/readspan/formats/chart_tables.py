@@ -12,9 +12,9 @@ from readspan.text.blocks import Kind
 def chart_parts(package: Package, part: str, holder: Element) -> Iterator[Part]:
     """Read the charts that stand in `holder`, an element of `part`."""
     shown = {chart.get(f"{R}id") for chart in holder.iter("{*}chart")}
-    for link in package.links(part) if shown else ():
-        if link.id in shown and link.kind == "chart":
-            yield from _chart(package.xml(link.part))
+    for link, chart in package.links(part, "chart").items() if shown else ():
+        if link in shown:
+            yield from _chart(package.xml(chart))
 
 
 def _chart(chart: Element) -> Iterator[Part]:

@@ -36,10 +36,6 @@ class Drawing:
     pages: int  # How many the document has.
     words: tuple[PlacedWord, ...]  # In the order of the text.
 
-    def boxes(self, start: int, end: int) -> list[Area]:
-        """Give the box of each word on this page that has any of these characters."""
-        return [word.box for word in self.words if word.start < end and start < word.end]
-
 
 def draw_page(data: bytes, kind: str, page: int) -> Drawing:
     """Draw a page, counted from 1. Like a parser, this is safe only in a process of its own."""

@@ -5,9 +5,9 @@ _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
 
 def numeral(number: int, style: str) -> str:
-    """`style` is how the first is written: "1", "01", "a", "A", "i" or "I"."""
+    """`style` is how the first is written: "01", "a", "A", "i" or "I". Any other gives "1"."""
     if style.lower() not in ("a", "i") or not 0 < number < 4000:
-        return str(number).zfill(len(style))
+        return str(number).zfill(len(style) if style.isdigit() else 1)
     if style.lower() == "a":
         rounds, letter = divmod(number - 1, 26)
         return chr(ord(style) + letter) * (rounds + 1)

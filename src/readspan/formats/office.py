@@ -5,7 +5,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
 from lxml import etree
@@ -30,12 +30,6 @@ _PARSING = {"resolve_entities": False, "remove_comments": True, "remove_pis": Tr
 Element = Any
 
 
-class Link(NamedTuple):
-    id: str
-    kind: str  # Such as "styles" or "header".
-    part: str
-
-
 class Package:
     """Parts are read only when they are asked for, so a missing picture does no harm."""
 
@@ -57,9 +51,9 @@ class Package:
 
     @property
     def main_part(self) -> str:
-        if not (parts := self.linked("", "officeDocument")):
-            raise UnreadableError("damaged: it has no main part")
-        return parts[0]
+        for part in self.links("", "officeDocument").values():
+            return part
+        raise UnreadableError("damaged: it has no main part")
 
     @property
     def has_pictures(self) -> bool:
@@ -83,17 +77,24 @@ class Package:
                 element.clear()
                 element.getparent().remove(element)
 
-    def links(self, part: str) -> Iterator[Link]:
-        """Yield a part's relationships, leaving out those whose target is missing."""
+    def links(self, part: str, *kinds: str) -> dict[str, str]:
+        """Map the ids of a part's links to their targets. `kinds` keeps only, say, "styles"."""
         folder, name = posixpath.split(part)
-        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        listing, found = posixpath.join(folder, "_rels", f"{name}.rels"), {}
         for link in self.xml(listing) if self.has(listing) else ():
             path = posixpath.join("/", folder, unquote(link.get("Target", "")))
-            if (target := posixpath.normpath(path).lstrip("/")).lower() in self._entries:
-                yield Link(link.get("Id"), link.get("Type", "").rpartition("/")[2], target)
+            target = posixpath.normpath(path).lstrip("/")
+            if self.has(target) and (not kinds or link.get("Type", "").split("/")[-1] in kinds):
+                found[link.get("Id")] = target
+        return found
 
-    def linked(self, part: str, *kinds: str) -> list[str]:
-        return [link.part for link in self.links(part) if link.kind in kinds]
+    def linked(self, part: str, *kinds: str) -> list[Element]:
+        return list(map(self.xml, self.links(part, *kinds).values()))
+
+
+def name_of(element: Element) -> str:
+    """Give an element's tag without its namespace."""
+    return str(element.tag).rpartition("}")[2]
 
 
 def is_on(value: str | None) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
+from readspan.formats.parts import without_signs
+
 _RAISED = str.maketrans("0123456789+-−()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿ")
 _POWER = re.compile(r"[-−+]?\(?[\dn][-−+\dn]{0,5}\)?")
 _MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡§])[\])]?(?:[,–-] ?\[?\d{1,3}\]?)*|[*†‡]+")
@@ -41,5 +43,5 @@ def with_raised(runs: Iterable[tuple[str, bool]]) -> str:
     texts: list[str] = []
     for is_raised, group in groupby((run for run in runs if run[0]), lambda run: run[1]):
         text = "".join(text for text, _ in group)
-        texts.append(raised(text, "".join(texts[-2:])) if is_raised else text)
+        texts.append(raised(text, without_signs("".join(texts[-2:]))) if is_raised else text)
     return "".join(texts)

@@ -23,7 +23,7 @@ _STYLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 def parse(data: bytes) -> Document:
     package = Package(data)
     main, parts = package.main_part, list[Part]()
-    slides = {link.id: link.part for link in package.links(main)}
+    slides = package.links(main)
     for number, entry in enumerate(package.xml(main).iterfind(f"{_P}sldIdLst/*"), 1):
         slide = package.xml(name := slides[entry.get(f"{R}id")])
         if is_on(slide.get("show", "1")):
@@ -32,7 +32,7 @@ def parse(data: bytes) -> Document:
             own = sorted(_shapes(slide), key=lambda part: part.kind not in _TITLES.values())
             own += chart_parts(package, name, slide)
             for linked in package.linked(name, "diagramData", "notesSlide"):
-                own += (p for p in _shapes(package.xml(linked)) if p.kind not in _TITLES.values())
+                own += (p for p in _shapes(linked) if p.kind not in _TITLES.values())
             parts += on_page(number, own)
     return document_of(parts)
 

@@ -1,15 +1,14 @@
 """OpenDocument texts, sheets and slides, read as their Office counterparts are."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from readspan.errors import UnreadableError
 from readspan.formats.document import Document
 from readspan.formats.kinds import ENCRYPTED
 from readspan.formats.numerals import numeral
-from readspan.formats.office import Element, Package
-from readspan.formats.opendocument.looks import ANCHORED, Looks, is_hidden, name_of, settings_of
+from readspan.formats.office import Element, Package, name_of
+from readspan.formats.opendocument.looks import ANCHORED, Looks, is_hidden, settings_of
 from readspan.formats.opendocument.spreadsheet import sheets_of
 from readspan.formats.parts import Part, document_of, on_page, paragraph_parts
 from readspan.formats.tables import TableCell, table_parts
@@ -55,7 +54,7 @@ def _shown_margins(styles: list[Element], looks: Looks, body: Element) -> list[E
 class _Walk:
     def __init__(self, looks: Looks) -> None:
         self._looks = looks
-        self._counts: Counter[tuple[str, int]] = Counter()  # Of items, by list style and depth.
+        self._counts: dict[str, list[int]] = {}  # By list style, the items so far at each depth.
         self.notes: list[Part] = []
 
     def parts_of(self, element: Element, style: str = "", depth: int = 0) -> Iterator[Part]:
@@ -102,7 +101,7 @@ class _Walk:
         own = settings_of(listing)
         levels = [settings_of(level) for level in self._looks.styles.get(style, ())]
         if depth == 1 and own.get("continue-numbering") != "true" and "continue-list" not in own:
-            self._restart(style, 0)
+            self._counts[style] = []
         for item in listing:
             for at, child in enumerate(item):
                 if name_of(child) in ("p", "h"):
@@ -115,21 +114,17 @@ class _Walk:
     def _number(self, item: Element, style: str, levels: list[dict[str, str]]) -> str:
         if not levels or not (own := levels[-1]).get("num-format"):
             return ""
-        self._restart(style, depth := len(levels))
+        padded = self._counts.get(style, []) + [0] * len(levels)
+        counts = self._counts[style] = padded[: len(levels)]
         firsts = [int(level.get("start-value", 1)) for level in levels]
-        self._counts[style, depth] += 1
-        if start := settings_of(item).get("start-value"):
-            self._counts[style, depth] = int(start) - firsts[-1] + 1
+        start = settings_of(item).get("start-value")
+        counts[-1] = int(start) - firsts[-1] + 1 if start else counts[-1] + 1
         numbers = [
-            numeral(first + max(self._counts[style, at] - 1, 0), level.get("num-format") or "1")
-            for at, (level, first) in enumerate(zip(levels, firsts, strict=True), 1)
+            numeral(first + max(count - 1, 0), level.get("num-format", "").partition(",")[0])
+            for level, first, count in zip(levels, firsts, counts, strict=True)
         ]
         shown = ".".join(numbers[-int(own.get("display-levels", 1)) :])
         return f"{own.get('num-prefix', '')}{shown}{own.get('num-suffix', '')} "
-
-    def _restart(self, style: str, depth: int) -> None:
-        for deeper in [key for key in self._counts if key[0] == style and key[1] > depth]:
-            del self._counts[deeper]
 
     def _table(self, table: Element) -> Iterator[Part]:
         def cells(cell: Element) -> list[TableCell]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from readspan.formats.office import Element
+from readspan.formats.office import Element, name_of
 from readspan.formats.raised import with_raised
 
 # These stand in a paragraph, but not in its line: notes, and frames with their text boxes.
@@ -12,10 +12,6 @@ ANCHORED = ("note", "frame", "custom-shape", "g")
 _UNSEEN = ("annotation", "ruby-text", "placeholder", "script", "number", *ANCHORED)
 _CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
 _MOST_ANCESTORS = 20
-
-
-def name_of(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
 
 
 def settings_of(element: Element) -> dict[str, str]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 
-from readspan.formats.office import Element, Package
-from readspan.formats.opendocument.looks import Looks, is_hidden, name_of, settings_of
+from readspan.formats.office import Element, Package, name_of
+from readspan.formats.opendocument.looks import Looks, is_hidden, settings_of
 from readspan.formats.workbook.sheet import MOST_COLUMNS, CellStyle, Worksheet
 
 _DATE_IN_DIGITS = re.compile(r"\d+[-/.]\d+[-/.]\d+")

@@ -120,7 +120,7 @@ class PageText:
         box = found.left, found.bottom, found.right, found.top
         return self.turned(box) if self._turns else box
 
-    def _pieces(self, word: re.Match[str], rules: dict[int, list[Box]]) -> Iterator[_Piece]:
+    def _pieces(self, word: re.Match[str], rules: dict[int, list[Box]]) -> list[_Piece]:
         """Split a word where its characters rise, fall or are struck out. Most stay whole.
 
         A struck-out character is a piece of length 0.
@@ -133,21 +133,17 @@ class PageText:
         heights = range(int(0.7 * box[1] + 0.3 * box[3]), int(0.35 * box[1] + 0.65 * box[3]) + 1)
         crossing = [r for y in heights for r in rules.get(y, ()) if r[0] < box[2] and box[0] < r[2]]
         if _is_level(first, last) and _is_level(first, inner) and not crossing:
-            yield start, end, box
-            return
-        held: _Piece | None = None
+            return [(start, end, box)]
+        pieces: list[_Piece] = []
         for at in range(start, end):
             box = self._box(at)
             if any(self._strikes(rule, at, box) for rule in crossing):
-                yield from [*([held] if held else ()), (at, at, box)]
-                held = None
-                continue
-            if held and _is_level(held[2], box):
-                held = held[0], at + 1, (*held[2][:2], max(box[2], held[2][2]), held[2][3])
-                continue
-            yield from [held] if held else ()
-            held = at, at + 1, box
-        yield from [held] if held else ()
+                pieces.append((at, at, box))
+            elif pieces and pieces[-1][1] == at and _is_level(held := pieces[-1][2], box):
+                pieces[-1] = pieces[-1][0], at + 1, (*held[:2], max(box[2], held[2]), held[3])
+            else:
+                pieces.append((at, at + 1, box))
+        return pieces
 
     def _strikes(self, rule: Box, index: int, box: Box) -> bool:
         baseline, size, _ = self.font(index)

@@ -31,8 +31,8 @@ def parse(data: bytes) -> Document:
     walk = _Walk(package)
     drop_contents(body := package.xml(package.main_part))
     parts = list(walk.parts_of(body))
-    notes = package.linked(package.main_part, "footnotes", "endnotes")
-    margins = map(package.xml, [*_shown_margins(package, body), *notes])
+    margins = _shown_margins(package, body)
+    margins += package.linked(package.main_part, "footnotes", "endnotes")
     # Sections mostly repeat one header.
     parts += dict.fromkeys(part for margin in margins for part in walk.parts_of(margin))
     document = document_of(parts)
@@ -41,9 +41,9 @@ def parse(data: bytes) -> Document:
     return replace(document, warning=listed(walk.warnings))
 
 
-def _shown_margins(package: Package, body: Element) -> list[str]:
+def _shown_margins(package: Package, body: Element) -> list[Element]:
     """List the headers and footers in use. Word also stores those that are switched off."""
-    settings = map(package.xml, package.linked(package.main_part, "settings"))
+    settings = package.linked(package.main_part, "settings")
     has_even = any(is_on(setting(each, "evenAndOddHeaders")) for each in settings)
     current: dict[tuple[str, str], str] = {}  # A section takes over those that it does not name.
     shown = set[str]()
@@ -52,16 +52,15 @@ def _shown_margins(package: Package, body: Element) -> list[str]:
             current[each.tag, each.get(f"{W}type")] = each.get(f"{R}id")
         is_used = {"first": is_on(setting(section, "titlePg")), "even": has_even}
         shown |= {link for (_, pages), link in current.items() if is_used.get(pages, True)}
-    return [link.part for link in package.links(package.main_part) if link.id in shown]
+    margins = package.links(package.main_part)
+    return [package.xml(part) for link, part in margins.items() if link in shown]
 
 
 class _Walk:
     def __init__(self, package: Package) -> None:
-        def linked(kind: str) -> list[Element]:
-            return [package.xml(part) for part in package.linked(self._main, kind)]
-
         self._package, self._main = package, package.main_part
-        self._styles, self._numbering = Styles(linked("styles")), Numbering(linked("numbering"))
+        self._styles = Styles(package.linked(self._main, "styles"))
+        self._numbering = Numbering(package.linked(self._main, "numbering"))
         self.warnings: list[str] = []
 
     def parts_of(self, container: Element) -> Iterator[Part]:
@@ -70,8 +69,8 @@ class _Walk:
             yield from readers[element.tag](element)
 
     def _inset(self, inset: Element) -> Iterator[Part]:
-        links = self._package.links(self._main)
-        data = b"".join(self._package.read(to.part) for to in links if to.id == inset.get(f"{R}id"))
+        part = self._package.links(self._main).get(inset.get(f"{R}id"))
+        data = self._package.read(part) if part else b""
         inner = parse_inner(data, kind := kind_by_content(data), "a file that is set into it")
         self.warnings.append(inner.warning)
         is_page = kind in ("html", "mail")  # A web page's title is not shown.
@@ -87,11 +86,9 @@ class _Walk:
         is_gone = not words and any(map(is_on, mark))
         number = None if is_gone else self._numbering.next(properties)
         text = f"{number.text} {shown.text.lstrip()}" if number else shown.text
-        if not words or _CONTENTS_STYLE.fullmatch(style):
-            pass
-        elif style == "title":
+        if words and style == "title":
             yield Part(Kind.TITLE, text)
-        else:
+        elif words and not _CONTENTS_STYLE.fullmatch(style):
             level = _level(properties) or 2 * (shown.size >= _LARGE and looks_like_heading(words))
             is_listed = style.startswith(("list bullet", "list number"))
             depth = number.depth if number else 1 if is_listed else None

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
 
 from readspan.formats.equations import equation_text
 from readspan.formats.office import FALLBACK, Element, M, W, is_on
-from readspan.formats.parts import CODE_END, CODE_START, LISTS_PAGES, MONOSPACE, without_signs
-from readspan.formats.raised import raised
+from readspan.formats.parts import CODE_END, CODE_START, LISTS_PAGES, MONOSPACE
+from readspan.formats.raised import with_raised
 from readspan.formats.word.styles import Properties, Styles, setting
 
 _RUN, _BOX, _EQUATION = f"{W}r", f"{W}txbxContent", f"{M}oMath"
@@ -64,10 +63,10 @@ def drop_contents(body: Element) -> None:
 
 
 def shown_text(paragraph: Element, properties: Properties, styles: Styles) -> Shown:
-    shown, pieces, sizes = Shown(), list[tuple[str, str]](), []
+    shown, pieces, sizes = Shown(), list[tuple[str, bool]](), []
     for run in within(paragraph, _RUN, _EQUATION):
         if run.tag == _EQUATION:
-            pieces.append(("", equation_text(run)))
+            pieces.append((equation_text(run), False))
             continue
         look = styles.of_run(run, properties)
         if any(is_on(look.get(name)) for name in ("vanish", "strike", "dstrike")):
@@ -75,17 +74,12 @@ def shown_text(paragraph: Element, properties: Properties, styles: Styles) -> Sh
         shown.boxes += within(run, _BOX, _CHART)
         text = "".join(_characters(child) for child in run)
         if look.get("name") != "placeholder text" and text:
-            pieces.append((_typeface(look), text))
+            pieces.append(_piece(text, look))
         if text.strip():
             shown.is_bold &= is_on(look.get("b"))
             sizes.append(int(look["sz"]) if look.get("sz", "").isdigit() else 0)
-    texts: list[str] = []
-    for typeface, group in groupby(pieces, lambda piece: piece[0]):
-        text = "".join(text for _, text in group)
-        if typeface == "raised":
-            text = raised(text, without_signs("".join(texts[-2:])))
-        texts.append(CODE_START + text + CODE_END if typeface == "code" else text)
-    shown.text, shown.size = "".join(texts), min(sizes, default=0)
+    shown.text = with_raised(pieces).replace(CODE_END + CODE_START, "")
+    shown.size = min(sizes, default=0)
     return shown
 
 
@@ -94,11 +88,12 @@ def _is_prompt(element: Element) -> bool:
     return element.tag == f"{W}sdt" and is_on(setting(element, "sdtPr", "showingPlcHdr"))
 
 
-def _typeface(look: Properties) -> str:
+def _piece(text: str, look: Properties) -> tuple[str, bool]:
+    """Give a run's text, marked if it is code, and whether it is raised."""
     lift = re.match(r"\d+", look.get("position", ""))
     if look.get("vertAlign") == "superscript" or (lift and int(lift[0]) > 4):
-        return "raised"
-    return "code" if MONOSPACE.search(look.get("rFonts", "")) else ""
+        return text, True
+    return CODE_START + text + CODE_END if MONOSPACE.search(look.get("rFonts", "")) else text, False
 
 
 def _characters(element: Element) -> str:

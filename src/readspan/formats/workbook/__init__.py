@@ -12,7 +12,7 @@ from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.utils.datetime import from_ISO8601, to_excel
 
 from readspan.formats.document import Document
-from readspan.formats.office import Element, Package, R, is_on
+from readspan.formats.office import Element, Package, R, is_on, name_of
 from readspan.formats.raised import with_raised
 from readspan.formats.workbook.sheet import MOST_COLUMNS, CellStyle, Worksheet, workbook_of
 
@@ -34,14 +34,13 @@ class _Workbook:
         # A program that cannot calculate asks Excel to, and stores 0 or nothing until then.
         self._awaits_results = _is_set(self._book, "calcPr", "fullCalcOnLoad")
         is_from_1904 = _is_set(self._book, "workbookPr", "date1904")
-        styles = map(package.xml, package.linked(main, "styles"))
-        self._looks = {str(n): look for s in styles for n, look in _looks(s, is_from_1904)}
-        texts = package.linked(main, "sharedStrings")
+        styles = package.linked(main, "styles")
+        self._looks = _looks(styles[0], is_from_1904) if styles else {}
+        texts = package.links(main, "sharedStrings").values()
         self._texts = [_text(text) for part in texts for text in package.stream(part, "{*}si")]
 
     def sheets(self) -> Iterator[Worksheet]:
-        links = self._package.links(self._package.main_part)
-        parts = {link.id: link.part for link in links if link.kind == "worksheet"}
+        parts = self._package.links(self._package.main_part, "worksheet")
         for entry in self._book.iterfind("{*}sheets/*"):
             if entry.get("state", "visible") == "visible" and entry.get(f"{R}id") in parts:
                 yield self._sheet(_unescaped(entry.get("name", "")), parts[entry.get(f"{R}id")])
@@ -50,7 +49,7 @@ class _Workbook:
         sheet, row = Worksheet(name), -1
         results = set[str | None]()  # Those of its formulas.
         for element in self._package.stream(part, "{*}col", "{*}row", "{*}mergeCell"):
-            tag, is_hidden = element.tag.rpartition("}")[2], is_on(element.get("hidden"))
+            tag, is_hidden = name_of(element), is_on(element.get("hidden"))
             if tag == "mergeCell":
                 left, top, right, bottom = range_boundaries(element.get("ref"))
                 down = range((top or 1) - 1, bottom or 2**20)
@@ -72,7 +71,7 @@ class _Workbook:
             letters = cell.get("r", "").rstrip("0123456789")
             column = column_index_from_string(letters) - 1 if letters else column + 1
             if len(cell) and (look := self._looks.get(cell.get("s", "0"), CellStyle())):
-                inside = {child.tag.rpartition("}")[2]: child for child in cell}
+                inside = {name_of(child): child for child in cell}
                 stored, is_number = self._stored(kind := cell.get("t", "n"), inside)
                 sheet.add(row, column, stored, look, is_number=is_number)
                 if "f" in inside and sheet.shows(row, column):
@@ -93,16 +92,17 @@ class _Workbook:
         return self._texts[int(value)] if kind == "s" else _unescaped(value), False
 
 
-def _looks(styles: Element, is_from_1904: bool) -> Iterator[tuple[int, CellStyle | None]]:
-    """Number the styles of cells. One that strikes out its cell has no look."""
+def _looks(styles: Element, is_from_1904: bool) -> dict[str, CellStyle | None]:
+    """Give the styles of cells by their numbers. One that strikes out its cell is None."""
     own = {int(f.get("numFmtId")): f.get("formatCode") for f in styles.iterfind("{*}numFmts/*")}
     codes = BUILTIN_FORMATS | _LOCAL_DATES | _LOCAL_MONEY | own
-    fonts = dict(enumerate(styles.iterfind("{*}fonts/*")))
+    fonts, looks = dict(enumerate(styles.iterfind("{*}fonts/*"))), {}
     for number, style in enumerate(styles.iterfind("{*}cellXfs/*")):
         font = fonts.get(int(style.get("fontId", 0)), style)
         code = codes.get(int(style.get("numFmtId", 0))) or "General"
         look = CellStyle(code, _is_set(font, "b", "val", "1"), is_from_1904)
-        yield number, None if _is_set(font, "strike", "val", "1") else look
+        looks[str(number)] = None if _is_set(font, "strike", "val", "1") else look
+    return looks
 
 
 def _text(text: Element) -> str:
