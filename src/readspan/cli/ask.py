@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import Annotated, BinaryIO
 
 import typer
 
@@ -20,14 +20,12 @@ from readspan.cli.options import (
 )
 from readspan.cli.places import show_answer, show_notes, show_other_places, show_places
 from readspan.cli.readers import checked_filters, open_documents, open_reader
+from readspan.documents.document_answer import DocumentAnswer
+from readspan.documents.replies import Listing, Reply
 from readspan.errors import ReadspanError
 from readspan.files import decode_text
 from readspan.reading.answer import Answer, reply_record
 from readspan.text.limits import LONGEST_CONTEXT, MOST_ANSWERS, MOST_TEXT_BYTES, check_pair
-
-if TYPE_CHECKING:
-    from readspan.documents.document_answer import DocumentAnswer
-    from readspan.documents.replies import Listing, Reply
 
 
 def ask(
@@ -116,7 +114,7 @@ def _show_candidates(candidates: Sequence[Answer]) -> None:
         show_answer(span, f"{rank:3}. ", indent="     ", is_given=False)
 
 
-def _show_reply(reply: "Reply") -> None:
+def _show_reply(reply: Reply) -> None:
     candidates = reply.spans[: reply.top_k or 0]
     if reply.places is not None:
         show_places(reply.places)
@@ -132,7 +130,7 @@ def _show_reply(reply: "Reply") -> None:
     show_notes(reply.notes, is_aside=False)
 
 
-def _show_each(answers: "Listing[DocumentAnswer]", *, as_json: bool) -> None:
+def _show_each(answers: Listing[DocumentAnswer], *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(answers.as_records()))
     elif not answers:

@@ -54,7 +54,9 @@ class BertWeights:
         self.heads: int = config.get("num_attention_heads") or config["n_heads"]
         self.layers: int = config.get("num_hidden_layers") or config["n_layers"]
         self.epsilon: float = config.get("layer_norm_eps", 1e-12)
-        self.first_position = first_position(config)
+        # RoBERTa counts positions from the one after its padding's number.
+        is_roberta = config["model_type"] not in ("bert", "distilbert")
+        self.first_position = int(config.get("pad_token_id", 1)) + 1 if is_roberta else 0
 
     def __contains__(self, name: str) -> bool:
         return name in self._names
@@ -67,12 +69,6 @@ class BertWeights:
             up, down = (self._adapter[f"{name}.{p}"].astype(np.float32) for p in ("up", "down"))
             values = values + up @ down
         return values
-
-
-def first_position(config: Mapping[str, Any]) -> int:
-    """RoBERTa counts positions from the one after its padding's number."""
-    is_roberta = config.get("model_type") in ("roberta", "xlm-roberta", "camembert")
-    return int(config.get("pad_token_id", 1)) + 1 if is_roberta else 0
 
 
 def build_graph(weights: BertWeights, *, int8: bool = True) -> bytes:

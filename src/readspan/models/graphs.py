@@ -76,7 +76,7 @@ class Graph:
     def _build(self) -> Path:
         import safetensors.numpy
 
-        from readspan.models.conversion import BertWeights, build_graph, first_position
+        from readspan.models.conversion import BertWeights, build_graph
 
         adapter = safetensors.numpy.load(self.model.read(self.adapter)) if self.adapter else None
         folder = cache_folder() / self.key
@@ -96,7 +96,7 @@ class Graph:
                     f"Cannot use {self.named.name}: it was not trained for extractive question "
                     f"answering, or is damaged ({error})."
                 ) from error
-            config["capacity"] = config["max_position_embeddings"] - first_position(config)
+            config["capacity"] = config["max_position_embeddings"] - weights.first_position
             config["commit"] = commit_of(files[CONFIG])
             (draft / CONFIG).write_text(json.dumps(config))
             shutil.copyfile(files[TOKENIZER], draft / TOKENIZER)
