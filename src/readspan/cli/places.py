@@ -1,4 +1,4 @@
-"""Show answers, and where in the documents they and a search's words stand."""
+"""Print answers and search results, each with its place in the documents."""
 
 import sys
 from collections.abc import Sequence

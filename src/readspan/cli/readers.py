@@ -1,4 +1,4 @@
-"""Open what commands read with, and tell the user what they should know of it."""
+"""Open a command's reader and documents, and warn of their problems."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -48,7 +48,7 @@ def parse_columns(choices: Sequence[str]) -> dict[str, str]:
 
 
 def find_columns(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
-    """List, for each role, the columns with the best claim to it."""
+    """List each role's columns: those that the user chose, or else those with its names."""
     plain = list(map(_plain, names))
     found = {
         role: [i for i, name in enumerate(names) if name == wanted]

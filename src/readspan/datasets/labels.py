@@ -1,4 +1,4 @@
-"""What a record says of its answer: these words, no answer, or nothing."""
+"""Read a record's label: its answers, a mark that it is unanswerable, or no label."""
 
 import datetime
 import math

@@ -40,7 +40,7 @@ class LoadOptions:
         return cls(parse_columns(columns or []), skip_invalid, blank)
 
     def on_invalid(self, notify: Callable[[str], None]) -> Callable[[str], None]:
-        """Give what to call with a row's problem: it raises, or says that the row is skipped."""
+        """Make a handler for invalid rows, which raises or, with `skip_invalid`, notifies."""
 
         def invalid(problem: str) -> None:
             if not self.skip_invalid:

@@ -119,7 +119,7 @@ def _pattern(word: str) -> str:
 
 
 def _place_by_offsets(label: Label, context: str) -> tuple[Reference | None, Repair | None]:
-    """Place a label that has only offsets, by the way of counting that cuts no word in two."""
+    """Place a label that has only offsets, counting them in the way that splits no word."""
     assert label.start is not None
     assert label.end is not None
     spans = zip(_recounted(label.start, context), _recounted(label.end, context), strict=True)
@@ -138,7 +138,7 @@ def _place_by_offsets(label: Label, context: str) -> tuple[Reference | None, Rep
 
 
 def _recounted(offset: int, context: str) -> list[int]:
-    """Give the offset as it is, and as each other way of counting characters would mean it."""
+    """Give the offset, then its place if it counted UTF-16 units, other line ends, or both."""
     offset = min(offset, 4 * len(context))
     return [offset, *(int(counts.searchsorted(offset, "right")) - 1 for counts in _counts(context))]
 

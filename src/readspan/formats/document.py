@@ -36,7 +36,7 @@ class Pages:
         return least if any(within.scans) else None
 
     def between(self, start: int, end: int) -> "Pages":
-        """Keep what bears on the characters from `start` to `end`, both included."""
+        """Keep the pages and unsure words from offset `start` to `end`, both included."""
         pages = slice(max(bisect_right(self.starts, start) - 1, 0), bisect_right(self.starts, end))
         first = bisect_right(self.doubts, start, key=lambda doubt: doubt[1])
         last = bisect_right(self.doubts, end, key=lambda doubt: doubt[0])

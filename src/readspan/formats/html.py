@@ -54,7 +54,7 @@ def markup_parts(tree: LexborHTMLParser) -> list[Part]:
 
 
 class _Place(NamedTuple):
-    """What the elements around a text make of it."""
+    """The kind of block and the boldness that a text inherits from its ancestors."""
 
     kind: Kind = Kind.PARAGRAPH
     level: int = 0
@@ -63,7 +63,7 @@ class _Place(NamedTuple):
 
 class _Walk:
     def __init__(self, tables: int) -> None:
-        self._tables = tables  # Those that it is inside.
+        self._tables = tables  # How many tables it is nested in.
         self._parts: list[Part] = []
         self._pieces: list[str] = []
         self._is_all_bold = True

@@ -71,7 +71,7 @@ def from_text(markup: str) -> LexborHTMLParser:
 
 
 def drop_unseen(tree: LexborHTMLParser) -> None:
-    """Take out what is hidden or struck out, the menus around the article, and its contents."""
+    """Remove hidden and struck-out elements, menus, and tables of contents."""
     rules = _rules(tree)
     for names, style in [rule for rule in rules if _SETS_LAYOUT.search(rule[1])][:_MOST_RULES]:
         for node in _selected(tree, names):
@@ -142,7 +142,7 @@ def _checked(markup: str) -> str:
 
 
 def _rules(tree: LexborHTMLParser) -> list[tuple[str, str]]:
-    """List the selectors and the style of each rule of the page's own that always holds."""
+    """List the page's own CSS rules as (selectors, style), leaving out media queries."""
     sheets = (node.text() for node in tree.css("style") if "media" not in node.attrs)
     rules = _COMMENT_OR_CONDITION.sub("", "".join(sheets)).split("}")
     return [rule.partition("{")[::2] for rule in rules]
@@ -155,7 +155,7 @@ def _selected(tree: LexborHTMLParser, selectors: str) -> list[LexborNode]:
 
 
 def _hidden_by_sheets(tree: LexborHTMLParser, rules: list[tuple[str, str]]) -> list[LexborNode]:
-    """Follow the rules for a class or an id, where no other rule may undo them."""
+    """Find the elements that a class or id rule hides, unless another rule shows them."""
     hiding = [names for names, style in rules if _STYLED_AWAY.search(style)]
     shown = " ".join(names for names, style in rules if "display" in style and "none" not in style)
     selectors = map(str.strip, ",".join(hiding[:_MOST_RULES]).split(","))

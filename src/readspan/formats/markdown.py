@@ -65,7 +65,7 @@ def _labels(name: str, value: Any) -> Iterator[Part]:
 
 
 def _closed_html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A sentence may begin with a tag's name. It must not hide the rest of the file."""
+    """Read an unclosed `<script>` or the like as text, or it would hide all after it."""
     opening = _SWALLOWING.match(state.src, state.bMarks[start] + state.tShift[start])
     if (
         opening

@@ -113,14 +113,14 @@ class _Writer:
         if part.kind in (Kind.PARAGRAPH, Kind.ITEM) and not cells:
             block = _as_typed(block, "".join(self._pieces[first:]))
         if block.start < block.end:
-            self._blocks.append(self._following(block._replace(code=tuple(self._code))))
+            self._blocks.append(self._with_continues(block._replace(code=tuple(self._code))))
         check_length(self._length)
 
     def document(self) -> Document:
         pages = Pages(tuple(self._pages), tuple(self._pages.values()))
         return Document("".join(self._pieces), self._blocks, pages)
 
-    def _following(self, block: Block) -> Block:
+    def _with_continues(self, block: Block) -> Block:
         before = self._blocks[-1] if self._blocks else None
         if before is None or before.is_heading or before.kind is Kind.ROW:
             return block._replace(continues=False)

@@ -144,7 +144,7 @@ def check_unchanged(named: Pretrained) -> None:
 
 @contextmanager
 def _quiet(transformers: Any) -> Iterator[None]:
-    """Hold back its report on the weights, which is checked here."""
+    """Silence the library's loading report, since the caller checks for missing weights."""
     logging = transformers.logging
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()

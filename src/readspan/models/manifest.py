@@ -64,7 +64,7 @@ class Pretrained:
 
 @dataclass(frozen=True)
 class Voter:
-    """A member of a vote: the mean of the model's next few networks, read in its own way."""
+    """A voting member: it averages consecutive networks, with its own settings."""
 
     networks: _Count
     windowing: Windowing

@@ -1,4 +1,4 @@
-"""What was recognised on a page, and where that is kept: in the user's cache, by content."""
+"""The OCR result of a page, cached under the checksum of its file."""
 
 import os
 import time

@@ -15,7 +15,7 @@ _MOST_ANCESTORS = 20
 
 
 def settings_of(element: Element) -> dict[str, str]:
-    """Give its attributes by their names, without their namespaces."""
+    """Give an element's attributes, named without their namespaces."""
     return {name.rpartition("}")[2]: value for name, value in element.items()}
 
 

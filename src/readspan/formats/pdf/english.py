@@ -1,4 +1,4 @@
-"""What a page's layout does not tell, and a knowledge of English words does."""
+"""Use English word vectors to undo hyphenation, and to tell people's names from labels."""
 
 import re
 from collections.abc import Iterable, Sequence

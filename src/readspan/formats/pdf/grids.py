@@ -113,7 +113,7 @@ def _is_wrapped(level: list[Line], below: list[Line], columns: list[Column]) -> 
 
 
 def _belongs(level: list[Line], above: list[Line], columns: list[Column]) -> bool:
-    """Whether a last level is the table's. A lone line on the left is, only if it is a wrap."""
+    """Whether the last level is in the table. A lone first cell is only if it wrapped."""
     is_close = above[0].baseline - level[0].baseline < 1.3 * level[0].size
     is_wrap = is_close and (len(above) > 1 or above[0].left > columns[0][1])
     return len(level) > 1 or level[0].left > columns[0][1] or (is_wrap and not _starts(level[0]))

@@ -61,7 +61,7 @@ def reflow(pages: Sequence[Sequence[Line]], written: list[Line]) -> Iterator[Par
 
 
 class _Looks:
-    """How a block is set, against the document's usual text."""
+    """Tell titles, headings and code by comparing their fonts with the body text's."""
 
     def __init__(self, lines: Sequence[Line]) -> None:
         sizes: Counter[float] = Counter()

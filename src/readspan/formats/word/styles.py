@@ -1,4 +1,4 @@
-"""What Word's styles make of a paragraph or a run."""
+"""Resolve the formatting that a Word paragraph or run inherits from its styles."""
 
 from functools import cache
 from itertools import islice
