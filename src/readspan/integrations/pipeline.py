@@ -45,9 +45,8 @@ class QuestionAnsweringPipeline:
         if given.pop("trust_remote_code", False):
             warnings.warn("readspan never runs a model's own code.", stacklevel=2)
         kept = {k: value for k, value in given.items() if k not in _WITHOUT_EFFECT}
-        options = {
-            k: kept.pop(k) for k in list(kept) if k in _LOADING or _is_model_kwarg(k, arguments)
-        }
+        # Whatever came only inside `model_kwargs` is meant for loading too.
+        options = {k: kept.pop(k) for k in list(kept) if k in _LOADING or k not in arguments}
         self._parameters = Parameters().updated(kept)
         self._reader = _open("fast" if model is None else model, tokenizer, options)
 
@@ -119,11 +118,6 @@ def pipeline(task: str | None = None, model: Any = None, *inputs: Any, **argumen
     import transformers
 
     return transformers.pipeline(task, model, **arguments)
-
-
-def _is_model_kwarg(key: str, arguments: Mapping[str, Any]) -> bool:
-    """Whether an argument was passed inside `model_kwargs`, and so is meant for loading."""
-    return key not in arguments and key not in _OLD_NAMES.values()
 
 
 def _is_transformers(model: Any) -> bool:
