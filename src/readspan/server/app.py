@@ -19,7 +19,7 @@ from readspan.server import schemas
 from readspan.server.guards import Rules
 from readspan.server.scheduling import Scheduler
 from readspan.server.site import guarded_app, json_reply
-from readspan.server.uploads import Uploads
+from readspan.server.uploads import Uploads, uploaded_entries, uploaded_page
 from readspan.server.viewing import Viewer, id_of
 from readspan.text.limits import check_pair
 
@@ -34,11 +34,11 @@ def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> Fast
     async def reply_with(work: Callable[[], Any]) -> Response:
         return json_reply(await scheduler.run(work))
 
-    def answer(asked: schemas.Question) -> dict[str, Any]:
+    def answer(asked: schemas.TextQuestion) -> dict[str, Any]:
         spans = reader.answers(asked.question, asked.context, asked.top_k or 1)
         return reply_record(reader.decide(spans), spans if asked.top_k else None)
 
-    def answer_each(questions: list[schemas.Question]) -> list[dict[str, Any]]:
+    def answer_each(questions: list[schemas.TextQuestion]) -> list[dict[str, Any]]:
         replies: list[dict[str, Any]] = []
         try:
             replies.extend(map(answer, questions))
@@ -53,14 +53,14 @@ def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> Fast
         inputs = body.inputs
         return await reply_with(lambda: pipeline(inputs.question, inputs.context, **parameters))
 
-    @app.post("/answer", response_model=schemas.Reply)
-    async def answer_one(body: schemas.Question) -> Response:
+    @app.post("/answer", response_model=schemas.TextReply)
+    async def answer_one(body: schemas.TextQuestion) -> Response:
         """Answer a question from a context, or say that it has no answer."""
         return await reply_with(lambda: answer(body))
 
-    @app.post("/answer/many", response_model=list[schemas.Reply])
+    @app.post("/answer/many", response_model=list[schemas.TextReply])
     async def answer_many(
-        body: Annotated[list[schemas.Question], Body(max_length=schemas.MOST_QUESTIONS)],
+        body: Annotated[list[schemas.TextQuestion], Body(max_length=schemas.MOST_QUESTIONS)],
     ) -> Response:
         """Answer a list of questions, in order."""
         return await reply_with(lambda: answer_each(body))
@@ -77,7 +77,7 @@ def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> Fast
         return json_reply(await scheduler.run_on(served, partial(_consult, body)))
 
     async def of_sent(body: schemas.Narrowed, files: list[schemas.Upload]) -> Response:
-        entries = await uploads.entries(files)
+        entries = await uploads.run(partial(uploaded_entries, files))
 
         def work() -> dict[str, Any]:
             with Documents.from_entries(entries, reader) as sent:
@@ -112,9 +112,8 @@ def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> Fast
 
     @app.post("/documents/view", include_in_schema=False)
     async def view_document(body: schemas.ServedPage) -> Response:
-        return json_reply(
-            await viewer.page_of(documents.sources.values() if documents else (), body)
-        )
+        sources = documents.sources.values() if documents else ()
+        return json_reply(await viewer.page_of(sources, body))
 
     @app.post("/files/answer", response_model=schemas.FilesReply)
     async def answer_from_files(body: schemas.FilesQuestion) -> Response:
@@ -134,7 +133,7 @@ def build_app(reader: Reader, documents: Documents | None, rules: Rules) -> Fast
 
     @app.post("/files/view", include_in_schema=False)
     async def view_file(body: schemas.UploadedPage) -> Response:
-        return json_reply(await uploads.page_of(body))
+        return json_reply(await uploads.run(partial(uploaded_page, body)))
 
     @app.get("/health")
     async def health() -> schemas.Health:

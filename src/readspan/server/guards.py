@@ -123,7 +123,7 @@ class Guards:
         raise _RefusalError(408, "The body came too slowly.", {"Connection": "close"})
 
     async def _answer(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        """Give up the work if the client goes away."""
+        """Pass the request on to its route, and cancel the work if the client goes away."""
 
         async def replay() -> Message:
             return {"type": "http.request", "body": body}

@@ -21,7 +21,7 @@ _parsed = lru_cache(2)(parse)
 
 
 def view(data: bytes, kind: str, page: int | None, at: int | None, find: str) -> dict[str, Any]:
-    """Give the page with the character `at`, or else that page. For a process of its own.
+    """Give the page with the character `at`, or else `page`. This runs in a process of its own.
 
     With `find`, give instead the page on which those words next stand, from `at` on.
     """
@@ -74,7 +74,7 @@ def _lines(text: str, blocks: Sequence[Block]) -> Iterator[dict[str, Any]]:
 
 
 def _rows(text: str, rows: Sequence[Block]) -> Iterator[dict[str, Any]]:
-    """A row holds only its filled cells, so put each back under its column's heading."""
+    """Lay out a table. A row stores only its filled cells, so put each under its heading."""
     for is_headed, group in groupby(rows, lambda row: any(cell.heading for cell in row.cells)):
         table = [_by_column(text, row) for row in group]
         columns = dict.fromkeys(key for row in sorted(table, key=len, reverse=True) for key in row)
@@ -84,7 +84,7 @@ def _rows(text: str, rows: Sequence[Block]) -> Iterator[dict[str, Any]]:
 
 
 def _by_column(text: str, row: Block) -> dict[tuple[str, int], tuple[int, str]]:
-    """Columns may share a heading, so they are numbered too."""
+    """Key a row's cells by heading and number, since columns may share a heading."""
     cells, seen = {}, Counter[str]()
     for start, end, heading in row.cells:
         cells[heading, seen[heading]] = start, text[start:end]

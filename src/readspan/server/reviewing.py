@@ -1,21 +1,15 @@
 """The routes of the review page. They serve that page alone, and may change with it."""
 
+from dataclasses import asdict
 from typing import Annotated, Any, get_args
 
 from fastapi import Body, FastAPI, Response
 from pydantic import BaseModel, Field, StringConstraints
 from starlette.exceptions import HTTPException
 
-from readspan.extraction.findings import Finding
 from readspan.files import printable
 from readspan.review.background import Review
-from readspan.review.overview import (
-    cell_of,
-    cells_of,
-    count_cells,
-    in_detail,
-    most_worth_checking,
-)
+from readspan.review.overview import cell_of, cells_of, count_cells, in_detail, most_worth_checking
 from readspan.review.session import ConflictError, File, settings_of
 from readspan.server.guards import Rules
 from readspan.server.schemas import ServedPage
@@ -50,11 +44,8 @@ class _FieldChange(BaseModel):
 
 
 def build_review_app(review: Review, rules: Rules) -> FastAPI:
-    app, viewer, session = (
-        guarded_app(rules, "review.html", openapi_url=None),
-        Viewer(),
-        review.session,
-    )
+    app = guarded_app(rules, "review.html", openapi_url=None)
+    viewer, session = Viewer(), review.session
     app.add_exception_handler(
         ConflictError, lambda _, error: json_reply({"error": str(error)}, 409)
     )
@@ -80,7 +71,7 @@ def build_review_app(review: Review, rules: Rules) -> FastAPI:
             "is_early": file.problem is None or (file.document and body.field not in file.found),
             "is_missing": bool(file.document and finding.text and not finding.places),
         }
-        return json_reply(_record(finding) | notes)
+        return json_reply(asdict(finding) | notes)
 
     @app.post("/settle")
     def settle(body: _Correction) -> Response:
@@ -142,9 +133,3 @@ def _row(file: File, names: list[str]) -> dict[str, Any]:
             if cell.state != "waiting"
         },
     }
-
-
-def _record(finding: Finding) -> dict[str, Any]:
-    candidates = [_record(each) for each in finding.candidates]
-    own = {name: getattr(finding, name) for name in ("text", "score", "value", "places")}
-    return own | {"candidates": candidates}

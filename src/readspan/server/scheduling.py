@@ -4,9 +4,8 @@ import asyncio
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
@@ -43,15 +42,6 @@ class _Lane:
                 self._free += 1
 
 
-@contextmanager
-def _abandoned_after() -> Iterator[threading.Event]:
-    abandoned = threading.Event()
-    try:
-        yield abandoned
-    finally:
-        abandoned.set()
-
-
 class Scheduler:
     def __init__(self, most_requests: int) -> None:
         self._pool = ThreadPoolExecutor(most_requests, "readspan")
@@ -59,18 +49,23 @@ class Scheduler:
         self._short, self._long = _Lane(count_cores() + 1), _Lane(count_cores())
 
     async def run(self, work: Callable[[], Result]) -> Result:
-        """If this is cancelled, the work stops at its next checkpoint."""
-        with _abandoned_after() as abandoned:
-            return await asyncio.wrap_future(self._pool.submit(self._in_turns, work, abandoned))
+        return await self._submit(self._pool, lambda: work)
 
     async def run_on(self, get: Callable[[], Shared], work: Callable[[Shared], Result]) -> Result:
         """Work on something that serves one request at a time, and may be slow to get.
 
         These requests queue for one thread, and hold no place in a lane until they have it.
         """
-        with _abandoned_after() as abandoned:
-            done = self._in_order.submit(lambda: self._in_turns(partial(work, get()), abandoned))
+        return await self._submit(self._in_order, lambda: partial(work, get()))
+
+    async def _submit(self, pool: Executor, prepare: Callable[[], Callable[[], Result]]) -> Result:
+        """Do the work that `prepare` gives. If cancelled, it stops at its next checkpoint."""
+        abandoned = threading.Event()
+        try:
+            done = pool.submit(lambda: self._in_turns(prepare(), abandoned))
             return await asyncio.wrap_future(done)
+        finally:
+            abandoned.set()
 
     def _in_turns(self, work: Callable[[], Result], abandoned: threading.Event) -> Result:
         lane, since = self._short, time.thread_time()

@@ -17,12 +17,12 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Inputs(BaseModel):
+class InferenceInputs(BaseModel):
     question: str
     context: str
 
 
-class Parameters(_Strict):
+class InferenceParameters(_Strict):
     top_k: TopK | None = None
     handle_impossible_answer: bool | None = None
     align_to_words: bool | None = None
@@ -34,8 +34,8 @@ class Parameters(_Strict):
 
 
 class Inference(BaseModel):
-    inputs: Inputs
-    parameters: Parameters | None = None
+    inputs: InferenceInputs
+    parameters: InferenceParameters | None = None
 
 
 class _Asked(_Strict):
@@ -43,7 +43,7 @@ class _Asked(_Strict):
     top_k: TopK | None = Field(None, description="Also list this many best spans.")
 
 
-class Question(_Asked):
+class TextQuestion(_Asked):
     context: str
 
 
@@ -107,7 +107,7 @@ class AnswerSpan(BaseModel):
     end: int
 
 
-class Reply(AnswerSpan):
+class TextReply(AnswerSpan):
     no_answer_probability: float
     best_guess: AnswerSpan | None
     candidates: list[AnswerSpan] = Field([], description="With top_k.")
@@ -130,13 +130,13 @@ class DocumentSpan(_InFile, AnswerSpan):
     passage_highlight: tuple[int, int]
 
 
-class Place(_InFile):
+class SearchPlace(_InFile):
     highlights: list[tuple[int, int]] = Field(description="The words' places in the sentence.")
     start: int
     end: int
 
 
-class Notes(BaseModel):
+class NotedReply(BaseModel):
     respelled: dict[str, str] = Field(description="From typed words to those that were used.")
     unread: int = Field(description="Files that were not read, or not wholly.")
     undated: int = Field(description="Files that a filter left out for having no date.")
@@ -144,20 +144,20 @@ class Notes(BaseModel):
     notes: list[str] = Field(description="All of that, in sentences.")
 
 
-class DocumentsReply(Notes, DocumentSpan):
+class DocumentsReply(NotedReply, DocumentSpan):
     no_answer_probability: float
     best_guess: DocumentSpan | None
     candidates: list[DocumentSpan] = Field([], description="With top_k.")
     ties: list[DocumentSpan] = Field(description="Where several files answer about equally.")
-    places: list[Place] | None = Field(description="Where the question is a search.")
+    places: list[SearchPlace] | None = Field(description="Where the question is a search.")
 
 
-class EachReply(Notes):
+class EachReply(NotedReply):
     answers: list[DocumentsReply]
 
 
-class SearchReply(Notes):
-    places: list[Place]
+class SearchReply(NotedReply):
+    places: list[SearchPlace]
     total: int
 
 

@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Any
+from typing import Any, TypeVar
 
 from readspan.documents.index.store import Entry
 from readspan.documents.index.updating import passages_in_isolation
@@ -13,10 +13,11 @@ from readspan.files import printable
 from readspan.formats.kinds import kind_of, problem_of
 from readspan.parallel.processes import Processes
 from readspan.parallel.threads import count_cores
+from readspan.server.page_view import view
 from readspan.server.schemas import Upload, UploadedPage
-from readspan.server.viewing import page_in
 from readspan.text.limits import LONGEST_CONTEXT
 
+Result = TypeVar("Result")
 _MOST_SECONDS, _MOST_SCANNED_PAGES = 30, 15
 
 
@@ -24,27 +25,19 @@ class Uploads:
     def __init__(self) -> None:
         self._places = asyncio.Semaphore(count_cores())
 
-    async def entries(self, files: Sequence[Upload]) -> list[Entry]:
-        """If this is cancelled, the parser is ended."""
+    async def run(self, work: Callable[[Processes], Result]) -> Result:
+        """Give the work processes of its own. If this is cancelled, they are ended."""
         async with self._places:
-            with _processes() as processes:
-                return await asyncio.to_thread(_entries, files, processes)
-
-    async def page_of(self, wanted: UploadedPage) -> dict[str, Any]:
-        async with self._places:
-            with _processes() as processes:
-                return await page_in(processes, wanted.file.content, _kind(wanted.file), wanted)
+            with closing(Processes(_MOST_SECONDS, _MOST_SCANNED_PAGES, keeps_nothing=True)) as own:
+                return await asyncio.to_thread(work, own)
 
 
-def _processes() -> closing[Processes]:
-    return closing(Processes(_MOST_SECONDS, _MOST_SCANNED_PAGES, keeps_nothing=True))
+def uploaded_page(wanted: UploadedPage, processes: Processes) -> dict[str, Any]:
+    file = wanted.file
+    return processes.call(view, file.content, _kind(file), wanted.page, wanted.at, wanted.find)
 
 
-def _kind(file: Upload) -> str:
-    return kind_of(file.name, is_named=True, opening=file.content)
-
-
-def _entries(files: Sequence[Upload], processes: Processes) -> list[Entry]:
+def uploaded_entries(files: Sequence[Upload], processes: Processes) -> list[Entry]:
     entries: dict[str, Entry] = {}
     room, deadline = LONGEST_CONTEXT, time.monotonic() + _MOST_SECONDS
     for number, file in enumerate(files, 1):
@@ -67,3 +60,7 @@ def _entries(files: Sequence[Upload], processes: Processes) -> list[Entry]:
             cause = problem_of(own, "", 0) if is_unknown else str(error)
             entries[name] = Entry(name, "", cause, [])
     return list(entries.values())
+
+
+def _kind(file: Upload) -> str:
+    return kind_of(file.name, is_named=True, opening=file.content)

@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import os
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -13,7 +12,7 @@ from readspan.documents.sources import Source
 from readspan.parallel.processes import Processes
 from readspan.parallel.threads import count_cores
 from readspan.server.page_view import view
-from readspan.server.schemas import ServedPage, WantedPage
+from readspan.server.schemas import ServedPage
 
 
 def id_of(source: Source) -> str:
@@ -33,11 +32,7 @@ class Viewer:
             raise HTTPException(404, "That document is no longer there.")
         async with self._places:
             data = await asyncio.to_thread(source.read)
-            return await page_in(self._processes, data, source.kind, wanted)
-
-
-async def page_in(
-    processes: Processes, data: bytes, kind: str, wanted: WantedPage
-) -> dict[str, Any]:
-    work = partial(processes.call, view, data, kind, wanted.page, wanted.at, wanted.find)
-    return await asyncio.to_thread(work)
+            place = wanted.page, wanted.at, wanted.find
+            return await asyncio.to_thread(
+                lambda: self._processes.call(view, data, source.kind, *place)
+            )

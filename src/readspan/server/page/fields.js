@@ -19,9 +19,8 @@ export function editField(field, types) {
   dialog.showModal();
   return new Promise((done) => {
     async function send(changed) {
-      const seen = field && { name: field.name, ask: field.ask, type: field.type, many: field.many };
       try {
-        await post("field", { seen, changed });
+        await post("field", { seen: field, changed });
         dialog.close();
         done(changed?.name);
       } catch (error) {

@@ -10,12 +10,15 @@ function tokenHeader() {
   return token ? { Authorization: `Bearer ${token}` } : {};
 }
 
+// Give the response, and its body if that is JSON.
 async function send(route, options, seconds, waiting) {
   const timer = setTimeout(() => waiting.abort(), 1000 * seconds);
+  let response;
   try {
-    const response = await fetch(route, { ...options, signal: waiting.signal });
-    return [response, await response.text()];
-  } catch {
+    response = await fetch(route, { ...options, signal: waiting.signal });
+    return [response, await response.json()];
+  } catch (error) {
+    if (error.name === "SyntaxError") return [response, null];
     throw new Error(
       waiting.signal.aborted
         ? `The server did not answer in ${seconds} seconds. Try again.`
@@ -26,21 +29,12 @@ async function send(route, options, seconds, waiting) {
   }
 }
 
-function parsed(text) {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
-}
-
 // Aborting `waiting` makes the server drop the work.
 export async function post(route, body, seconds = SECONDS, waiting = new AbortController()) {
   const token = tokenHeader();
   const headers = { "Content-Type": "application/json", ...token };
   const options = { method: "POST", headers, body: JSON.stringify(body) };
-  const [response, text] = await send(route, options, seconds, waiting);
-  const reply = parsed(text);
+  const [response, reply] = await send(route, options, seconds, waiting);
   if (response.ok && reply) return reply;
   if (response.status === 401 && reply) {
     byId("token-field").hidden = false;
