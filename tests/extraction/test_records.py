@@ -82,6 +82,12 @@ def test_payments_are_found_however_minutes_list_them(text):
     assert paid(found(text.encode(), "plain")) == PAID
 
 
+@pytest.mark.parametrize("sign", "£₩₪")
+def test_the_column_with_a_currency_s_sign_is_the_amount(sign):
+    rows = f"| Ann Pike | {sign}450 | 101 |\n| Total Gas Ltd | {sign}82.50 | 102 |"
+    assert paid(found(f"# Payments\n\n| Payee | Out | No. |\n|-|-|-|\n{rows}".encode())) == PAID
+
+
 def test_a_payee_that_runs_into_other_words_is_flagged():
     assert found(b"Payments:\n- Ann Pike new gate $450\n- Total Gas heating $82").is_flagged
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from readspan.documents.index.store import Hit
-from readspan.documents.passages import Passage
 from readspan.documents.ranking.candidates import Mention
 from readspan.text.blocks import Block, Kind
 from readspan.text.layout import words_start
@@ -34,12 +33,13 @@ _LONGEST_BREAK = 4
 _LONGEST_LINE = 120
 
 
-def find_listings(passages: Sequence[Passage]) -> Iterator[list[Line]]:
+def find_listings(hits: Sequence[Hit]) -> Iterator[list[Line]]:
     lines, between, page, end, header = list[Line](), 0, None, 0, list[str]()
-    for passage in passages:
+    for hit in hits:
+        passage = hit.passage
         # Two passages may share a block.
         for block in (b for b in passage.context.blocks or () if passage.start + b.start >= end):
-            end, hit = passage.start + block.end, Hit("", passage, 0.0)
+            end = passage.start + block.end
             if block.kind is not Kind.ROW:
                 found = [_keyed(cells) for cells in _cut_block(hit, block)]
             elif any(
@@ -75,7 +75,7 @@ def is_headed(line: Line) -> bool:
 
 
 def _cut_row(hit: Hit, block: Block, header: Sequence[str]) -> Line:
-    """In typed tables two columns may have been read as one cell, so cut again at wide gaps."""
+    """Cut a row into cells, and again at wide gaps: a typed table's columns may be merged."""
     cells, headings, text = list[Mention](), list[str](), hit.passage.text
     for cell in block.cells:
         parts = [part.span() for part in _BETWEEN_GAPS.finditer(text, cell.start, cell.end)]

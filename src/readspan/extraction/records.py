@@ -19,6 +19,7 @@ from readspan.formats.document import tidy
 from readspan.models.opening import bundled_lexicon
 from readspan.text.blocks import Kind
 from readspan.text.stems import content_stems, content_words
+from readspan.values.grammar import SYMBOL
 from readspan.values.meanings import ValueType, readings
 
 _TOTAL = re.compile(
@@ -26,7 +27,6 @@ _TOTAL = re.compile(
     r"|(?:nett?|gross|vat|gst|(?:sales )?tax|(?:opening |closing )?balance|amount due|to pay"
     r"|(?:balance )?(?:carried|brought) forward)(?:\W+(?:at|due|total|amount))?)[\W\d]*"
 )
-_SIGN = re.compile(r"[$£€¥₹]")
 _DOUBTFUL = 0.5
 _GOES_ON = re.compile(r"(?i)\bpage\b|forward")
 # Headings that mean the same in a table, though their word vectors are not close.
@@ -65,7 +65,7 @@ class _Table:
 
 def fill_records(document: OneDocument, field: Field) -> tuple[Filling, list[dict[str, Any]]]:
     """Take every table that is on the topic of `ask`, or else the one whose columns fit best."""
-    found = (_as_table(listing, field) for listing in find_listings(document.passages))
+    found = (_as_table(listing, field) for listing in find_listings(document.hits))
     tables = [table for table in found if table]
     if not tables:
         return Filling([], [], 0.6), []
@@ -131,7 +131,7 @@ def _without_totals(
 def _match(lines: Sequence[Line], field: Field) -> tuple[float, dict[str, Key]]:
     """Give each column the key that suits it, the surest first, and say how well they fit."""
     fits = []
-    has_signs = any(_SIGN.search(cell.text) for line in lines for cell in line.values())
+    has_signs = any(re.search(SYMBOL, cell.text) for line in lines for cell in line.values())
     for at, key in enumerate(dict.fromkeys(key for line in lines for key in line)):
         texts = [line[key].text for line in lines if key in line]
         for order, (name, kind) in enumerate(field.columns):
@@ -143,7 +143,7 @@ def _match(lines: Sequence[Line], field: Field) -> tuple[float, dict[str, Key]]:
             if not isinstance(key, str):
                 hint = (0.1 * (key[0] == kind) - 0.05 * key[1]) - 0.1 - order / 100
                 hint += 0.1 * fmean(map(_is_name, texts)) * bool(content_stems(name) & _NAMES)
-            if kind == "money" and has_signs and not any(map(_SIGN.search, texts)):
+            if kind == "money" and has_signs and not re.search(SYMBOL, "".join(texts)):
                 hint -= 0.3
             if share > 0.5:
                 fits.append((alike + 0.4 * share * len(texts) / len(lines) + hint, name, key))
