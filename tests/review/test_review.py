@@ -10,7 +10,7 @@ import pytest
 from readspan.errors import ReadspanError
 from readspan.extraction.findings import Finding
 from readspan.review.background import open_review
-from readspan.review.overview import Cell, cell_of, cells_of, most_worth_checking
+from readspan.review.overview import SheetCell, cell_of, cells_of, most_worth_checking
 from readspan.review.session import ConflictError
 
 CLERKS = ["Ada Pike", "Tom Reed", "Mia Lund", "Ben Okoro", "Eva Marsh", "Ian Frost", "Lee Tan"]
@@ -74,8 +74,8 @@ def test_it_learns_from_corrections_and_next_month_runs_without_a_browser(opened
 
 
 def test_next_offers_the_least_sure_cell_and_every_fourth_time_a_spot_check():
-    unchecked = [Cell(None, "a", "doubtful", Finding(score=n / 100)) for n in range(50, 0, -1)]
-    settled = Cell(None, "a", "settled", Finding())
+    unchecked = [SheetCell(None, "a", "doubtful", Finding(score=n / 100)) for n in range(50, 0, -1)]
+    settled = SheetCell(None, "a", "settled", Finding())
     firsts = [most_worth_checking(unchecked + [settled] * n)[0] for n in range(8)]
     assert [n for n, cell in enumerate(firsts) if cell.finding.score > 0.01] == [3, 7]
 
@@ -150,6 +150,25 @@ def test_a_user_s_own_file_or_model_and_a_sheet_without_its_fields_are_refused(o
         with pytest.raises(ReadspanError, match=cause), opened(folder, name):
             pass
         assert (folder / name).read_bytes() == before
+
+
+def test_a_ragged_table_with_a_status_column_is_reviewed_like_any_document(opened, folder):
+    (folder / "docs/orders.csv").write_text("order,order_status\n1,paid, in cash\n")
+    with opened(folder) as review:
+        assert len(column(review)) == len(CLERKS) + 1
+
+
+def test_a_save_that_fails_names_its_cause_where_a_spreadsheet_reformatted_a_date(opened, folder):
+    (folder / "docs/0.txt").write_text("The hall opened on 13 May 1998.")
+    (folder / "sheet.fields.toml").write_text('day = {ask = "When did it open?", type = "date"}')
+    sheet = folder / "sheet.csv"
+    with opened(folder, sheet.name) as review:
+        settle(review, 0, "13 May 1998", name="day")
+    sheet.write_bytes(sheet.read_bytes().replace(b"1998-05-13", b"13/05/1998"))
+    with opened(folder, sheet.name) as review:
+        (folder / "~$sheet.csv").touch()
+        with pytest.raises(ReadspanError, match="open in a spreadsheet"):
+            settle(review, 0, "14 May 1998", seen="13 May 1998", name="day")
 
 
 def test_a_field_s_rows_are_accepted_whole_and_outlast_a_change_of_the_fields(opened, folder):

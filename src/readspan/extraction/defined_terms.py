@@ -32,7 +32,7 @@ class Introduction:
 
 
 def find_introductions(passages: Sequence[Passage], text: str) -> list[Introduction]:
-    """`text` is the whole document. Words that it has in lower case are not taken for names."""
+    """Find the defined names. A word that the document's `text` has in lower case is no name."""
     ordinary = set(re.findall(r"(?<![\w@.])[a-z]+\b(?![@.]\w)", text))
     own = set(re.findall(r"\bthis\s+[\"“]?(\w+)", text.lower()))  # As in "this Agreement".
     found, end = list[Introduction](), 0

@@ -61,7 +61,7 @@ def read_fields(path: Path) -> Fields:
 
 
 def write_fields(path: Path, fields: Fields) -> None:
-    """Leave the file's comments, and the fields that have not changed, as they are."""
+    """Update the fields file. Its comments and unchanged fields stay as they are."""
     import tomlkit  # Only the review page writes fields.
 
     document = tomlkit.parse(read_text(path) if path.exists() else "")

@@ -21,7 +21,7 @@ _SHARES = {
 
 
 def likeness(field: Field, found: str, truth: str) -> float:
-    """Give 1 for the same meaning, and otherwise the word F1 of two values that have none."""
+    """Compare two values, from 0 to 1: by meaning if they can be parsed, else by word F1."""
     if field.type != "text" and (meant := readings(field.type, truth, field.day_first)):
         read = {value.meaning for value in readings(field.type, found, field.day_first)}
         return float(any(value.meaning in read for value in meant))

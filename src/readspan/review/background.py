@@ -106,7 +106,7 @@ class Review:
 def open_review(
     paths: Sequence[Path], out: Path, fields_file: Path | None, reader: Reader
 ) -> Iterator[Review]:
-    """Without `fields_file`, the fields are kept beside the sheet."""
+    """Run a review for a `with` block. The fields file is by default beside the sheet."""
     if fields_file:
         fields_file.stat()  # A mistyped name is an error, not a new file.
     fields_file = fields_file or out.with_suffix(".fields.toml")

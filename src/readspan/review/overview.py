@@ -14,24 +14,24 @@ _SPOT_CHECK_EVERY = 4
 
 
 @dataclass(frozen=True)
-class Cell:
+class SheetCell:
     file: File
     name: str
     state: State
     finding: Finding
 
 
-def cell_of(file: File, name: str) -> Cell:
+def cell_of(file: File, name: str) -> SheetCell:
     stored, settled = file.row.finding(name), file.settled(name)
     if settled is not None:
         state: State = "stale" if file.row.is_stale(name) else "settled"
-        return Cell(file, name, state, replace(stored or Finding(), text=settled))
+        return SheetCell(file, name, state, replace(stored or Finding(), text=settled))
     if stored is None:
-        return Cell(file, name, "waiting", Finding(score=0.0))
-    return Cell(file, name, "doubtful" if stored.is_flagged else "likely", stored)
+        return SheetCell(file, name, "waiting", Finding(score=0.0))
+    return SheetCell(file, name, "doubtful" if stored.is_flagged else "likely", stored)
 
 
-def in_detail(session: Session, cell: Cell) -> Finding:
+def in_detail(session: Session, cell: SheetCell) -> Finding:
     """Add what the sheet does not store: where the value stands, and the other candidates."""
     found, document = cell.file.found.get(cell.name, Finding()), cell.file.document
     places = found.places
@@ -41,12 +41,12 @@ def in_detail(session: Session, cell: Cell) -> Finding:
     return replace(cell.finding, places=places, candidates=found.candidates)
 
 
-def cells_of(session: Session) -> list[Cell]:
+def cells_of(session: Session) -> list[SheetCell]:
     return [cell_of(file, name) for file in session.files.values() for name in session.fields]
 
 
-def count_cells(cells: list[Cell], name: str) -> dict[str, float]:
-    """A score is the chance that its cell is right, so their sum is how many probably are."""
+def count_cells(cells: list[SheetCell], name: str) -> dict[str, float]:
+    """Count a field's cells by state. Summed scores estimate how many unchecked ones are right."""
     own = [cell for cell in cells if cell.name == name]
     unchecked = [cell.finding.score for cell in own if cell.state in ("likely", "doubtful")]
     states = Counter(cell.state for cell in own)
@@ -54,7 +54,7 @@ def count_cells(cells: list[Cell], name: str) -> dict[str, float]:
     return counts | {"unchecked": len(unchecked), "right": sum(unchecked)}
 
 
-def most_worth_checking(cells: list[Cell]) -> list[Cell]:
+def most_worth_checking(cells: list[SheetCell]) -> list[SheetCell]:
     """Sort the cells to check: settled ones whose file has changed, then the lowest scores."""
     order = {"stale": 0, "doubtful": 1, "likely": 2}
     unsettled = (cell for cell in cells if cell.state in order)

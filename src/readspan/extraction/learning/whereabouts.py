@@ -48,7 +48,7 @@ def _look_for(truth: str, field: Field, document: OneDocument) -> list[Mention]:
 def learn_whereabouts(
     documents: Sequence[OneDocument], found: Sequence[Sequence[Mention]]
 ) -> Whereabouts:
-    """`found` has each document's true values. A cue counts only if two documents share it."""
+    """Learn the words that stand near the true values, `found`, in at least two documents."""
     near, openers, closers = Counter[str](), Counter[str](), Counter[str]()
     for mentions in found:
         near.update({word for mention in mentions for word in _words_near(mention)})

@@ -48,7 +48,7 @@ class Grid:
         return as_text(self.get(line, name))
 
     def set(self, line: int, name: str, value: Any) -> None:
-        """Do nothing where there is no such column."""
+        """Write a cell, if the table has that column."""
         for at in self.columns(name)[:1]:
             self.rows[line] += [None] * (at + 1 - len(self.rows[line]))
             self._write(line, at, value)
@@ -124,8 +124,7 @@ class CsvGrid(Grid):
         self._index_columns()
 
     def get(self, line: int, name: str) -> Any:
-        cell = super().get(line, name)
-        return _unguarded(_typed(name, cell))
+        return _unguarded(_typed(name, super().get(line, name)))
 
     def save(self) -> None:
         text = io.StringIO()
@@ -170,7 +169,7 @@ class JsonGrid(Grid):
 
 
 def find_header(rows: Sequence[Sequence[Any]]) -> tuple[tuple[int, ...], int]:
-    """Give how much the likeliest row is like a sheet's header, and its index."""
+    """Find the first row that names `file`. Give how much it looks like a header, and its index."""
     for at, row in enumerate(rows[:HEADER_ROWS]):
         names = [as_text(cell).casefold() for cell in row]
         if "file" in names:
@@ -189,8 +188,15 @@ def as_text(cell: Any) -> str:
     return "" if cell is None else str(cell).strip()
 
 
+def as_day(cell: Any) -> Any:
+    """Turn a whole ISO date into a `date`, which a workbook stores as one. Leave any other cell."""
+    with suppress(TypeError, ValueError):
+        return date.fromisoformat(cell) if len(cell) == len("2024-03-15") else cell
+    return cell
+
+
 def dump_records(records: Sequence[dict[str, Any]]) -> str:
-    """Give the same text for the same records, whichever format they were read from."""
+    """Write records as JSON that is the same whichever format they were read from."""
 
     def plain(cell: Any) -> Any:
         return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
@@ -200,7 +206,7 @@ def dump_records(records: Sequence[dict[str, Any]]) -> str:
 
 
 def load_records(text: str) -> list[dict[str, Any]] | None:
-    """Give None for text that is not JSON of records."""
+    """Parse a JSON list of records. Any other text gives None."""
     with suppress(msgspec.DecodeError, RecursionError):
         return msgspec.json.decode(text or "[]", type=list[dict[str, Any]])
     return None

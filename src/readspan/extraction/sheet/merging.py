@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Self
 
@@ -55,10 +56,13 @@ def is_own_sheet(header: Sequence[str]) -> bool:
 
 def is_own_file(path: Path, data: bytes) -> bool:
     """Whether a file among the documents is a sheet that `extract` wrote."""
-    if path.suffix.lower() == ".xlsx":
-        return may_be_own(data) and is_own_sheet(XlsxGrid(path, data).header)
-    is_likely = path.suffix.lower() == ".csv" and b"_status" in data[:100_000]
-    return is_likely and is_own_sheet(CsvGrid(path, data).header)
+    suffix = path.suffix.lower()
+    if (suffix == ".xlsx" and may_be_own(data)) or (
+        suffix == ".csv" and b"_status" in data[:100_000]
+    ):
+        with suppress(ReadspanError):  # A table that cannot be read as a sheet is a document.
+            return is_own_sheet(read_grid(path, data).header)
+    return False
 
 
 class Sheet:
@@ -137,7 +141,7 @@ class Sheet:
         return [self.grid.path.parent / name, Path(name)]
 
     def _add_columns(self) -> None:
-        """New columns go at the right, so that formulas still point at the same cells."""
+        """Add missing columns at the right, so that formulas still point at the same cells."""
         shown = {"file", *self._asked, checked_column(self._fields)}
         missing = [name for name in columns(self._asked) if not self.grid.columns(name)]
         for name in missing:
@@ -182,7 +186,7 @@ def _path(name: str) -> PurePosixPath:
 
 
 def _check_closed(path: Path) -> None:
-    """Excel and LibreOffice keep a lock file beside what they have open."""
+    """Refuse a sheet that Excel or LibreOffice has open, as its lock file shows."""
     for lock in (path.with_name(f"~${path.name}"), path.with_name(f".~lock.{path.name}#")):
         if os.path.lexists(lock):
             raise ReadspanError(

@@ -3,12 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import date
 from itertools import zip_longest
 from typing import Any
 
-from readspan.extraction.sheet.grid import Grid, dump_records, load_records
+from readspan.extraction.sheet.grid import Grid, as_day, dump_records, load_records
 
 COUNTED = re.compile(r"\d+ rows?|")  # What stands in the main sheet's cell.
 
@@ -26,19 +24,15 @@ class RecordSheet:
         return dump_records([self._record(line) for line in self._lines.get(file, [])])
 
     def write(self, old: str, file: str, text: str) -> None:
-        """Reuse the file's lines, then append. No line moves, as formulas may point at it."""
+        """Write records over the file's lines, then append. Formulas need lines to stay put."""
         is_same, records = text == self.read(old), load_records(text) or []
         lines, self._lines[old] = self._lines[old], []
         for line, record in zip_longest(lines, records):
             line = self._grid.add_row() if line is None else line
             self._grid.set(line, "file", file if record or is_same else None)
-            for key, cell in (
-                {} if is_same else dict.fromkeys(self._record(line)) | (record or {})
-            ).items():
-                if key.endswith("_value") and isinstance(cell, str):
-                    with suppress(ValueError):
-                        cell = date.fromisoformat(cell)
-                self._grid.set(line, key, cell)
+            cells = {} if is_same else dict.fromkeys(self._record(line)) | (record or {})
+            for key, cell in cells.items():
+                self._grid.set(line, key, as_day(cell) if key.endswith("_value") else cell)
             self._lines[file] += [line] * bool(record or is_same)
 
     def _record(self, line: int) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from readspan.errors import ReadspanError
-from readspan.extraction.fields import SEALS, Field, Fields, checked_column, endings
+from readspan.extraction.fields import SEALS, Fields, checked_column, endings
 from readspan.extraction.findings import (
     ANSWERED,
     NO_ANSWER,
@@ -23,7 +23,7 @@ from readspan.extraction.findings import (
     Finding,
     with_value,
 )
-from readspan.extraction.sheet.grid import CsvGrid, Grid, as_text
+from readspan.extraction.sheet.grid import CsvGrid, Grid, as_day, as_text
 from readspan.extraction.sheet.typed_by_hand import (
     is_error,
     originals,
@@ -92,7 +92,7 @@ class SheetRow:
         return (is_value and self._text(f"{name}_value")) or self._text(name)
 
     def truths(self, name: str) -> list[str] | None:
-        """Give a settled cell's values: none if the document has none."""
+        """Give a settled cell's values, which may be an empty list. Other cells give None."""
         if not self.is_settled(name) or is_error(self.typed(name)) or self._fields[name].columns:
             return None
         return split_values(self._fields[name], self.typed(name))
@@ -261,14 +261,10 @@ class SheetRow:
 
     def _write(self, name: str, cells: dict[str, Any]) -> None:
         for ending in set(cells).intersection(endings(name, self._fields)):
-            self._grid.set(self._line, name + ending, _stored(self._fields[name], ending, cells))
+            cell = as_day(cells[ending]) if ending == "_value" else cells[ending]
+            self._grid.set(self._line, name + ending, cell)
         if "_review" in cells:
             self._grid.paint(self._line, name, is_flagged=bool(cells["_review"]))
-
-
-def _stored(field: Field, ending: str, cells: dict[str, Any]) -> Any:
-    is_day = ending == "_value" and field.type == "date" and len(cells[ending] or "") == 10
-    return date.fromisoformat(cells[ending]) if is_day else cells[ending]
 
 
 def _seal(column: str, *texts: str) -> str:

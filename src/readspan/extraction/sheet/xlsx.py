@@ -104,7 +104,7 @@ class XlsxGrid(Grid):
         self._sheet = book[likeliest_table(self._tables)]
 
     def _with_errors(self, rows: list[list[Any]]) -> list[list[Any]]:
-        """Calamine gives formulas' results; openpyxl says which cells are formulas or errors."""
+        """Note which cells are formulas, and put in the errors that calamine reads as blank."""
         # `iter_rows` would make every cell of a sheet that is formatted to its last row.
         for (row, column), cell in self._sheet._cells.items():
             if cell.data_type in "ef":
@@ -158,7 +158,7 @@ class XlsxGrid(Grid):
         return any((self.top + line + 1, at) in self._formulas for at in self.columns(name)[:1])
 
     def paint(self, line: int, name: str, *, is_flagged: bool) -> None:
-        """Leave alone a colour that a person gave."""
+        """Colour a flagged cell and clear any other, unless a person has coloured it."""
         for cell in (self._cell(line, at) for at in self.columns(name)[:1]):
             is_painted = str(cell.fill.fgColor.rgb)[2:] == _FLAGGED.fgColor.rgb[2:]
             if is_flagged != is_painted and (is_painted or not cell.fill.fill_type):
@@ -204,7 +204,7 @@ class XlsxGrid(Grid):
         write_atomically(self.path, packed.getvalue())
 
     def _extend_filters(self) -> None:
-        """Sorting must move every row's cells together, new ones too."""
+        """Extend filters over new rows and columns, so that sorting keeps each row together."""
         last = self.top + 1 + max(len(self.rows), 1)
         whole = f"A{self.top + 1}:{get_column_letter(len(self.header))}{last}"
         if self._sheet.auto_filter.ref:
