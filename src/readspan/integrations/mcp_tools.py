@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from hashlib import sha256
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
@@ -160,31 +160,19 @@ class Tools:
 
     def _page(self, places: Sequence[Place], skip: int) -> list[Sentence]:
         shown = places[skip : skip + _PLACES_AT_ONCE]
-        return [Sentence(**dict(self._cited(place)), sentence=place.sentence) for place in shown]
+        return [Sentence(**self._cited(place)) for place in shown]
 
     def _candidate(self, span: DocumentAnswer) -> Candidate:
-        return Candidate(
-            **dict(self._cited(span)),
-            answer=span.text,
-            score=round(span.score, 3),
-            heading=span.heading,
-            label=span.label,
-            evidence=span.sentence,
-        )
+        record = self._cited(span) | {"score": round(span.score, 3), "evidence": span.sentence}
+        return Candidate(**record)
 
-    def _cited(self, result: DocumentAnswer | Place) -> Citation:
+    def _cited(self, result: DocumentAnswer | Place) -> dict[str, Any]:
+        """Give a result's record, with an id. Each model takes only the keys that it has."""
         if given := self._id(result):
             self._given[given] = result
         if len(self._given) > _MOST_IDS:
             self._given.pop(next(iter(self._given)), None)
-        return Citation(
-            id=given,
-            file=result.file and printable(result.file),
-            page=result.page,
-            date=result.date,
-            title=result.title,
-            scanned=result.is_scanned,
-        )
+        return result.as_record() | {"id": given, "file": result.file and printable(result.file)}
 
     def _id(self, result: DocumentAnswer | Place) -> str | None:
         """Make an id that changes when the result's file does."""

@@ -13,9 +13,7 @@ from readspan.text.tokens import find_tokens
 
 
 class Device(str):
-    @property
-    def type(self) -> str:
-        return str(self)
+    type = "cpu"
 
 
 @dataclass(frozen=True)
