@@ -164,7 +164,7 @@ class Tools:
 
     def _candidate(self, span: DocumentAnswer) -> Candidate:
         record = self._cited(span) | {"score": round(span.score, 3), "evidence": span.sentence}
-        return Candidate(**record)
+        return Candidate.model_validate(record)
 
     def _cited(self, result: DocumentAnswer | Place) -> dict[str, Any]:
         """Give a result's record, with an id. Each model takes only the keys that it has."""
