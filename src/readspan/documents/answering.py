@@ -13,7 +13,7 @@ from readspan.documents.ranking.scores import rank
 from readspan.documents.ranking.screening import screen
 from readspan.documents.timeliness import Timeliness
 from readspan.models.manifest import Ranker
-from readspan.parallel.threads import map_at_once, map_in_halves
+from readspan.parallel.threads import map_at_once
 from readspan.reader import Reader
 from readspan.reading import calibration
 from readspan.reading.abstention import Abstention
@@ -119,7 +119,7 @@ def _read(
     pairs = [(query.question, passage.hit.passage.context) for passage in passages]
     if is_slow:
         return map_at_once(lambda pair: finder.find(*pair, top_k), pairs)
-    return map_in_halves(lambda some: finder.find_each(some, top_k), pairs)
+    return list(finder.find_each(pairs, top_k))
 
 
 def _with_dates(

@@ -28,7 +28,6 @@ from readspan.reading.backends.rendered import RenderedBackend
 from readspan.reading.backends.runtime import OnnxNetwork
 from readspan.reading.backends.subwords import SubwordBackend
 from readspan.reading.backends.words import FromArrays, WordBackend, WordNetwork
-from readspan.reading.batched import BatchedFinder
 from readspan.reading.calibration import Calibration
 from readspan.reading.finder import Finder
 from readspan.reading.vote import Vote
@@ -180,6 +179,4 @@ class Opener:
         members = [self.open_network(model, n, model.windowing, newest) for n in networks]
         shares = [network.share for network in networks]
         backend = MeanBackend(members, shares) if len(members) > 1 else members[0]
-        if isinstance(backend, KernelBackend):
-            return BatchedFinder(backend, model.prior_weight, whole_values=True)
         return WindowedFinder(backend, model.prior_weight, whole_values=newest > 1)

@@ -19,7 +19,6 @@ from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO, ParamSpec, TypeVar
 
 from readspan.errors import UnreadableError
-from readspan.parallel.threads import cores_are_shared
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -219,7 +218,6 @@ def _serve() -> None:
     """Answer calls until the parent closes the pipe, or dies."""
     global _replies
     end_with_parent(sys.argv[1])
-    cores_are_shared.set()
     _replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a parser prints must not pass for a reply.
     while True:

@@ -21,9 +21,6 @@ _CHUNK_CHARACTERS = 50_000
 _MOST_THREADS = 6
 _SECONDS_A_TICK = 0.2
 
-# Set in a process that has others like it on every core.
-cores_are_shared = threading.Event()
-
 
 @cache
 def count_cores() -> int:
@@ -58,18 +55,6 @@ def map_at_once(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     """For a few items that each take long, and let go of the interpreter's lock."""
     with ThreadPoolExecutor(min(count_cores(), _MOST_THREADS), "readspan") as pool:
         return list(pool.map(work, items))
-
-
-def map_in_halves(
-    work: Callable[[Sequence[Item]], Iterable[Result]], items: Sequence[Item]
-) -> list[Result]:
-    """For a few milliseconds' work, too little to count the cores for. This thread does half."""
-    if (half := len(items) // 2) < 2 or cores_are_shared.is_set():
-        return list(work(items))
-    with ThreadPoolExecutor(1, "readspan") as pool:
-        first = pool.submit(lambda: list(work(items[:half])))
-        second = list(work(items[half:]))
-        return first.result() + second
 
 
 def map_in_order(

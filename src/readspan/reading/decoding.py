@@ -35,7 +35,7 @@ class Decoder:
     def add(self, window: AskedWindow, prior: float = 0.0) -> None:
         """Read a window. `prior` is the log of its weight against the context's others."""
         said = window.read()
-        log_in_window = prior + _log_sigmoid(-said.no_answer)
+        log_in_window = prior - float(np.logaddexp(0, said.no_answer))
         log_in_own = log_in_window + _log_own(window, said)
         if (log_in_own, prior) > (self._log_answerable, self._scale):
             self._log_answerable, self._scale = log_in_own, prior
@@ -60,7 +60,7 @@ class Decoder:
     def found(self, windows: int) -> Found:
         """`windows` counts the context's, read or not."""
         spans = [Span(s.start, s.end, s.log_probability - self._scale) for s in self._taken()]
-        return _found(spans, self._log_answerable - self._scale, windows)
+        return Found(spans, min(self._log_answerable - self._scale, 0.0), windows)
 
     def _ranked(self) -> NDArray[np.float64]:
         candidates = np.concatenate(self._held)
@@ -87,31 +87,6 @@ class Decoder:
                 if len(spans) == self._top_k:
                     break
         return spans
-
-
-def found_in_one(
-    offsets: NDArray[np.int64], said: Probabilities, widen: Widen | None
-) -> Found | None:
-    """Give what `Decoder` would for a context's only window, from the network's own spans.
-
-    Give None where it has none, or where widening makes two of them meet.
-    """
-    if said.decoded is None:
-        return None
-    log_in_window, spans = _log_sigmoid(-said.no_answer), list[Span]()
-    for first, last, log_probability in said.decoded.spans:
-        start, end = offsets.item(first, 0), offsets.item(last, 1)
-        start, end = widen(start, end) if widen else (start, end)
-        if spans and any(start < other.end and other.start < end for other in spans):
-            return None
-        spans.append(Span(start, end, log_probability + log_in_window))
-    return _found(spans, log_in_window + said.decoded.log_own, 1)
-
-
-def _found(spans: list[Span], log_answerable: float, windows: int) -> Found:
-    log_answerable = min(log_answerable, 0.0)
-    best = math.exp(spans[0].log_probability) if spans else -1.0
-    return Found(spans, log_answerable, windows, best >= -math.expm1(log_answerable))
 
 
 def _best(window: AskedWindow, said: Probabilities, longest: int) -> list[Any]:
@@ -149,10 +124,6 @@ def _reaches(values: NDArray[np.float32], rows: int, length: int) -> NDArray[np.
     """View, without copying each: row `i` is `length` values from `i` on, and -inf past the end."""
     padded = np.concatenate([values, np.full(length, -np.inf)])
     return np.ndarray((rows, length), padded.dtype, padded, 0, (padded.itemsize,) * 2)
-
-
-def _log_sigmoid(log_odds: float) -> float:
-    return min(log_odds, 0.0) - math.log1p(math.exp(-abs(log_odds)))
 
 
 def _log_own(window: AskedWindow, said: Probabilities) -> float:

@@ -1,5 +1,6 @@
 """The contract that every reader is built on: a context's ranked spans, and its "no answer"."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
@@ -20,7 +21,14 @@ class Found:
     spans: list[Span]  # Best first, none overlapping; empty only for a context without tokens.
     log_answerable: float  # That an answer starts in the likeliest window's own tokens.
     windows: int
-    beats_null: bool  # The best span wins against "no answer": by its probability, or by a vote.
+    has_won_vote: bool | None = None  # None where there was no vote.
+
+    @property
+    def beats_null(self) -> bool:
+        """Whether the best span wins against "no answer": by a vote, or by its probability."""
+        if self.has_won_vote is not None or not self.spans:
+            return bool(self.has_won_vote)
+        return math.exp(self.spans[0].log_probability) >= -math.expm1(self.log_answerable)
 
 
 class Finder(Protocol):

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import combinations, islice
 from typing import Self
 
 from readspan.parallel.turns import checkpoint
 from readspan.reading.backends import Backend
 from readspan.reading.decoding import Decoder, Widen
-from readspan.reading.finder import Found
+from readspan.reading.finder import Found, Span
 from readspan.text.blocks import Context
 from readspan.text.checkboxes import without_unticked
 from readspan.text.windows import Windowing
@@ -17,6 +17,8 @@ from readspan.values.wholes import widened
 
 # Windows are put in order this many at a time, so that memory stays flat.
 _HELD_WINDOWS = 128
+# A backend cannot be stopped within a call, so it is given no more contexts at once than this.
+_AT_ONCE = 64
 # Rounding can put a log-probability this far above 0.
 _SLACK = 1e-3
 
@@ -41,8 +43,22 @@ class WindowedFinder:
         return replace(self, backend=backend, whole_values=self.whole_values and whole_words)
 
     def find(self, question: str, context: Context, top_k: int) -> Found:
-        context = self._shown(context)
-        decoder = Decoder(self.windowing.longest_span, top_k, self._widen(question, context))
+        return next(self.find_each([(question, context)], top_k))
+
+    def find_each(self, pairs: Sequence[tuple[str, Context]], top_k: int) -> Iterator[Found]:
+        for start in range(0, len(pairs), _AT_ONCE):
+            checkpoint()
+            shown = [(q, self._shown(context)) for q, context in pairs[start : start + _AT_ONCE]]
+            for pair, found in zip(shown, self.backend.find_at_once(shown, top_k), strict=True):
+                widen = partial(widened, *pair) if self.whole_values else None
+                if found and widen:
+                    found = _widened(found, widen)
+                yield found or self._by_windows(*pair, top_k, widen)
+
+    def _by_windows(
+        self, question: str, context: Context, top_k: int, widen: Widen | None
+    ) -> Found:
+        decoder = Decoder(self.windowing.longest_span, top_k, widen)
         windows, count = self.backend.windows(question, context), 0
         while held := list(islice(windows, _HELD_WINDOWS)):
             count += len(held)
@@ -57,11 +73,16 @@ class WindowedFinder:
                 decoder.add(held[at], priors[at])
         return decoder.found(count)
 
-    def find_each(self, pairs: Sequence[tuple[str, Context]], top_k: int) -> Iterator[Found]:
-        return (self.find(question, context, top_k) for question, context in pairs)
-
     def _shown(self, context: Context) -> Context:
         return without_unticked(context) if self.whole_values or context.blocks else context
 
-    def _widen(self, question: str, context: Context) -> Widen | None:
-        return partial(widened, question, context) if self.whole_values else None
+
+def _widened(found: Found, widen: Widen) -> Found | None:
+    """Give None where two spans then meet, since the decoder would take another."""
+    edges = [widen(span.start, span.end) for span in found.spans]
+    if edges == [(span.start, span.end) for span in found.spans]:
+        return found
+    if any(a < d and c < b for (a, b), (c, d) in combinations(edges, 2)):
+        return None
+    pairs = zip(edges, found.spans, strict=True)
+    return replace(found, spans=[Span(*own, span.log_probability) for own, span in pairs])

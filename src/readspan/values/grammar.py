@@ -180,6 +180,15 @@ DATE = rf"""\b(?=[\dadefjmnost])(?=\d|{MONTH}|{_ORDINAL})(?<!\d[.,:/])(?<!{SYMBO
           | (?(first) \d\d?[./]\d\d?[./](?:\d{{4}}|\d\d)\b | (?!) ) ) )
 """
 
+_SHORT_WORD = "(?:of|and|to|the|or|in|on|at|by|for|is|was|are|be|as|it|its|has|had|but|not)"
+# Between them, these two have every word of an amount, a length of time and a date, but for the
+# capitalised name of a currency's country. No value begins or ends with one of the second kind.
+VALUE_WORD = rf"""(?: {_SMALL}|{_SCALE_WORD}|{_UNIT}|{MONTH}|{_ORDINAL}|{_NAMED}
+    | half|thirds|quarters?|minus|(?:per)?cents?|pence|sterling | an? | (?-i:[A-Z]{{1,3}})
+    | (?!{_SHORT_WORD}\b)[a-z]{{1,3}} )"""
+JOINING_WORD = r"""(?: of|and|to|the|or|through|thru|until|till|plus|per|point
+    | calendar|full|consecutive|clear|business|working )"""
+
 # Addresses
 
 EMAIL = r"\b[\w.%+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"

@@ -1,13 +1,13 @@
 """Values that an answer never cuts: addresses, URLs, amounts, dates, identifiers and commands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from readspan.text.blocks import Context, Kind
 from readspan.text.layout import blocks_near
 from readspan.values.extents import Written, amounts, dates, durations
-from readspan.values.grammar import EMAIL, NUMERAL, URL, pattern
+from readspan.values.grammar import EMAIL, JOINING_WORD, NUMERAL, URL, VALUE_WORD, pattern
 
 _POWER_TIME_OR_PHONE = re.compile(
     r"\b(?:10|2)[⁻⁰¹²³⁴-⁹]+"
@@ -32,7 +32,7 @@ _IN_RUN = re.compile(r"\S(?![.,;]\s)\S")
 _UNITS = ("before", "after", "named", "scale", "percent")
 # Values are looked for this far around an edge, and on to the next space if that is within reach.
 _AROUND, _REACH = 36, 300
-_LONGEST_REMEMBERED = 10_000
+_WORD_OR_SIGN = re.compile(r"""[A-Za-z]+|(?!(?<=[A-Za-z])-[A-Za-z])[^,.;:!?'"’“”]""")
 
 
 def widened(question: str, context: Context, start: int, end: int) -> tuple[int, int]:
@@ -40,8 +40,7 @@ def widened(question: str, context: Context, start: int, end: int) -> tuple[int,
     text = context.text
     near = [(start, end)] if end - start < _AROUND else [(start, start), (end, end)]
     wants_part, wants_command = _wishes(question)
-    find = _remembered_values if len(text) <= _LONGEST_REMEMBERED else _values
-    values = [value for edges in near for value in find(text, *edges, wants_part)]
+    values = [value for edges in near for value in _values(text, *edges, wants_part)]
     if wants_command:
         values += _commands(context, start, end)
     first = min((a for a, b in values if a < start < b), default=start)
@@ -61,16 +60,12 @@ def _wishes(question: str) -> tuple[bool, bool]:
     return bool(_ASKS_FOR_PART.search(question)), bool(_ASKS_HOW.search(question))
 
 
-@lru_cache(512)
-def _remembered_values(text: str, start: int, end: int, wants_part: bool) -> list[tuple[int, int]]:
-    """Questions on one passage often find the same spans."""
-    return list(_values(text, start, end, wants_part))
-
-
 def _values(text: str, start: int, end: int, wants_part: bool) -> Iterator[tuple[int, int]]:
     # Only an edge in a run of characters, or near a number, can be inside a value.
     is_in_run = any(edge and _IN_RUN.match(text, edge - 1) for edge in (start, end))
-    is_near_number = pattern(NUMERAL).search(text, max(start - 16, 0), end + 16)
+    is_near_number = (_may_cut(text, start) or _may_cut(text, end)) and pattern(NUMERAL).search(
+        text, max(start - 16, 0), end + 16
+    )
     if not (is_in_run or is_near_number):
         return
     first, last = max(start - _REACH, 0), end + _REACH
@@ -93,6 +88,33 @@ def _values(text: str, start: int, end: int, wants_part: bool) -> Iterator[tuple
                 [(amount.start, amount.end)] if is_whole else map(re.Match.span, amount.parts)
             )
         yield from ((d.start, d.end) for d in durations(text, counts) if len(d.periods) > 1)
+
+
+def _may_cut(text: str, edge: int) -> bool:
+    """Whether a part of a value stands on both sides. This is far quicker than the grammar."""
+    after, before = text[edge : edge + _AROUND].split(), text[max(edge - _AROUND, 0) : edge].split()
+    return _opens_with_value(after) and _opens_with_value(reversed(before))
+
+
+def _opens_with_value(chunks: Iterable[str]) -> bool:
+    for chunk in chunks:
+        if (is_of_value := _is_of_value(chunk)) is not None:
+            return is_of_value
+    return False
+
+
+@lru_cache(2**14)
+def _is_of_value(chunk: str) -> bool | None:
+    """Judge the characters between two spaces. None is for those that may join a value's parts."""
+    parts = _WORD_OR_SIGN.findall(chunk)
+    if any(
+        not part.isalpha() or not part.isascii() or pattern(VALUE_WORD).fullmatch(part)
+        for part in parts
+    ):
+        return True
+    return (
+        None if all(p[0].isupper() or pattern(JOINING_WORD).fullmatch(p) for p in parts) else False
+    )
 
 
 def _shares_a_unit(amount: Written) -> bool:

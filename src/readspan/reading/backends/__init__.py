@@ -1,12 +1,13 @@
 """Backends: from a question and a context to span probabilities, window by window."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from readspan.reading.finder import Found
 from readspan.text.blocks import Context
 from readspan.text.windows import Windowing
 
@@ -49,6 +50,12 @@ class Backend(Protocol):
 
     def windows(self, question: str, context: Context) -> Iterator[AskedWindow]:
         """Yield each window in order. Safe to call from many threads."""
+
+    def find_at_once(
+        self, pairs: Sequence[tuple[str, Context]], top_k: int
+    ) -> Iterable[Found | None]:
+        """Decode those contexts that can be read all together, and give None for the others."""
+        return [None] * len(pairs)
 
     def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
         """Share this backend's network, with other windows.

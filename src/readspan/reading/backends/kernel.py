@@ -10,12 +10,12 @@ import safetensors.numpy
 from readspan.errors import ReadspanError
 from readspan.reading.backends import Decoded, Probabilities
 from readspan.reading.backends.words import (
-    LONG_CHARACTERS,
     SHORT_CHARACTERS,
     EncodedWindow,
     Question,
     WordBackend,
 )
+from readspan.reading.finder import Found, Span
 from readspan.text.blocks import Context
 from readspan.text.lexicon import WORD
 from readspan.text.stretches import LONGEST_PHRASE
@@ -67,19 +67,17 @@ class KernelNetwork:
             raise ValueError(f"its weights or settings are not valid ({error})") from error
 
     def __call__(self, question: Question, window: EncodedWindow) -> Probabilities:
-        return next(self.read([(question, window)], top_k=1))
+        written, no_answer, log_own, spans = next(self.read([(question, window)], top_k=1))
+        start, end = np.frombuffer(written, np.float32).reshape(2, -1)
+        return Probabilities(start, end, no_answer, None, Decoded(log_own, spans))
 
-    def read(
-        self, asked: Iterable[tuple[Question, EncodedWindow]], top_k: int
-    ) -> Iterator[Probabilities]:
+    def read(self, asked: Iterable[tuple[Question, EncodedWindow]], top_k: int) -> Iterator[Any]:
         """Read them all in one call. A window that cannot be read raises in its turn."""
-        requests = tuple((q.words, w.words, w.limits, w.own.start, w.own.stop) for q, w in asked)
-        for reply in _kernel.read(self._network, requests, top_k):
+        requests = [(q.words, w.words, w.limits, w.own.start, w.own.stop) for q, w in asked]
+        for reply in _kernel.read(self._network, tuple(requests), top_k):
             if isinstance(reply, str):
                 raise ReadspanError(f"This model cannot read the text: {reply}.")
-            written, no_answer, log_own, spans = reply
-            edges = np.ndarray((2, len(written) // 8), np.float32, written)
-            yield Probabilities(edges[0], edges[1], no_answer, None, Decoded(log_own, spans))
+            yield reply
 
 
 class KernelBackend(WordBackend):
@@ -88,30 +86,35 @@ class KernelBackend(WordBackend):
     _SHORT_CONTEXTS = 128  # They have no features to keep.
     _network: KernelNetwork
 
-    def only_window(self, context: Context) -> EncodedWindow | None:
-        windows = self._short(context) if len(context.text) <= SHORT_CHARACTERS else ()
-        return windows[0] if len(windows) == 1 else None
-
-    def read_together(
-        self, asked: Sequence[tuple[str, EncodedWindow]], top_k: int
-    ) -> Iterator[Probabilities]:
-        return self._network.read(((self._question(q), window) for q, window in asked), top_k)
+    def find_at_once(
+        self, pairs: Sequence[tuple[str, Context]], top_k: int
+    ) -> Iterator[Found | None]:
+        """Read every context that is one window, in one call."""
+        each = [(q, self._short(c) if len(c.text) <= SHORT_CHARACTERS else []) for q, c in pairs]
+        asked = [(self._question(q), windows[0]) for q, windows in each if len(windows) == 1]
+        replies = self._network.read(asked, top_k)
+        for _, windows in each:
+            yield _found(windows[0], *next(replies)[1:]) if len(windows) == 1 else None
 
     def _encode_question(self, question: str) -> Question:
         records = _kernel.encode_question(kinds_of, self._lexicon.record, question)
         return Question(self._lexicon, np.frombuffer(records, WORD))
 
-    def _encode(self, context: Context) -> Iterator[EncodedWindow]:
-        if len(context.text) > LONG_CHARACTERS:  # The kernel would hold all its tokens at once.
-            yield from super()._encode(context)
-            return
-        lexicon, cut = self._lexicon, self.windowing
+    def _encode_whole(self, context: Context) -> list[EncodedWindow]:
+        lexicon, cut, windows = self._lexicon, self.windowing, []
         lines = tuple(lines_above(context)), tuple(lines_in(context))
         sizes = cut.size, cut.overlap, cut.longest_span, LONGEST_PHRASE, LONGEST_LENT
-        windows = _kernel.encode_context(kinds_of, lexicon.record, context.text, *lines, sizes)
-        for records, offsets, limits, *own in windows:
-            words = np.frombuffer(records, WORD)
+        encoded = _kernel.encode_context(kinds_of, lexicon.record, context.text, *lines, sizes)
+        for records, offsets, limits, *own in encoded:
+            words, ends = np.frombuffer(records, WORD), np.frombuffer(limits, np.int32)
             places = np.ndarray((len(words), 2), np.int64, offsets)
-            yield EncodedWindow(
-                lexicon, words, places, range(*own), np.frombuffer(limits, np.int32)
-            )
+            windows.append(EncodedWindow(lexicon, words, places, range(*own), ends))
+        return windows
+
+
+def _found(
+    window: EncodedWindow, no_answer: float, log_own: float, spans: list[tuple[int, int, float]]
+) -> Found:
+    place, log_answerable = window.offsets.item, -float(np.logaddexp(0, no_answer))
+    found = [Span(place(a, 0), place(b, 1), log + log_answerable) for a, b, log in spans]
+    return Found(found, min(log_answerable + log_own, 0.0), 1)

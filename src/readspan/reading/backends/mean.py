@@ -15,7 +15,7 @@ from readspan.text.windows import Windowing
 
 
 @dataclass(frozen=True)
-class MeanBackend:
+class MeanBackend(Backend):
     """Its members cut a context into the same tokens and windows."""
 
     members: Sequence[Backend]

@@ -11,7 +11,7 @@ from readspan.text.windows import Windowing
 
 
 @dataclass(frozen=True)
-class RenderedBackend:
+class RenderedBackend(Backend):
     inner: Backend
 
     @property

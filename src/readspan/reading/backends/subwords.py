@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from readspan.errors import ReadspanError
 from readspan.parallel.turns import checkpoint
-from readspan.reading.backends import AskedWindow, Probabilities
+from readspan.reading.backends import AskedWindow, Backend, Probabilities
 from readspan.text.blocks import Context
 from readspan.text.lexicon import Lexicon, matched_rarity
 from readspan.text.tokens import Tokens, find_tokens, question_tokens
@@ -35,7 +35,7 @@ class Transformer:
     is_question_first: bool = True
 
 
-class SubwordBackend:
+class SubwordBackend(Backend):
     def __init__(self, network: Transformer, lexicon: Callable[[], Lexicon]) -> None:
         self._network, self._lexicon = network, lexicon
         self._tokenizer, self._capacity = network.tokenizer, network.capacity

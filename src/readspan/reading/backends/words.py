@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from readspan.parallel.turns import checkpoint
-from readspan.reading.backends import AskedWindow, Probabilities
+from readspan.reading.backends import AskedWindow, Backend, Probabilities
 from readspan.text.blocks import Context
 from readspan.text.features import ContextSide, Side
 from readspan.text.lexicon import Lexicon, Words, matched_closely, matched_rarity
@@ -61,7 +61,7 @@ class FromArrays:
         return self.call(version.network_inputs(question.side, window.side))
 
 
-class WordBackend:
+class WordBackend(Backend):
     """The network sees one window at a time, with no padding.
 
     On a CPU that is as fast as a batch, and an answer cannot depend on the questions asked beside
@@ -80,8 +80,8 @@ class WordBackend:
     ) -> None:
         self._lexicon, self.windowing, self._network = lexicon, windowing, network
         self._version, self._cut_as = text_version, cut_as or text_version
-        self._short = lru_cache(self._SHORT_CONTEXTS)(lambda context: list(self._encode(context)))
-        self._long = lru_cache(_LONG_CONTEXTS)(lambda context: list(self._encode(context)))
+        self._short = lru_cache(self._SHORT_CONTEXTS)(self._encode_whole)
+        self._long = lru_cache(_LONG_CONTEXTS)(self._encode_whole)
         self._question = lru_cache(1)(self._encode_question)  # It is asked of many passages.
 
     def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
@@ -106,6 +106,9 @@ class WordBackend:
         if len(context.text) <= LONG_CHARACTERS:
             return map(replace, self._long(context))  # Copies, so that no features are kept.
         return self._encode(context)
+
+    def _encode_whole(self, context: Context) -> list[EncodedWindow]:
+        return list(self._encode(context))
 
     def _encode(self, context: Context) -> Iterator[EncodedWindow]:
         for window in TEXT_VERSIONS[self._cut_as].split_windows(context, self.windowing):
