@@ -21,8 +21,8 @@ from readspan.reading.finder import Finder, Found
 from readspan.text.limits import check_pair, check_top_k
 
 # Of so many of BM25's passages, the likeliest are read. Beyond the first few, those whose chance
-# of having the answer is about one in a thousand or less are passed over.
-PASSAGES_WEIGHED, PASSAGES_READ, _ALWAYS_READ, _LEAST_LOG_SHARE = 32, 12, 4, -7.0
+# of having the answer is about one in a hundred or less are passed over.
+PASSAGES_WEIGHED, PASSAGES_READ, _ALWAYS_READ, _LEAST_LOG_SHARE = 32, 12, 4, -4.5
 # A ranker weighs this many spans of each passage, whatever `top_k` is.
 _SPANS_RANKED = 3
 
@@ -32,7 +32,6 @@ class Query:
     question: str
     top_k: int = 1
     also: Sequence[Hit] = ()  # Passages to read, though the question may not retrieve them.
-    is_thorough: bool = False  # Pass over no passage for being unlikely.
 
 
 def weigh_candidates(
@@ -105,7 +104,7 @@ def _retrieve(index: Index, query: Query, when: Timeliness) -> list[Hit]:
 def _shortlist(weighed: Sequence[Retrieved], query: Query, when: Timeliness) -> list[Retrieved]:
     count = max(PASSAGES_READ, query.top_k)
     wanted = {hit.place for hit in (*query.also, *when.shortlist(weighed))}
-    if not query.is_thorough and query.top_k <= PASSAGES_READ:
+    if query.top_k <= PASSAGES_READ:
         likely = sum(each.log_share > _LEAST_LOG_SHARE for each in weighed)
         count = min(max(likely, _ALWAYS_READ), count)
     return [each for at, each in enumerate(weighed) if at < count or each.hit.place in wanted]
