@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from readspan.reading.backends import AskedWindow, Probabilities
+from readspan.reading.backends import AskedWindow, Backend, Probabilities
 from readspan.reading.backends.mean import weighted_mean
 from readspan.reading.windowed import WindowedFinder
 from readspan.text.blocks import Context
@@ -15,7 +15,7 @@ from readspan.text.windows import Windowing
 
 
 @dataclass
-class Given:
+class Given(Backend):
     """A backend with these windows, whatever it is asked."""
 
     each: list

@@ -13,7 +13,7 @@ from readspan.text.windows import Windowing
 Value = TypeVar("Value")
 
 
-class _Remembering:
+class _Remembering(Backend):
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self.windowing = backend.windowing

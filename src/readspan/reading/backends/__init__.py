@@ -45,8 +45,7 @@ class AskedWindow:
 
 
 class Backend(Protocol):
-    @property
-    def windowing(self) -> Windowing: ...
+    windowing: Windowing
 
     def windows(self, question: str, context: Context) -> Iterator[AskedWindow]:
         """Yield each window in order. Safe to call from many threads."""

@@ -14,16 +14,15 @@ from readspan.text.blocks import Context
 from readspan.text.windows import Windowing
 
 
-@dataclass(frozen=True)
+@dataclass
 class MeanBackend(Backend):
     """Its members cut a context into the same tokens and windows."""
 
     members: Sequence[Backend]
     shares: Sequence[float]
 
-    @property
-    def windowing(self) -> Windowing:
-        return self.members[0].windowing
+    def __post_init__(self) -> None:
+        self.windowing = self.members[0].windowing
 
     def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
         members = [member.adjusted(windowing, whole_words=whole_words) for member in self.members]

@@ -10,13 +10,12 @@ from readspan.text.rendering import Rendering
 from readspan.text.windows import Windowing
 
 
-@dataclass(frozen=True)
+@dataclass
 class RenderedBackend(Backend):
     inner: Backend
 
-    @property
-    def windowing(self) -> Windowing:
-        return self.inner.windowing
+    def __post_init__(self) -> None:
+        self.windowing = self.inner.windowing
 
     def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:
         return replace(self, inner=self.inner.adjusted(windowing, whole_words=whole_words))
