@@ -12,7 +12,7 @@ from measure import print_table
 from readspan.datasets.labelled_data import read_labelled
 from readspan.datasets.loading import LoadOptions, Use
 from readspan.formats.parsing import parse
-from readspan.text.agreement import compared_words
+from readspan.text.comparing import compared_words
 
 
 def by_readspan(data: bytes) -> str:

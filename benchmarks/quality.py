@@ -18,7 +18,7 @@ from readspan.evaluation.metrics import f1, is_right
 from readspan.fitting.calibrating import CAUTION, calibrate
 from readspan.models.manifest import Model
 from readspan.models.opening import Opener
-from readspan.text.sentences import sentence_edges
+from readspan.text.tokens import sentence_edges
 
 Replies = list[tuple[Example, Answer]]
 

@@ -12,7 +12,7 @@ from measure import print_table
 from readspan import Reader
 from readspan.datasets.labelled_data import read_labelled
 from readspan.datasets.loading import LoadOptions, Use
-from readspan.documents.ranking.scores import in_order
+from readspan.documents.ranking.evidence import in_order
 from readspan.fitting.ranker import Trial, fit_ranker, try_questions
 from readspan.fitting.situations import situations_of
 from readspan.models.manifest import Ranker
@@ -27,8 +27,8 @@ GROUPS = {
 
 
 def without(trial: Trial, patterns: Sequence[str]) -> Trial:
-    kept = [name for name in trial.evidence[0] if not any(fnmatch(name, p) for p in patterns)]
-    return replace(trial, evidence=[{name: each[name] for name in kept} for each in trial.evidence])
+    left = {name for p in patterns for name in trial.evidence[0] if fnmatch(name, p)}
+    return replace(trial, evidence=[{n: e[n] for n in e if n not in left} for e in trial.evidence])
 
 
 def cross_validated(folders: Sequence[list[Trial]]) -> list[str]:

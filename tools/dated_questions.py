@@ -17,7 +17,7 @@ from pathlib import Path
 from readspan.datasets.document_questions import DocumentQuestion, read_question_set
 from readspan.datasets.loading import LoadOptions
 from readspan.documents.timeliness import Timeliness
-from readspan.text.agreement import RIGHT_F1, compared_words, words_f1
+from readspan.text.comparing import RIGHT_F1, compared_words, words_f1
 
 NAMES = (
     *("{name} {d:%Y-%m-%d}", "{d:%Y%m%d}_{name}", "{name}_{d:%d_%b_%Y}", "{d:%Y-%m} {name}"),
@@ -128,7 +128,7 @@ def make(labels: list[Path], out: Path, count: int, held_out: float | None, seed
         when, answer = Timeliness.of(asked.question), min(asked.answers, key=len, default="")
         is_varied = asked in people or (re.search(r"\d", answer) and len(answer.split()) < 4)
         is_text = file.suffix in (".md", ".txt", ".eml", ".html")
-        is_undated = not (when.dates or when.wants_latest or re.search(r"\d\d", file.stem))
+        is_undated = not (when or re.search(r"\d\d", file.stem))
         is_wanted = len(made) < count and file not in used and "last" not in asked.question
         if is_wanted and is_varied and is_text and is_undated:
             made += (new := list(series(asked, file, names, docs, rng)))

@@ -14,9 +14,8 @@ from torch import Tensor
 from readspan.datasets.labelled_data import read_labelled
 from readspan.datasets.loading import LoadOptions, Use
 from readspan.documents.answering import PASSAGES_WEIGHED
-from readspan.documents.ranking.asked import Asked
 from readspan.documents.ranking.matcher import LAYERS, line_logits, packed
-from readspan.documents.ranking.matches import Matches, find_matches
+from readspan.documents.ranking.matches import Asked, Matches, find_matches
 from readspan.documents.ranking.passage_lines import lines_of
 from readspan.evaluation.labelled_folder import Situation
 from readspan.evaluation.locating import occurrences
@@ -43,14 +42,14 @@ def case_of(situation: Situation) -> Iterator[Case]:
     """Yield none where retrieval loses the answer."""
     question, index = situation.question, situation.index
     hits = index.search(question.question, PASSAGES_WEIGHED)
-    passages, truths = [lines_of(hit.passage.context) for hit in hits], []
-    for hit, lines in zip(hits, passages, strict=True):
+    lines, truths = lines_of(tuple(hit.passage.context for hit in hits)), []
+    for hit, edges in zip(hits, lines.edges, strict=True):
         answers = question.answers if situation.path in (None, hit.path) else ()
         found = (occurrences(answer, hit.passage.context, is_exact=False) for answer in answers)
         starts = [start for each in found for start, _ in each]
-        truths += [any(first <= at < last for at in starts) for first, last in lines.edges]
+        truths += [any(first <= at < last for at in starts) for first, last in edges]
     if any(truths) or not question.answers:
-        matches = find_matches(Asked(question.question, index), hits, passages)
+        matches = find_matches(Asked(question.question, index, hits), hits, lines)
         halved = Matches(*(each.astype(np.float16) for each in matches))
         yield Case(halved, np.array([*truths, not question.answers]))
 

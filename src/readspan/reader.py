@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, SupportsIndex
 
 from readspan.models.manifest import LearnedField, Ranker
 from readspan.models.opening import OpenModel, Screener, default_ranker, open_model
 from readspan.parallel.threads import map_chunks
-from readspan.reading.abstention import Abstention
 from readspan.reading.answer import Answer, Outvoted
-from readspan.reading.calibration import Calibration
+from readspan.reading.calibration import Abstention, Calibration
 from readspan.reading.finder import Finder, Found
 from readspan.text.blocks import Context
 from readspan.text.limits import check_pair, check_top_k
@@ -41,11 +41,11 @@ class Reader:
             return super().__reduce_ex__(protocol)
         return type(self).of, (self.opened, self.abstention.min_score)
 
-    @property
+    @cached_property
     def ranker(self) -> Ranker:
         return (self.opened and self.opened.model.ranker) or default_ranker()
 
-    @property
+    @cached_property
     def screener(self) -> Screener | None:
         return self.opened.screener if self.opened else None
 

@@ -1,6 +1,7 @@
 """Logistic and softmax regression, with an L2 penalty around prior weights."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,9 +48,13 @@ def regress_named(rows: Sequence[tuple[Named, bool]], start: Named) -> dict[str,
     truths = np.array([truth for _, truth in rows], float)
     if len(set(truths)) < 2:  # Labels of one kind must not teach "never" or "always".
         return dict(start)
-    names = list(rows[0][0])
+    names = names_in([*(row for row, _ in rows), start])
     values, prior = as_rows([row for row, _ in rows], names), as_rows([start], names)[0]
     return by_name(names, regress(values, truths, prior, PRIOR_STRENGTH))
+
+
+def names_in(rows: Iterable[Named]) -> list[str]:
+    return list(dict.fromkeys(chain.from_iterable(rows)))
 
 
 def as_rows(rows: Sequence[Named], names: Sequence[str]) -> Array:

@@ -89,7 +89,7 @@ def series():
 
 def favoured(reader, index, question, name):
     spans, evidence = weigh_candidates(reader, index, Query(question))
-    return {span.hit.date for span, each in zip(spans, evidence, strict=True) if each[name] > 0.5}
+    return {s.hit.date for s, each in zip(spans, evidence, strict=True) if each.get(name, 0) > 0.5}
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_the_newest_document_that_answers_is_read_and_favoured(reader, series):
 def test_an_ordinary_question_has_no_evidence_from_dates(reader, series):
     _, evidence = weigh_candidates(reader, series, Query("May the clerk's salary be £2020?"))
     names = "date_matches", "date_differs", "date_is_absent", "is_newest", "is_superseded"
-    assert {each[name] for each in evidence for name in names} == {0}
+    assert {each.get(name, 0) for each in evidence for name in names} == {0}
 
 
 @pytest.mark.parametrize(
@@ -131,4 +131,5 @@ def test_an_ordinary_question_has_no_evidence_from_dates(reader, series):
     ],
 )
 def test_only_a_word_that_just_says_when_is_left_out(series, question, read_as):
-    assert Timeliness.of(question).timeless(series, question) == (read_as or question)
+    when = Timeliness.of(question)
+    assert (when.timeless(series, question) if when else question) == (read_as or question)

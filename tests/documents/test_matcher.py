@@ -12,11 +12,9 @@ from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example, Reference
 from readspan.documents.index.store import Index
 from readspan.documents.index.updating import index_texts
-from readspan.documents.ranking.asked import Asked
-from readspan.documents.ranking.matcher import line_logits, unpacked
-from readspan.documents.ranking.matches import Matches, find_matches
+from readspan.documents.ranking.matcher import line_logits, unpacked, weigh_passages
+from readspan.documents.ranking.matches import Asked, Matches, find_matches
 from readspan.documents.ranking.passage_lines import ROLES, lines_of
-from readspan.documents.ranking.retrieved import weigh_passages
 from readspan.fitting.situations import among_siblings, situations_of
 from readspan.models.manifest import Model
 from readspan.models.storing import store_model
@@ -37,9 +35,9 @@ def index():
 
 def matches_of(question, index):
     hits = sorted(index.search(question, 9), key=lambda hit: hit.place)
-    passages = [lines_of(hit.passage.context) for hit in hits]
-    lines = [h.passage.text[a:b] for h, p in zip(hits, passages, strict=True) for a, b in p.edges]
-    return find_matches(Asked(question, index), hits, passages), lines
+    lines = lines_of(tuple(hit.passage.context for hit in hits))
+    texts = [h.passage.text[a:b] for h, own in zip(hits, lines.edges, strict=True) for a, b in own]
+    return find_matches(Asked(question, index, hits), hits, lines), texts
 
 
 def test_a_word_is_found_in_each_role_that_bears_on_a_line(index):
@@ -56,9 +54,7 @@ def test_a_word_is_found_in_each_role_that_bears_on_a_line(index):
 def test_a_passage_with_the_asked_thing_beats_one_that_repeats_the_name(reader, index):
     question = "How much is the yearly fee at the Orchard club?"
     assert "£40" not in index.search(question, 1)[0].passage.text
-    retrieved = weigh_passages(
-        reader.ranker.matcher, Asked(question, index), index.search(question, 9)
-    )
+    retrieved = weigh_passages(reader.ranker.matcher, question, index, index.search(question, 9))
     assert "£40" in retrieved[0].hit.passage.text
     assert sum(np.exp(each.log_share) for each in retrieved) == pytest.approx(1, abs=1e-5)
 

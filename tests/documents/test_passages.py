@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from readspan.documents.index.updating import passages_of
-from readspan.text.sentences import sentence_edges
+from readspan.text.tokens import sentence_edges
 
 PIECES = ["word " * 70, "It ended. " * 30, "Heading\n", "\n\n", "x" * 3000, "é👍", ". ", "  "]
 texts = st.lists(st.sampled_from(PIECES), max_size=25).map(lambda parts: "A" + "".join(parts))

@@ -9,8 +9,8 @@ from readspan.documents.passages import split_passages
 from readspan.extraction.asking import OneDocument
 from readspan.extraction.fields import Field
 from readspan.extraction.filling import find, given_by_person
-from readspan.formats.document import Pages
 from readspan.formats.parsing import parse
+from readspan.text.blocks import Pages
 
 LEASE = """Lease
 

@@ -74,7 +74,7 @@ def test_python_s_buffers_must_fit_each_other(cases):
         {"words": window.words[:0]},
     ):
         said = network.read([(question, window), (question, replace(window, **changes))], 1)
-        assert next(said).no_answer == network(question, window).no_answer
+        assert next(said)[1] == network(question, window).no_answer
         with pytest.raises(ReadspanError, match="cannot read the text"):
             next(said)
     short = replace(case.table, scales=case.table.scales[1:])

@@ -14,7 +14,6 @@ from readspan import Reader
 from readspan.models.opening import bundled_lexicon
 from readspan.reading.backends.kernel import PATHS, KernelBackend
 from readspan.reading.backends.words import WordBackend
-from readspan.reading.windowed import WindowedFinder
 from readspan.text.blocks import Block, Cell, Context, Kind
 from readspan.text.tokens import find_tokens
 from readspan.text.windows import Windowing
@@ -76,15 +75,16 @@ def test_windows_are_python_s_for_dense_runs_of_odd_characters():
 
 
 @pytest.mark.parametrize("top_k", [1, 3, 40])
-def test_a_batch_finds_what_python_decodes_alone(top_k):
+def test_a_batch_finds_what_python_decodes_alone(top_k, monkeypatch):
     """Widening makes some of these spans meet, and the last context has several windows."""
     values = ["$10-15 million", "5 May 2024", "ada@example.org", "It cost", "☐ No ☑ Yes", ".\n\n"]
     rng, finder = random.Random(top_k), Reader.load().finder
     contexts = [Context(" ".join(rng.choices(values, k=k))) for k in (*range(30), 300)]
     pairs = [(q, context) for context in contexts for q in ("How much?", "Which year?", "Who?")]
-    alone = WindowedFinder(finder.backend, finder.prior_weight, whole_values=True)
-    for found, pair in zip(finder.find_each(pairs, top_k), pairs, strict=True):
-        expected = alone.find(*pair, top_k)
+    together = list(finder.find_each(pairs, top_k))
+    monkeypatch.delattr(KernelBackend, "find_at_once")
+    for found, pair in zip(together, pairs, strict=True):
+        expected = finder.find(*pair, top_k)
         assert [(s.start, s.end) for s in found.spans] == [(s.start, s.end) for s in expected.spans]
         logs = [[span.log_probability for span in each.spans] for each in (found, expected)]
         assert logs[0] == pytest.approx(logs[1], abs=1e-9)

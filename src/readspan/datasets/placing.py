@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from readspan.datasets.examples import Reference
 from readspan.datasets.labels import Label
 from readspan.datasets.respelling import other_spellings
-from readspan.text.sentences import sentence_edges
-from readspan.text.stems import content_stems
+from readspan.text.comparing import content_stems
+from readspan.text.tokens import sentence_edges
 
 Stretch = tuple[int, int]
 

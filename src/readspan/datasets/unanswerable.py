@@ -9,8 +9,8 @@ from pathlib import Path
 
 from readspan.datasets.examples import Example
 from readspan.datasets.loading import read_examples
-from readspan.text.sentences import sentence_edges, sentence_ends
-from readspan.text.stems import content_stems
+from readspan.text.comparing import content_stems
+from readspan.text.tokens import sentence_edges, sentence_ends
 
 # Short texts on everyday subjects, model-written and model-labelled.
 _STOCK = Path(__file__).with_name("stock.jsonl")

@@ -5,26 +5,25 @@ from dataclasses import dataclass, replace
 
 from readspan.documents.document_answer import DocumentAnswer
 from readspan.documents.index.store import Hit, Index
-from readspan.documents.ranking.asked import Asked
 from readspan.documents.ranking.candidates import Mention
-from readspan.documents.ranking.evidence import describe
-from readspan.documents.ranking.retrieved import Retrieved, weigh_passages
-from readspan.documents.ranking.scores import rank
+from readspan.documents.ranking.evidence import describe, rank
+from readspan.documents.ranking.matcher import Retrieved, weigh_passages
 from readspan.documents.ranking.screening import screen
 from readspan.documents.timeliness import Timeliness
 from readspan.models.manifest import Ranker
 from readspan.parallel.threads import map_at_once
 from readspan.reader import Reader
-from readspan.reading import calibration
-from readspan.reading.abstention import Abstention
-from readspan.reading.finder import Finder, Found
-from readspan.text.limits import check_pair, check_top_k
+from readspan.reading.calibration import Abstention, weighed
+from readspan.reading.finder import Finder
+from readspan.text.limits import check_top_k
 
 # Of so many of BM25's passages, the likeliest are read. Beyond the first few, those whose chance
 # of having the answer is about one in a hundred or less are passed over.
 PASSAGES_WEIGHED, PASSAGES_READ, _ALWAYS_READ, _LEAST_LOG_SHARE = 32, 12, 4, -4.5
 # A ranker weighs this many spans of each passage, whatever `top_k` is.
 _SPANS_RANKED = 3
+
+_Described = tuple[list[Mention], list[dict[str, float]]]  # Spans, and the evidence on each.
 
 
 @dataclass(frozen=True)
@@ -34,28 +33,23 @@ class Query:
     also: Sequence[Hit] = ()  # Passages to read, though the question may not retrieve them.
 
 
-def weigh_candidates(
-    reader: Reader, index: Index, query: Query
-) -> tuple[list[Mention], list[dict[str, float]]]:
+def weigh_candidates(reader: Reader, index: Index, query: Query) -> _Described:
     """Give the spans that the reader's ranker chooses among, and its evidence on each."""
-    check_pair(query.question, "")
     check_top_k(query.top_k)
-    when = Timeliness.of(query.question)
-    query = replace(query, question=when.timeless(index, query.question))
-    asked = Asked(query.question, index)
-    weighed = weigh_passages(reader.ranker.matcher, asked, _retrieve(index, query, when))
-    passages = _shortlist(weighed, query, when)
+    if when := Timeliness.of(query.question):
+        query = replace(query, question=when.timeless(index, query.question))
+    hits = _retrieve(index, query, when)
+    retrieved = weigh_passages(reader.ranker.matcher, query.question, index, hits)
+    passages = _shortlist(retrieved, query, when)
     if not (screener := reader.screener):
-        read = _read(reader.finder, passages, query)
-        return _with_dates(reader.ranker, when, *describe(asked, passages, read))
+        return _with_dates(reader.ranker, when, *_read(reader.finder, passages, query))
     # A transformer is slow, so cheap models first narrow the shortlist to a few passages.
-    spans, evidence = describe(asked, passages, _read(screener.finder, passages, query))
+    spans, evidence = _read(screener.finder, passages, query)
     if not (quick := rank(screener.ranker, *_with_dates(screener.ranker, when, spans, evidence))):
         return [], []
     screening = screen(screener.relevance, query.question, quick, query.top_k)
     passages = [each for each in passages if each.hit.place in screening.places]
-    read = _read(reader.finder, passages, query, is_slow=True)
-    spans, evidence = describe(asked, passages, read)
+    spans, evidence = _read(reader.finder, passages, query, is_slow=True)
     evidence = [each | screening.describe(s) for s, each in zip(spans, evidence, strict=True)]
     return _with_dates(reader.ranker, when, spans, evidence)
 
@@ -79,7 +73,7 @@ def best_apart(ranked: Sequence[Mention], top_k: int) -> list[DocumentAnswer]:
             kept.append(span)
         if len(kept) == top_k:
             break
-    return list(map(DocumentAnswer.of, kept))
+    return list(map(Mention.as_answer, kept))
 
 
 def is_given(reader: Reader, score: float, no_answer: float) -> bool:
@@ -94,36 +88,41 @@ def decide(reader: Reader, spans: Sequence[DocumentAnswer]) -> DocumentAnswer:
     return best if is_given(reader, best.score, best.no_answer_probability) else best.withheld()
 
 
-def _retrieve(index: Index, query: Query, when: Timeliness) -> list[Hit]:
-    found = index.search(query.question, max(PASSAGES_WEIGHED, query.top_k))
-    dated = when.retrieve(index, query.question)
-    hits = {hit.place: hit for hit in (*query.also, *dated, *found)}.values()
-    return sorted(map(when.titled, hits), key=lambda hit: (-hit.strength, hit.place))
+def _retrieve(index: Index, query: Query, when: Timeliness | None) -> Sequence[Hit]:
+    """Give the passages in the order of their files."""
+    hits = index.search(query.question, max(PASSAGES_WEIGHED, query.top_k))
+    hits = [*query.also, *(when.retrieve(index, query.question) if when else ()), *hits]
+    places = {hit.place: when.titled(hit) if when else hit for hit in hits}
+    return [places[place] for place in sorted(places)]
 
 
-def _shortlist(weighed: Sequence[Retrieved], query: Query, when: Timeliness) -> list[Retrieved]:
+def _shortlist(
+    retrieved: Sequence[Retrieved], query: Query, when: Timeliness | None
+) -> list[Retrieved]:
     count = max(PASSAGES_READ, query.top_k)
-    wanted = {hit.place for hit in (*query.also, *when.shortlist(weighed))}
+    wanted = {hit.place for hit in (*query.also, *(when.shortlist(retrieved) if when else ()))}
     if query.top_k <= PASSAGES_READ:
-        likely = sum(each.log_share > _LEAST_LOG_SHARE for each in weighed)
+        likely = sum(each.log_share > _LEAST_LOG_SHARE for each in retrieved)
         count = min(max(likely, _ALWAYS_READ), count)
-    return [each for at, each in enumerate(weighed) if at < count or each.hit.place in wanted]
+    return [each for at, each in enumerate(retrieved) if at < count or each.hit.place in wanted]
 
 
 def _read(
     finder: Finder, passages: Sequence[Retrieved], query: Query, *, is_slow: bool = False
-) -> list[Found]:
+) -> _Described:
     # Only a long list needs more of a passage's spans, and they could change the order.
     top_k = _SPANS_RANKED if query.top_k <= _SPANS_RANKED * len(passages) else query.top_k
     pairs = [(query.question, passage.hit.passage.context) for passage in passages]
     if is_slow:
-        return map_at_once(lambda pair: finder.find(*pair, top_k), pairs)
-    return list(finder.find_each(pairs, top_k))
+        return describe(passages, map_at_once(lambda pair: finder.find(*pair, top_k), pairs))
+    return describe(passages, list(finder.find_each(pairs, top_k)))
 
 
 def _with_dates(
-    ranker: Ranker, when: Timeliness, spans: list[Mention], evidence: list[dict[str, float]]
-) -> tuple[list[Mention], list[dict[str, float]]]:
+    ranker: Ranker, when: Timeliness | None, spans: list[Mention], evidence: list[dict[str, float]]
+) -> _Described:
     """The newest span counts only if it answers, so this evidence rests on all the rest."""
-    dated = when.describe(spans, (calibration.weighed(ranker.order, each) for each in evidence))
+    if not (when and spans):
+        return spans, evidence
+    dated = when.describe(spans, [weighed(ranker.order, each) for each in evidence])
     return spans, [each | more for each, more in zip(evidence, dated, strict=True)]

@@ -19,6 +19,7 @@ from readspan.documents.index.cache import delete_index, index_file
 from readspan.documents.index.store import DamagedIndexError, Entry, Index
 from readspan.documents.index.updating import index_texts, update_index
 from readspan.documents.listing_questions import as_a_search
+from readspan.documents.ranking.candidates import Mention
 from readspan.documents.replies import Item, Listing, Notes, Place, Reply
 from readspan.documents.searching import find_places
 from readspan.documents.sources import Source, find_sources
@@ -144,7 +145,7 @@ class Documents:
                 if progress:
                     progress(done, len(paths))
             return Listing(
-                self._presented(map(DocumentAnswer.of, filter(None, found)), notes), notes
+                self._presented(map(Mention.as_answer, filter(None, found)), notes), notes
             )
 
         return self._asking(question, filters, work)
@@ -167,7 +168,7 @@ class Documents:
             ranked = rank_candidates(self._reader, index, query)
             spans = self._presented(best_apart(ranked, query.top_k), notes)
             tied = find_ties(self._reader, index, asked, ranked)
-            ties = self._presented(map(DocumentAnswer.of, tied), notes)
+            ties = self._presented(map(Mention.as_answer, tied), notes)
             return Reply(self.decide(spans), notes, spans, top_k, ties)
 
         check_top_k(1 if top_k is None else top_k)
@@ -204,7 +205,7 @@ class Documents:
     ) -> Result:
         """Give `work` the index as it is filtered, the question as it is respelled, and notes."""
         check_pair(question, "")
-        narrowing = Narrowing(**filters)
+        narrowing = Narrowing(**filters) if filters else None
 
         def prepared(whole: Index) -> Result:
             index, notes = self._narrowed(whole, narrowing)
@@ -213,7 +214,10 @@ class Documents:
 
         return self._with_index(prepared)
 
-    def _narrowed(self, whole: Index, narrowing: Narrowing) -> tuple[Index, Notes]:
+    def _narrowed(self, whole: Index, narrowing: Narrowing | None) -> tuple[Index, Notes]:
+        if not narrowing:
+            return whole, Notes(unread=len(self.problems))
+
         def is_admitted(name: str) -> bool:
             source = self.sources.get(name)
             return narrowing.admits(name, (source and source.inner_name) or name)

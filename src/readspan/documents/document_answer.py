@@ -1,13 +1,9 @@
 """An answer from a file."""
 
-import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
 from readspan.reading.answer import Answer
-
-if TYPE_CHECKING:
-    from readspan.documents.ranking.candidates import Mention
 
 
 @dataclass(frozen=True)
@@ -26,34 +22,8 @@ class DocumentAnswer(Answer):
     passage_highlight: tuple[int, int] = (0, 0)
     is_scanned: bool = False  # Its words were recognised in a picture.
     date: str | None = None  # Its document's or its message's: an ISO year, month or day.
-    respelled: tuple[
-        tuple[str, str], ...
-    ] = ()  # Words of the question, and what they were read as.
-
-    @classmethod
-    def of(cls, span: "Mention") -> Self:
-        passage, (first, last) = span.hit.passage, span.sentence
-        edges = (first, span.start), (span.start, span.end), (span.end, last)
-        before, own, after = (re.sub(r"\s+", " ", passage.text[a:b]) for a, b in edges)
-        before = before.lstrip()
-        return cls(
-            span.text,
-            *span.place,
-            span.score,
-            span.no_answer,
-            file=span.hit.path,
-            page=passage.pages.at(span.place[0]),
-            sentence=before + own + after.rstrip(),
-            highlight=(len(before), len(before) + len(own)),
-            title=passage.title,
-            heading="".join(span.headings[-1:]),
-            label=span.label,
-            source=span.hit.path,
-            passage=passage.text,
-            passage_highlight=(span.start, span.end),
-            is_scanned=passage.pages.recognition(*span.place) is not None,
-            date=span.hit.date or None,
-        )
+    # Words of the question, and what they were read as.
+    respelled: tuple[tuple[str, str], ...] = ()
 
     @property
     def best_guess(self) -> "DocumentAnswer | None":

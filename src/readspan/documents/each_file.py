@@ -8,8 +8,7 @@ from readspan.documents.ranking.candidates import Mention
 from readspan.documents.timeliness import Timeliness
 from readspan.parallel.turns import checkpoint
 from readspan.reader import Reader
-from readspan.text.agreement import compared_words
-from readspan.text.stems import content_stems
+from readspan.text.comparing import compared_words, content_stems
 
 # Shares of the best span's score. Another file's span with the first is a rival, and one with the
 # second too if all the question's words stand around both. The third is for files asked alone.
@@ -40,7 +39,7 @@ def find_ties(
         if span.score >= _CLOSE * best.score or words <= _around(best) & _around(span)
     ]
     paths = [span.hit.path for span in (best, *rivals)]
-    if (when := Timeliness.of(question)).dates or when.wants_latest:
+    if Timeliness.of(question):
         # A date settles it among dated documents, unless they share that.
         paths = [s.hit.path for s in (best, *rivals) if s.hit.date in ("", best.hit.date)]
     elif rivals:  # Not every file that answers was read.

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from readspan.documents.index.folding import folded_words
 from readspan.documents.index.store import Index
 from readspan.documents.replies import Listing, Place
 from readspan.documents.searching import QUOTED
 from readspan.documents.spelling import is_known, is_ordinary, respell
-from readspan.text.stems import STOP_WORDS
+from readspan.text.comparing import STOP_WORDS, folded_words
 from readspan.values.grammar import pattern
 
 _FILES = r"(?:documents|docs|files|e-?mails|messages|letters|minutes|papers|reports|pdfs|pages)"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from readspan.documents.signposts import signposts
-from readspan.formats.document import Document, Pages, tidy
-from readspan.text.blocks import Block, Context, Kind
-from readspan.text.sentences import sentence_ends
+from readspan.formats.document import Document, tidy
+from readspan.text.blocks import Block, Context, Kind, Pages
+from readspan.text.tokens import sentence_ends
 
 # In words, so that the cuts do not depend on line ends. A passage ends before a heading once it
 # has the first number, between paragraphs once it has the second, and anywhere at the third.

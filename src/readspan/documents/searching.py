@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from readspan.documents.index.folding import folded, folded_words, origins
 from readspan.documents.index.store import Hit, Index
 from readspan.documents.replies import Place
 from readspan.errors import ReadspanError
 from readspan.text.blocks import Kind
+from readspan.text.comparing import STOP_WORDS, folded, folded_words, origins, stems_of
 from readspan.text.limits import LONGEST_QUESTION
-from readspan.text.sentences import sentence_ends
-from readspan.text.stems import STOP_WORDS, stems_of
+from readspan.text.tokens import sentence_ends
 
 QUOTED = re.compile(r"""["“”„]([^"“”„]*)["“”„]|(?<!\S)['‘](\S.*?)['’](?!\S)""")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")

@@ -5,12 +5,10 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from readspan.documents.index.folding import folded
 from readspan.documents.index.store import Index
-from readspan.documents.ranking.terms import unit_vectors
 from readspan.documents.searching import QUOTED
 from readspan.models.opening import bundled_lexicon
-from readspan.text.stems import STOP_WORDS
+from readspan.text.comparing import STOP_WORDS, folded
 
 # Neither a phrase in quotes nor a part of an address or an identifier is changed.
 _WORD = re.compile(
@@ -76,7 +74,7 @@ def _is_only_a_slip(word: str, nearest: str, question: str) -> bool:
     if not rows[0]:
         return is_ordinary(nearest) or (len(word) > 4 and OSA.distance(folded(word), nearest) == 1)
     is_name = word.istitle() and not question.startswith(word)
-    one, other = unit_vectors(rows)
+    one, other = bundled_lexicon().table.unit_vectors(rows)
     return bool(not is_name and rows[1] * _TIMES_RARER < rows[0] and one @ other > _LEAST_COSINE)
 
 

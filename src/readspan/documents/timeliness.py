@@ -8,8 +8,8 @@ import numpy as np
 
 from readspan.documents.index.store import Hit, Index
 from readspan.documents.ranking.candidates import Mention
-from readspan.documents.ranking.retrieved import Retrieved
-from readspan.text.stems import content_words
+from readspan.documents.ranking.matcher import Retrieved
+from readspan.text.comparing import content_words
 from readspan.values.grammar import DATE, MONTH, pattern
 from readspan.values.parsed_dates import MONTHS, iso_dates
 
@@ -32,9 +32,6 @@ _RETRIEVED, _READ = 16, 6
 _PASSAGE_GAP, _SPAN_GAP = 5.0, 3.0
 
 _Date = tuple[str, ...]  # A year, a month and a day, in ISO's figures. What is not said is "".
-_NO_EVIDENCE = dict.fromkeys(
-    ("date_matches", "date_differs", "date_is_absent", "is_newest", "is_superseded"), 0.0
-)
 
 
 @dataclass(frozen=True)
@@ -43,8 +40,10 @@ class Timeliness:
     wants_latest: bool
 
     @classmethod
-    def of(cls, question: str) -> Self:
-        return cls(_dates_in(question), bool(pattern(_LATEST).search(question)))
+    def of(cls, question: str) -> Self | None:
+        """Give None for a question that says nothing of time."""
+        dates, wants_latest = _dates_in(question), bool(pattern(_LATEST).search(question))
+        return cls(dates, wants_latest) if dates or wants_latest else None
 
     def timeless(self, index: Index, question: str) -> str:
         """Leave out a word such as "current", which an old document is as likely to have."""
@@ -80,9 +79,7 @@ class Timeliness:
 
     def describe(self, spans: Sequence[Mention], merits: Iterable[float]) -> list[dict[str, float]]:
         """Give a ranker's evidence on each span. `merits` are what it makes of them without."""
-        evidence = [dict(_NO_EVIDENCE) for _ in spans]
-        if not (spans and (self.dates or self.wants_latest)):
-            return evidence
+        evidence = [dict[str, float]() for _ in spans]
         dates = [span.hit.date for span in spans]
         matches = np.array([bool(self._spelling(date)) for date in dates])
         # How likely each is to be an answer, if perhaps an old one.

@@ -14,9 +14,9 @@ from readspan.datasets.placing import Stretch, best_fit, occurrences
 from readspan.evaluation.metrics import exact_match, f1, is_right
 from readspan.evaluation.predictions import Prediction
 from readspan.text.blocks import Block, Context, Kind
+from readspan.text.comparing import content_stems
 from readspan.text.layout import blocks_near
-from readspan.text.sentences import sentence_edges
-from readspan.text.stems import content_stems
+from readspan.text.tokens import sentence_edges
 
 _QUESTION_WORD = re.compile(r"\b(how (?:many|much)|what|which|who|when|where|why|how)(?:m|se)?\b")
 _BINS = 10

@@ -54,7 +54,7 @@ def ask_folder(
     for question in folder.usable(invalid, placed=False):
         situation = as_labelled(folder, question)
         ranked = rank_candidates(reader, situation.index, Query(question.question))
-        answer = decide(reader, [DocumentAnswer.of(best) for best in ranked[:1]])
+        answer = decide(reader, [best.as_answer() for best in ranked[:1]])
         guess = ranked[0] if ranked else None
         is_read = any(situation.has_answer(each.hit) for each in ranked)
         judged = _judged(folder, situation, answer, guess, is_read)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from readspan.datasets.document_questions import DocumentQuestion
 from readspan.documents.passages import Passage
 from readspan.text.blocks import Context, Kind
-from readspan.text.stems import content_stems
+from readspan.text.comparing import content_stems
 
 _WORD = re.compile(r"[^\W_]+")
 # A long answer is also known by this many words at each end: a list's numbers may stand between.

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from readspan.datasets.examples import Example
 from readspan.errors import ReadspanError
-from readspan.text.agreement import RIGHT_F1, compared_words, words_f1
+from readspan.text.comparing import RIGHT_F1, compared_words, words_f1
 
 
 def exact_match(prediction: str, example: Example) -> float:

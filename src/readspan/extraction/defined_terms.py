@@ -8,7 +8,7 @@ from readspan.documents.index.store import Hit
 from readspan.documents.passages import Passage
 from readspan.documents.ranking.candidates import Mention
 from readspan.extraction.names import is_company, whole_names
-from readspan.text.stems import content_stems
+from readspan.text.comparing import content_stems
 
 _TERM = r"[A-Z][\w&.'-]*(?:\s[A-Z][\w&.'-]*){0,3}"
 _DEFINITION = re.compile(

@@ -11,9 +11,8 @@ from readspan.extraction.asking import Filling, plain_words
 from readspan.extraction.fields import Field
 from readspan.extraction.proposals import Proposals, Weights
 from readspan.models.manifest import LearnedField
-from readspan.reading.abstention import Abstention
-from readspan.reading.calibration import chance, log_odds
-from readspan.text.agreement import words_f1
+from readspan.reading.calibration import Abstention, chance, log_odds
+from readspan.text.comparing import words_f1
 
 # Two values are the same from this word F1 on.
 SAME_F1 = 0.6

@@ -11,8 +11,8 @@ from readspan.extraction.fields import Field
 from readspan.extraction.names import series_around, split_series
 from readspan.reader import Reader
 from readspan.text.blocks import Kind
+from readspan.text.comparing import content_stems
 from readspan.text.layout import words_start
-from readspan.text.stems import content_stems
 
 _SPANS_POOLED = 12
 # The share of a span's score that goes to a value which is only in the same sentence, or to a

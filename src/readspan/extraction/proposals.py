@@ -22,10 +22,9 @@ from readspan.extraction.names import find_names, split_series
 from readspan.extraction.pooling import fill_by_pooling
 from readspan.models.manifest import Whereabouts
 from readspan.reader import Reader
-from readspan.text.agreement import words_f1
 from readspan.text.checkboxes import without_unticked
+from readspan.text.comparing import content_stems, words_f1
 from readspan.text.layout import words_start
-from readspan.text.stems import content_stems
 
 _TOKEN = re.compile(r"[^\W_]+|[^\w\s]")
 _CODE = re.compile(r"\b(?=[\w/-]*\d{3})\w[\w/-]{3,}\w")  # Such as an invoice's number.

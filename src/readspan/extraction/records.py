@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from readspan.documents.ranking.candidates import Mention
-from readspan.documents.ranking.terms import unit_vectors
 from readspan.extraction.asking import Filling, OneDocument
 from readspan.extraction.fields import Field
 from readspan.extraction.findings import Finding, with_value
@@ -18,7 +17,7 @@ from readspan.extraction.names import is_company
 from readspan.formats.document import tidy
 from readspan.models.opening import bundled_lexicon
 from readspan.text.blocks import Kind
-from readspan.text.stems import content_stems, content_words
+from readspan.text.comparing import content_stems, content_words
 from readspan.values.grammar import SYMBOL
 from readspan.values.meanings import ValueType, readings
 
@@ -168,8 +167,9 @@ def _likeness(name: str, heading: str) -> float:
     words = [content_words(name), content_words(heading)]
     if not all(words):  # As "£" or "To".
         return 0.6
-    rows = bundled_lexicon().table.rows
-    one, two = (unit_vectors(np.array([rows.get(w, 0) for w in each], np.int32)) for each in words)
+    table = bundled_lexicon().table
+    rows = (np.array([table.rows.get(word, 0) for word in each], np.int32) for each in words)
+    one, two = map(table.unit_vectors, rows)
     return min(float((one @ two.T).max()), 0.75)
 
 

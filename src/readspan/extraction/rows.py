@@ -1,14 +1,14 @@
 """Read many documents' rows, on this machine's cores or on a cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
 from readspan.documents.index.updating import passages_in_isolation
 from readspan.documents.sources import Source
-from readspan.errors import ReadspanError, UnreadableError
+from readspan.errors import UnreadableError
 from readspan.extraction.asking import OneDocument
 from readspan.extraction.fields import Fields
 from readspan.extraction.filling import find_unflagged, learned_fields
@@ -53,9 +53,8 @@ def read_rows(
 
 def _read_row(source: Source, data: bytes, fields: Fields, choice: ReaderChoice) -> Row:
     """Ask one document every field. This runs in a process of its own."""
-    with suppress(ReadspanError):
-        if is_own_file(Path(source.name), data):
-            return Row(reason=OWN_SHEET)
+    if is_own_file(Path(source.name), data):
+        return Row(reason=OWN_SHEET)
     warning, passages = passages_in_isolation(data, source.kind, source.inner_name)
     reader = choice.load()
     learned = learned_fields(reader, fields)

@@ -7,7 +7,7 @@ from typing import Any
 from readspan.extraction.asking import letters, plain_words
 from readspan.extraction.fields import Field
 from readspan.extraction.learned import SAME_F1
-from readspan.text.agreement import words_f1
+from readspan.text.comparing import words_f1
 from readspan.values.meanings import readings
 
 # Each share, by the counts that it divides.

@@ -11,12 +11,11 @@ from readspan.datasets.examples import Example
 from readspan.datasets.unanswerable import unanswerable_twins
 from readspan.evaluation.metrics import f1
 from readspan.parallel.threads import map_in_order
-from readspan.reading.abstention import Abstention
-from readspan.reading.calibration import Calibration, Evidence, evidence
+from readspan.reading.calibration import Abstention, Calibration, Evidence, evidence
 from readspan.reading.finder import Finder, Found
 from readspan.regression import Array, regress
-from readspan.text.agreement import RIGHT_F1
 from readspan.text.blocks import Context
+from readspan.text.comparing import RIGHT_F1
 
 # A wrong answer costs a person more than none. So the threshold is raised for as long as that
 # loses under this much F1.

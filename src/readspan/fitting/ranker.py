@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from readspan.documents.answering import Query, weigh_candidates
-from readspan.documents.ranking.scores import Evidence, in_order
+from readspan.documents.ranking.evidence import Evidence, in_order
 from readspan.evaluation.folders import is_right
 from readspan.evaluation.labelled_folder import Situation
 from readspan.fitting.calibrating import CAUTION, best_threshold
@@ -17,6 +17,7 @@ from readspan.regression import (
     PRIOR_STRENGTH,
     as_rows,
     by_name,
+    names_in,
     regress_choice,
     regress_named,
 )
@@ -46,7 +47,7 @@ def try_questions(reader: Reader, situations: Iterable[Situation]) -> Iterator[T
 
 def fit_ranker(trials: Sequence[Trial], start: Ranker) -> Ranker:
     """Fit the candidates' order, then P(right) and P(answerable) for the top ones."""
-    names = list(trials[0].evidence[0])
+    names = names_in([*(each for trial in trials for each in trial.evidence), start.order])
     lists = [
         (as_rows(t.evidence, names), np.array(t.truths, float)) for t in trials if any(t.truths)
     ]

@@ -16,13 +16,13 @@ from typing import Any
 
 from readspan.errors import UnreadableError
 from readspan.formats import html_tree
-from readspan.formats.document import Document, Pages, tidy
+from readspan.formats.document import Document, tidy
 from readspan.formats.html import markup_parts
 from readspan.formats.inner_files import listed, parse_inner, read_inner
 from readspan.formats.kinds import kind_of
 from readspan.formats.parts import Part, document_of, plain_parts
 from readspan.formats.plain import check_length, decode
-from readspan.text.blocks import Block, Kind
+from readspan.text.blocks import Block, Kind, Pages
 from readspan.text.layout import find_blocks
 
 _HEADERS = ("From", "To", "Cc", "Reply-To", "Date")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from readspan.formats.document import Document, Pages, tidy
+from readspan.formats.document import Document, tidy
 from readspan.formats.plain import check_length
-from readspan.text.blocks import Block, Cell, Kind
+from readspan.text.blocks import Block, Cell, Kind, Pages
 from readspan.text.layout import UNRANKED, looks_like_heading, typed_block
 from readspan.text.lines import paragraphs, unwrapped
 

@@ -1,4 +1,4 @@
-"""Turn a network's probabilities into ones that mean what they say."""
+"""Turn a network's probabilities into scores that mean what they say, and those into a verdict."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,7 @@ from typing import Annotated
 
 import msgspec
 
+from readspan.errors import ReadspanError
 from readspan.reading.finder import Found, Span
 
 Finite = Annotated[float, msgspec.Meta(ge=-1e300, le=1e300)]
@@ -30,6 +31,30 @@ class Calibration:
         answerable = logistic(self.answerable, best)
         right = [logistic(self.best_span, best), *(logistic(self.other_span, o) for o in others)]
         return [answerable * each for each in accumulate(right, min)], 1 - answerable
+
+
+@dataclass(frozen=True)
+class Abstention:
+    """The one owner of the choice between a span and "no answer".
+
+    A user's `min_score` comes first, and then the model's own rule. With a `threshold`, a span is
+    given when its score less the probability of no answer is at least that. Without one, the
+    finder's verdict stands: its null token's, or its vote's.
+    """
+
+    threshold: float | None = 0.0
+    min_score: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.min_score is not None and not 0 <= self.min_score <= 1:
+            raise ReadspanError(f"The minimum score must be from 0 to 1, not {self.min_score}.")
+
+    def gives(self, score: float, no_answer: float, beats_null: bool | None = None) -> bool:
+        if self.min_score is not None:
+            return score >= self.min_score
+        if self.threshold is None and beats_null is not None:
+            return beats_null
+        return score - no_answer >= (self.threshold or 0.0)
 
 
 def evidence(found: Found, span: Span) -> Evidence:

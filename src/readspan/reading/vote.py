@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from readspan.reading.abstention import Abstention
-from readspan.reading.calibration import Calibration
+from readspan.reading.calibration import Abstention, Calibration
 from readspan.reading.finder import Finder, Found, Span
-from readspan.text.agreement import compared_words
 from readspan.text.blocks import Context
+from readspan.text.comparing import compared_words
 from readspan.text.windows import Windowing
 
 

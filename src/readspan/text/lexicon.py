@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from readspan.text import marks
-from readspan.text.stems import stem_of
-from readspan.text.tokens import Tokens, plain_spelling
+from readspan.text.comparing import stem_of
+from readspan.text.tokens import Tokens, is_abbreviation, plain_spelling
 from readspan.text.vectors import NO_VECTOR, VectorTable
 
 AFFIXES = 3
@@ -49,9 +49,6 @@ _PACKED_WORD = struct.Struct(f"<i4I{AFFIXES}if{FLAGS}f{CHARACTERS}s4?4x")
 # One `WORD` record a token.
 Words: TypeAlias = NDArray[np.void]
 
-_ABBREVIATIONS = frozenset(
-    re.findall(r"\w+", "mr mrs ms dr prof st mt jr sr vs no ca gen rev lt col inc co ltd approx")
-)
 _NEGATIONS = frozenset(
     re.findall(r"\S+", "not n't no never none nor neither without cannot nothing nobody")
 )
@@ -134,11 +131,6 @@ def _follow_layout(words: Words, marked: NDArray[np.uint16]) -> None:
     opens[1:] &= ~(is_listed & words["is_colon"][:-1])  # A list is read with its lead.
     is_held = (marked & (marks.IN_ITEM | marks.IN_ROW) > 0) | is_line
     words["marks"] |= (is_held & ~opens) * np.uint16(marks.HELD)
-
-
-def is_abbreviation(word: str) -> bool:
-    """Whether a full stop after this word leaves its sentence open."""
-    return word.lower() in _ABBREVIATIONS or (len(word) == 1 and word.isalpha())
 
 
 def sentence_numbers(words: Words) -> NDArray[np.intp]:

@@ -1,4 +1,4 @@
-"""Split a text into tokens that keep their offsets into the untouched string."""
+"""Split a text into tokens and sentences, which keep their offsets into the untouched string."""
 
 import re
 import sys
@@ -37,6 +37,13 @@ _KINDS = r"\s", _LETTERS, r"\d", r"\w", f"[{_MARK}]", f"[{_INVISIBLE}]", _FLAG_H
 _UNSPOKEN = re.compile(f"[{_MARK}{_INVISIBLE}]")
 _PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„«»‐–—−", '\'\'\'"""""----')
 
+_ABBREVIATIONS = frozenset(
+    re.findall(r"\w+", "mr mrs ms dr prof st mt jr sr vs no ca gen rev lt col inc co ltd approx")
+)
+_SENTENCE_BREAK = re.compile(r"""(?<=[.!?])["'”’)\]]*\s+""")
+_LAST_WORD = re.compile(r"\b([^\W\d_]+)\.$")
+# Text without sentence ends is shown this far on either side of the answer.
+_REACH = 400
 
 # A token's word, its first character, its end, and its `marks`.
 Token = tuple[str, int, int, int]
@@ -86,3 +93,28 @@ def plain_spelling(word: str) -> str:
         return word
     decomposed = unicodedata.normalize("NFKD", word)
     return _UNSPOKEN.sub("", decomposed).translate(_PLAIN_PUNCTUATION) or word
+
+
+def is_abbreviation(word: str) -> bool:
+    """Whether a full stop after this word leaves its sentence open."""
+    return word.lower() in _ABBREVIATIONS or (len(word) == 1 and word.isalpha())
+
+
+def sentence_ends(text: str, start: int, end: int) -> Iterator[int]:
+    """Yield the offsets in this stretch at which one sentence is over and the next begins."""
+    for match in _SENTENCE_BREAK.finditer(text, start, end):
+        word = _LAST_WORD.search(text, max(match.start() - 12, 0), match.start())
+        if not (word and is_abbreviation(word[1])):
+            yield match.end()
+
+
+def sentence_edges(text: str, start: int, end: int) -> tuple[int, int]:
+    """Widen `text[start:end]` to whole sentences."""
+    first, last = max(start - _REACH, 0), min(end + _REACH, len(text))
+    for edge in sentence_ends(text, first, last):
+        if edge <= start:
+            first = edge
+        elif edge >= end:
+            last = edge
+            break
+    return first, last

@@ -65,6 +65,11 @@ class VectorTable:
         vectors *= self.scales.take(rows).astype(np.float32)[..., None]
         return vectors
 
+    def unit_vectors(self, rows: NDArray[np.int32]) -> NDArray[np.float32]:
+        vectors = self.lookup(rows)
+        vectors *= 1 / (np.sqrt(np.vecdot(vectors, vectors))[:, None] + 1e-6)
+        return vectors
+
     def to_bytes(self) -> bytes:
         return safetensors.numpy.save(
             {

@@ -12,7 +12,7 @@ from typing import Any
 from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
 from readspan.errors import ReadspanError
-from readspan.text.stems import is_pronoun
+from readspan.text.comparing import is_pronoun
 from readspan.training.document_items import document_items
 from readspan.training.items import Item, ItemMaker
 from readspan.training.job import with_stock

@@ -15,12 +15,10 @@ from zlib import crc32
 import msgspec
 
 from readspan.documents.dating import dates_of
-from readspan.documents.index.folding import folded, folded_words
 from readspan.documents.passages import Passage
 from readspan.files import printable
-from readspan.formats.document import Pages
-from readspan.text.blocks import Block, Context
-from readspan.text.stems import STOP_WORDS
+from readspan.text.blocks import Block, Context, Pages
+from readspan.text.comparing import STOP_WORDS, folded, folded_words
 
 # Part of the file's name. Raise it with any change to the tables, the parsers or the passages.
 INDEX_FORMAT = 4
@@ -133,18 +131,26 @@ class Index:
         query = "SELECT count(*) FROM words WHERE words MATCH ?"
         return int(self._database.execute(query, (_quoted(word),)).fetchone()[0])
 
-    def files_having(self, words: Sequence[str], paths: Iterable[str]) -> list[set[str]]:
-        """Give, for each word, those of these files that have it anywhere."""
-        names = {os.fsencode(path): path for path in paths}
-        query = f"SELECT id, path FROM files WHERE path IN ({', '.join('?' * len(names))})"
-        files = {file: names[name] for file, name in self._database.execute(query, list(names))}
+    def occurrences(
+        self, words: Sequence[str], paths: Sequence[str]
+    ) -> tuple[int, list[int], list[list[bool]]]:
+        """Give `size`, and for each word its `count` and whether each of these files has it."""
+        names = list(map(os.fsencode, dict.fromkeys(paths)))
+        query = f"SELECT path, id FROM files WHERE path IN ({', '.join('?' * len(names))})"
+        files = {os.fsdecode(name): file for name, file in self._database.execute(query, names)}
         query = (
-            f"SELECT DISTINCT rowid / {_A_FILE} AS file FROM words WHERE words MATCH ?"
-            f" AND rowid >= ? AND rowid < ? AND file IN {_listed(files)}"
+            f"SELECT count(*), group_concat(DISTINCT rowid / {_A_FILE})"
+            f" FILTER (WHERE rowid / {_A_FILE} IN {_listed(files.values())})"
+            " FROM words WHERE words MATCH ? AND rowid >= ? AND rowid < ?"
         )
-        among = min(files, default=0) * _A_FILE, (max(files, default=0) + 1) * _A_FILE
-        found = (self._database.execute(query, (_quoted(word), *among)) for word in words)
-        return [{files[file] for (file,) in rows} for rows in found]
+        among = self._edges[0] // _A_FILE * _A_FILE, (self._edges[1] // _A_FILE + 1) * _A_FILE
+        counts, in_files = [], []
+        for word in words:
+            count, listed = self._database.execute(query, (_quoted(word), *among)).fetchone()
+            counts.append(count if self._scope is None else self.count(word))
+            having = set(map(int, listed.split(","))) if listed else ()
+            in_files.append([files.get(path) in having for path in paths])
+        return self.size(), counts, in_files
 
     def spellings(self, first: str, last: str) -> dict[str, int]:
         """Give all the files' words from `first` to `last`, each with its number of passages."""

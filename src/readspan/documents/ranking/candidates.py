@@ -1,12 +1,13 @@
 """Spans of retrieved passages, and what stands around them."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
+from readspan.documents.document_answer import DocumentAnswer
 from readspan.documents.index.store import Hit
 from readspan.text.blocks import Block, Cell, Context, Kind
-from readspan.text.sentences import sentence_edges
+from readspan.text.tokens import sentence_edges
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,18 @@ class Mention:
     # Once it is ranked: the probability that it is right, and that the documents have no answer.
     score: float = 0.0
     no_answer: float = 1.0
+
+    @classmethod
+    def in_one_run(cls, hit: Hit, start: int, end: int) -> "Mention | None":
+        """A network that sees no layout may run on into another block. Keep the longest part."""
+        context, runs = hit.passage.context, list[tuple[int, int]]()
+        for block in context.blocks or ():
+            if block.start < end and start < block.end:
+                first = runs.pop()[0] if runs and block.continues else max(block.start, start)
+                runs.append((first, min(block.end, end)))
+        if len(runs) > 1:
+            runs.sort(key=lambda run: -len(context.text[slice(*run)].split()))
+        return cls(hit, *runs[0]) if runs else None
 
     @property
     def place(self) -> tuple[int, int]:
@@ -89,16 +102,29 @@ class Mention:
         lead = max((b for b in others if b.end <= block.start), key=lambda b: b.end, default=None)
         return self.context.text[max(lead.start, lead.end - 200) : lead.end] if lead else ""
 
-    def in_one_run(self) -> "Mention":
-        """A network that sees no layout may run on into another block. Keep the longest part."""
-        runs: list[tuple[int, int]] = []
-        for block in self.blocks:
-            start = runs.pop()[0] if runs and block.continues else max(block.start, self.start)
-            runs.append((start, min(block.end, self.end)))
-        if runs == [(self.start, self.end)]:
-            return self
-        start, end = max(runs, key=lambda run: len(self.context.text[run[0] : run[1]].split()))
-        return replace(self, start=start, end=end)
+    def as_answer(self) -> DocumentAnswer:
+        passage, (first, last) = self.hit.passage, self.sentence
+        edges = (first, self.start), (self.start, self.end), (self.end, last)
+        before, own, after = (re.sub(r"\s+", " ", passage.context.text[a:b]) for a, b in edges)
+        before = before.lstrip()
+        return DocumentAnswer(
+            self.text,
+            *self.place,
+            self.score,
+            self.no_answer,
+            file=self.hit.path,
+            page=passage.pages.at(self.place[0]),
+            sentence=before + own + after.rstrip(),
+            highlight=(len(before), len(before) + len(own)),
+            title=passage.title,
+            heading="".join(self.headings[-1:]),
+            label=self.label,
+            source=self.hit.path,
+            passage=passage.context.text,
+            passage_highlight=(self.start, self.end),
+            is_scanned=passage.pages.recognition(*self.place) is not None,
+            date=self.hit.date or None,
+        )
 
 
 def _bare(words: str) -> str:

@@ -5,15 +5,18 @@ words themselves, so it trains on a few thousand questions. It is far cheaper th
 """
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from readspan.documents.ranking.matches import Matches
-from readspan.documents.ranking.terms import in_blocks
+from readspan.documents.index.store import Hit, Index
+from readspan.documents.ranking.matches import Asked, Matches, find_matches, in_blocks
+from readspan.documents.ranking.passage_lines import lines_of
 from readspan.errors import ReadspanError
 
 _PAIR, _LINE = 32, 48
@@ -33,6 +36,37 @@ LAYERS = {
 }
 
 Weights = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    """A passage, and what the matcher made of it."""
+
+    hit: Hit
+    log_share: float  # The chance that it has the answer, if one of the passages does.
+    lines: Sequence[tuple[int, int]]
+    log_lines: Sequence[float]  # The same chance for each of its lines.
+    has_answer: float  # The log-odds that one of the passages does.
+    asked: Asked
+
+
+def weigh_passages(
+    matcher: str, question: str, index: Index, hits: Sequence[Hit]
+) -> list[Retrieved]:
+    """Give them all, the likeliest first."""
+    if not hits:
+        return []
+    asked, lines = Asked(question, index, hits), lines_of(tuple(h.passage.context for h in hits))
+    logits = line_logits(unpacked(matcher), find_matches(asked, hits, lines))
+    starts = [0, *accumulate(map(len, lines.edges[:-1]))]
+    of_passages = np.logaddexp.reduceat(logits[:-1], starts)
+    total = np.logaddexp.reduce(of_passages)
+    shares, (*of_lines, no_line) = (of_passages - total).tolist(), (logits - total).tolist()
+    retrieved = (
+        Retrieved(hit, share, edges, of_lines[start : start + len(edges)], -no_line, asked)
+        for hit, share, edges, start in zip(hits, shares, lines.edges, starts, strict=True)
+    )
+    return sorted(retrieved, key=lambda each: -each.log_share)
 
 
 def line_logits(weights: Weights, matches: Matches, arrays: ModuleType = np) -> Any:

@@ -7,19 +7,20 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from readspan.documents.index.store import Hit
-from readspan.documents.ranking.asked import Asked
-from readspan.documents.ranking.passage_lines import ROLES, Lines
-from readspan.documents.ranking.terms import TERM, in_blocks, unit_vectors
+from readspan.documents.index.store import Hit, Index
+from readspan.documents.ranking.passage_lines import ROLES, Lines, as_terms
+from readspan.models.opening import bundled_lexicon
+from readspan.text.comparing import content_words
 
 _OWN, _TITLES = ROLES.index("own"), ROLES.index("titles")
 # Of a longer question, the words that weigh most.
 _MOST_WORDS = 16
 _VECTOR_LENGTH = 3
+_MOST_PRODUCTS = 200_000  # OpenBLAS uses one thread for up to 262,144 multiplications.
 # Common ways of asking. The matcher learns which kinds of line go with each.
 _FORMS = [
     re.compile(asks, re.IGNORECASE)
@@ -37,6 +38,36 @@ _FORMS = [
 ]
 
 
+class Asked:
+    """A question's words. Each is weighed by how rare it is in English and in the collection."""
+
+    def __init__(self, question: str, index: Index, hits: Sequence[Hit]) -> None:
+        # "Who is it?" has only stop words, and then stands as one word that no text has.
+        words = content_words(question) or [question.encode(errors="replace").decode()]
+        self.question, self.terms = question, as_terms(words)
+        self.size, counts, in_files = index.occurrences(words, [hit.path for hit in hits])
+        self.in_files = np.array(in_files, np.float32).T  # (hits, words)
+        rows, having, places = self.terms["row"], np.array(counts), np.arange(len(words))
+        rarities = ((np.log(np.where(rows, rows, 1e6)) - 4) / 6).clip(0.05, 1)
+        self.weights = rarities * (1 + np.log((self.size + 1) / (np.maximum(having, 1) + 0.5)))
+        self.weights /= self.weights.sum()
+        capitalised = set(re.findall(r"(?<=\s)[^\W\d_]+", question)) - set(words)
+        names = {word.lower() for word in capitalised if not question.istitle()}
+        self.traits = np.array(
+            [
+                self.weights,
+                self.weights / self.weights.max(),
+                rarities,
+                np.log((self.size + 1) / (having + 0.5)) / 5,
+                having == 0,
+                (rarities > 0.99) | [word in names for word in words],
+                [word[0].isdigit() for word in words],
+                places == 0,
+                places == places[-1],
+            ]
+        ).T
+
+
 class Matches(NamedTuple):
     pairs: np.ndarray  # (lines, words, features)
     words: np.ndarray  # (words, features)
@@ -45,64 +76,58 @@ class Matches(NamedTuple):
     question: np.ndarray  # (features,)
 
 
-def find_matches(asked: Asked, hits: Sequence[Hit], passages: Sequence[Lines]) -> Matches:
-    """The lines are those of all the passages, in order."""
+def find_matches(asked: Asked, hits: Sequence[Hit], lines: Lines) -> Matches:
     kept = np.sort(np.argsort(-asked.weights, kind="stable")[:_MOST_WORDS])
-    wanted = asked.terms[kept]
-    vectors = asked.vectors[kept]
-    counts = [len(each.edges) for each in passages]
-    texts_before = np.cumsum([0, *(len(each.sizes) for each in passages[:-1])])
-    roles = np.concatenate([p.roles for p in passages]) + np.repeat(texts_before, counts)[:, None]
-    of_texts = _likeness(wanted, vectors, passages)  # (texts, words, 4)
+    wanted, counts = asked.terms[kept], list(map(len, lines.edges))
+    vectors = bundled_lexicon().table.unit_vectors(wanted["row"])
+    of_texts = _likeness(wanted, vectors, lines)  # (texts, words, 4)
 
-    in_passage = np.maximum.reduceat(of_texts[:, :, :2], texts_before)
-    in_file = asked.in_files([hit.path for hit in hits])[:, kept]
+    in_passage = np.maximum.reduceat(of_texts[:, :, :2], lines.first_texts)
     # A word that most of a file's retrieved passages have cannot choose among them.
-    paths = np.array([hit.path for hit in hits])
-    is_kin = paths[:, None] == paths
+    paths = [hit.path for hit in hits]
+    files = np.array(list(map(paths.index, paths)))
+    is_kin = files[:, None] == files
     common = is_kin @ in_passage[:, :, 0] / (is_kin.sum(1, keepdims=True) + 2)
-    of_passages = np.dstack([in_passage, in_file, common])
+    of_passages = np.dstack([in_passage, asked.in_files[:, kept], common]).astype(np.float32)
 
-    by_role = of_texts[roles]  # (lines, roles, words, 4)
-    own, likest = by_role[:, _OWN], by_role[:, _OWN, :, 1].max(0)
+    by_role = of_texts.take(lines.roles.T, axis=0)  # (roles, lines, words, 4)
+    own, titles = by_role[_OWN], by_role[_TITLES, :, :, 0]
+    likest = own[..., 1].max(0)
     pairs = np.dstack(
         [
-            by_role[..., :2].transpose(0, 2, 1, 3).reshape(len(roles), len(kept), -1),
+            *by_role[..., :2],
             own[..., 2:],
-            by_role[:, 1:5, :, 2:].max(1),
+            by_role[1:5].max(0)[..., 2:],
             own[..., 1] - likest,
-            np.repeat(of_passages, counts, axis=0),
+            of_passages.repeat(counts, axis=0),
         ]
     )
-    words = np.column_stack(
-        [
-            _of_words(asked)[kept],
-            likest,
-            np.log1p(own[..., 0].sum(0)) / 3,
-            by_role[:, _TITLES, :, 0].max(0),
-            by_role[:, _TITLES, :, 0].mean(0),
-        ]
-    )
-    traits = np.concatenate([each.traits for each in passages])
-    lines = np.hstack([traits, np.repeat(_of_hits(hits), counts, axis=0)])
-    sizes = math.log1p(len(asked.words)) / 2, math.log(max(asked.size, 1)) / 6, 1 / len({*paths})
-    question = np.array([*(bool(form.search(asked.question.strip())) for form in _FORMS), *sizes])
-    return Matches(
-        *(
-            each.astype(np.float32)
-            for each in (pairs, words, vectors * _VECTOR_LENGTH, lines, question)
-        )
-    )
+    of_words = likest, np.log1p(own[..., 0].sum(0)) / 3, titles.max(0), titles.mean(0)
+    words = np.column_stack([asked.traits[kept], *of_words]).astype(np.float32)
+    of_lines = np.hstack([lines.traits, _of_hits(hits).repeat(counts, axis=0)])
+    sizes = math.log1p(len(asked.terms)) / 2, math.log(max(asked.size, 1)) / 6, 1 / len({*paths})
+    forms = [bool(form.search(asked.question.strip())) for form in _FORMS]
+    question = np.array([*forms, *sizes], np.float32)
+    return Matches(pairs, words, vectors * _VECTOR_LENGTH, of_lines, question)
 
 
-def _likeness(wanted: np.ndarray, vectors: np.ndarray, passages: Sequence[Lines]) -> np.ndarray:
+def in_blocks(rows: Any, matrix: Any) -> Any:
+    """Give `rows @ matrix`, in NumPy or torch.
+
+    One large product would wake BLAS's threads, which then spin on the cores that the reader needs.
+    """
+    if not isinstance(rows, np.ndarray):
+        return rows @ matrix
+    flat, step = rows.reshape(-1, len(matrix)), _MOST_PRODUCTS // matrix.size + 1
+    blocks = [flat[at : at + step] @ matrix for at in range(0, len(flat), step)]
+    return (np.concatenate(blocks) if blocks[1:] else blocks[0]).reshape(*rows.shape[:-1], -1)
+
+
+def _likeness(wanted: np.ndarray, vectors: np.ndarray, lines: Lines) -> np.ndarray:
     """Say whether each text has each word's stem, how like it the likest word is, whether one
     begins as it does, and whether it stands beside its neighbour of the question.
     """
-    terms = np.frombuffer(b"".join([each.terms for each in passages]), TERM)
-    sizes = np.concatenate([each.sizes for each in passages])
-    starts = np.cumsum(sizes) - sizes
-    rows, places = np.unique(terms["row"], return_inverse=True)
+    terms, starts = lines.terms, lines.first_terms
     # Words come first here, since NumPy is quickest along the last axis.
     of_terms = np.zeros((4, len(wanted), len(terms)), bool)
     same = of_terms[0] = wanted["stem"][:, None] == terms["stem"].copy()
@@ -112,26 +137,9 @@ def _likeness(wanted: np.ndarray, vectors: np.ndarray, passages: Sequence[Lines]
     of_texts = np.zeros((len(starts), len(wanted), 4), np.float32)
     kind, word, term = np.unravel_index(np.flatnonzero(of_terms), of_terms.shape)
     of_texts[starts.searchsorted(term, "right") - 1, word, kind] = 1
-    alike = in_blocks(unit_vectors(rows), vectors.T).take(places, axis=0)
+    alike = in_blocks(lines.vectors, vectors.T).take(lines.words, axis=0)
     of_texts[:, :, 1] = np.maximum(np.maximum.reduceat(alike, starts), of_texts[:, :, 0])
     return of_texts
-
-
-def _of_words(asked: Asked) -> np.ndarray:
-    places = np.arange(len(asked.words))
-    return np.column_stack(
-        [
-            asked.weights,
-            asked.weights / asked.weights.max(),
-            asked.rarities,
-            np.log((asked.size + 1) / (asked.counts + 0.5)) / 5,
-            asked.counts == 0,
-            asked.is_name,
-            asked.is_number,
-            places == 0,
-            places == places[-1],
-        ]
-    )
 
 
 def _of_hits(hits: Sequence[Hit]) -> np.ndarray:
@@ -142,13 +150,13 @@ def _of_hits(hits: Sequence[Hit]) -> np.ndarray:
     for hit, vote in zip(hits, (strengths**3).tolist(), strict=True):
         votes[hit.path] += vote
     total = sum(votes.values()) or 1
-    return np.column_stack(
-        [
-            strengths,
-            np.log1p((strengths > strengths[:, None]).sum(1)) / 3,
-            [votes[hit.path] / total for hit in hits],
-            [hit.passage.start < 200 for hit in hits],
-            [math.log1p(len(hit.passage.text)) / 6 - 1 for hit in hits],
-            [bool(hit.passage.context.titles) for hit in hits],
-        ]
-    )
+    contexts = [hit.passage.context for hit in hits]
+    columns = [
+        strengths,
+        np.log1p((strengths > strengths[:, None]).sum(1)) / 3,
+        [votes[hit.path] / total for hit in hits],
+        [hit.passage.start < 200 for hit in hits],
+        [math.log1p(len(context.text)) / 6 - 1 for context in contexts],
+        [bool(context.titles) for context in contexts],
+    ]
+    return np.array(columns, np.float32).T

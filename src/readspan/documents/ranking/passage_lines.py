@@ -1,4 +1,4 @@
-"""A passage as lines, each with the texts that say what it is about. No question is needed yet.
+"""Passages as lines, each with the texts that say what it is about. No question is needed yet.
 
 A line is a sentence of a paragraph, or any other block whole. Model folders store weights for the
 roles and the traits, so their order and length never change.
@@ -6,19 +6,27 @@ roles and the traits, so their order and length never change.
 
 import math
 import re
-from collections.abc import Iterable
+import struct
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import itemgetter
+from zlib import crc32
 
 import numpy as np
 
-from readspan.documents.ranking.terms import TERM, terms_of
+from readspan.models.opening import bundled_lexicon
 from readspan.text.blocks import Block, Context, Kind
-from readspan.text.sentences import sentence_ends
-from readspan.text.stems import spaced_words
+from readspan.text.comparing import content_words, spaced_words, stem_of
+from readspan.text.tokens import sentence_ends
 
+# A word as numbers, so that many texts are compared with a question at once.
+TERM = np.dtype([("row", np.int32), ("stem", np.uint32), ("onset", np.uint32)])
+_PACKED, _NO_TERM = struct.Struct("=iII"), bytes(TERM.itemsize)
+# Words that begin with the same few letters are often kin: "payable" and "payment", "Sep" and
+# "September".
+_ONSET = 3
 ROLES = ("own", "label", "columns", "heading", "lead", "before", "after", "headings", "titles")
 _IN_LISTS = (Kind.ITEM, Kind.ROW, Kind.CODE, Kind.LABEL)
 # These three look at `spaced_words`, where a pattern that begins with a space is quick.
@@ -38,15 +46,48 @@ _IS_KIND = {kind: [kind is other for other in Kind] for kind in Kind}
 
 @dataclass(frozen=True)
 class Lines:
-    edges: list[tuple[int, int]]  # characters
+    """Those of several passages, in order."""
+
+    edges: list[list[tuple[int, int]]]  # For each passage, its lines' characters.
     traits: np.ndarray  # (lines, traits)
     roles: np.ndarray  # (lines, roles) the number of the text in each of `ROLES`
-    terms: bytes  # Those of all the texts, joined.
-    sizes: np.ndarray  # (texts,) each one's number of terms
+    first_texts: np.ndarray  # (passages,) the number of each one's first text
+    terms: np.ndarray  # Those of all the texts.
+    first_terms: np.ndarray  # (texts,)
+    vectors: np.ndarray  # (distinct words, dimensions), of length 1
+    words: np.ndarray  # (terms,) each one's place among those
+
+
+# A document that has few passages gives them all to each of its questions.
+@lru_cache(2)
+def lines_of(contexts: tuple[Context, ...]) -> Lines:
+    edges, traits, roles, texts = zip(*map(_lines_of_one, contexts), strict=True)
+    first_texts = np.cumsum([0, *map(len, texts[:-1])])
+    shifts = np.repeat(first_texts, list(map(len, edges)))[:, None]
+    each = list(chain.from_iterable(texts))
+    terms = np.frombuffer(b"".join(each), TERM)
+    rows, words = np.unique(terms["row"], return_inverse=True)
+    return Lines(
+        list(edges),
+        np.concatenate(traits),
+        np.concatenate(roles) + shifts,
+        first_texts,
+        terms,
+        np.cumsum([0, *map(len, each[:-1])]) // TERM.itemsize,
+        bundled_lexicon().table.unit_vectors(rows),
+        words,
+    )
+
+
+def as_terms(words: Sequence[str]) -> np.ndarray:
+    return np.frombuffer(b"".join(map(_term, words)), TERM)
 
 
 @lru_cache(2048)
-def lines_of(context: Context) -> Lines:
+def _lines_of_one(
+    context: Context,
+) -> tuple[list[tuple[int, int]], np.ndarray, np.ndarray, list[bytes]]:
+    """Give the lines' edges, traits and roles, and each text's terms."""
     lines = [(block, *edges) for block in context.blocks or () for edges in _split(context, block)]
     own = [context.text[start:end] for _, start, end in lines]
     headings, titles, lead = [*context.headings], " ".join(context.titles), ""
@@ -69,14 +110,24 @@ def lines_of(context: Context) -> Lines:
             headings.append(text)
         previous, previous_end, before = block, end, text
     numbers = {text: number for number, text in enumerate(dict.fromkeys(around))}
-    terms = list(map(terms_of, numbers))
-    return Lines(
+    return (
         [line[1:] for line in lines],
         np.array(traits, np.float32).reshape(len(lines), -1),
         np.array(list(map(numbers.get, around))).reshape(len(lines), -1),
-        b"".join(terms),
-        np.array(list(map(len, terms))) // TERM.itemsize,
+        list(map(_terms_of, numbers)),
     )
+
+
+@lru_cache(4096)
+def _terms_of(text: str) -> bytes:
+    """Give a term that matches nothing, so that no text is empty, and then one for each word."""
+    return _NO_TERM + b"".join(map(_term, content_words(text)))
+
+
+@lru_cache(2**16)
+def _term(word: str) -> bytes:
+    stem, onset = stem_of(word).encode(errors="replace"), word[:_ONSET].encode(errors="replace")
+    return _PACKED.pack(bundled_lexicon().table.row_of(word, word), crc32(stem), crc32(onset))
 
 
 def _split(context: Context, block: Block) -> Iterable[tuple[int, int]]:

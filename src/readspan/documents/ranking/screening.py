@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from readspan.documents.ranking.candidates import Mention
 from readspan.parallel.threads import map_at_once
-from readspan.text.agreement import RIGHT_F1, compared_words, words_f1
+from readspan.text.comparing import RIGHT_F1, compared_words, words_f1
 from readspan.text.rendering import Rendering
 
 _RERANKED, _READ = 6, 3

@@ -15,7 +15,7 @@ from readspan.extraction.names import find_names
 from readspan.extraction.proposals import neighbours
 from readspan.extraction.tallies import likeness
 from readspan.models.manifest import Whereabouts
-from readspan.text.stems import content_words
+from readspan.text.comparing import content_words
 
 _WORD = re.compile(r"[^\W_]+|&")
 _CUES, _OPENERS, _REACH = 12, 12, 120

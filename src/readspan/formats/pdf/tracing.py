@@ -7,12 +7,13 @@ from itertools import groupby
 
 from pypdfium2 import PdfMatrix
 
-from readspan.formats.document import Document, Pages, tidy
+from readspan.formats.document import Document, tidy
 from readspan.formats.parts import document_of
 from readspan.formats.pdf.page_lines import Line
 from readspan.formats.pdf.page_words import Word
 from readspan.formats.pdf.reflow import reflow
 from readspan.formats.raised import as_power
+from readspan.text.blocks import Pages
 
 # A word that was recognised at least this surely is not noted as doubtful.
 _SURE = 0.99

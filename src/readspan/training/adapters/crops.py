@@ -11,9 +11,9 @@ import torch
 
 from readspan.networks.adapted import AdaptedTransformer, SubwordInputs
 from readspan.text.blocks import Context
+from readspan.text.comparing import content_stems
 from readspan.text.rendering import Rendering
-from readspan.text.sentences import sentence_ends
-from readspan.text.stems import content_stems
+from readspan.text.tokens import sentence_ends
 from readspan.text.word_pieces import SubwordTokenizer
 from readspan.training.batches import Batch
 from readspan.training.hardware import Hardware
