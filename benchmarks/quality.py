@@ -15,7 +15,7 @@ from readspan.datasets.loading import read_examples
 from readspan.evaluation.analysis import calibration_error
 from readspan.evaluation.contexts import answer_examples
 from readspan.evaluation.metrics import f1, is_right
-from readspan.fitting.calibrating import CAUTION, calibrate
+from readspan.fitting.calibrating import CAUTION, calibrated
 from readspan.models.manifest import Model
 from readspan.models.opening import Opener
 from readspan.text.tokens import sentence_edges
@@ -93,10 +93,11 @@ def among_siblings(reader: Reader, dev: list[Example]) -> None:
 
 def trust(model: Model, dev: list[Example], also: list[Example]) -> None:
     """Fit on half of the articles and on `also`, and answer the others, both ways round."""
-    finder, halves = Opener().open(model), split_articles(dev)
+    opened, halves = Opener().opened(model), split_articles(dev)
     replies: Replies = []
     for fitted, measured in (halves, halves[::-1]):
-        replies += ask(Reader(finder, calibrate(finder, fitted + also, slack=CAUTION)[0]), measured)
+        calibration = calibrated(opened, fitted + also, CAUTION).calibration
+        replies += ask(Reader(opened.finder, calibration), measured)
     print(f"\nF1 with the threshold fitted on the other half of the articles: {own_rule(replies)}")
     given = [is_right(answer.text, example) for example, answer in replies if answer]
     unanswerable = [bool(answer) for example, answer in replies if not example.references]

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import safetensors.torch
@@ -30,14 +31,14 @@ def torchrun(*arguments):
     return done
 
 
-def gradients(towns, group=None):
+def gradients(towns, hardware=CPU):
     """Those of a batch of five, which two processes share unevenly."""
     lexicon, found = Lexicon(build_table(towns / "glove.txt")), {}
     for name in ("compact", "bidaf-char", "qanet-conv"):
         recipe = load_recipe(name, ["batch_size=5", "clip_norm=1e9"], quick=True)
         torch.manual_seed(0)
         network, _ = build_network(recipe.architecture, recipe.network, 16)
-        learner = Learner(network, recipe, CPU, group)
+        learner = Learner(network, recipe, hardware)
         items = ItemMaker(lexicon, recipe.windowing).items(read_examples(towns / "dev.json")[:5])
         for step in range(2):  # A parameter without a gradient would fail the second.
             learner.step(Collator(lexicon.table, CPU.device)(learner.group.part_of(items)), 0, step)
@@ -63,5 +64,6 @@ def test_the_train_command_runs_under_torchrun_on_one_clock(train_arguments, tmp
 if __name__ == "__main__":
     with join_process_group(CPU.device) as joined:
         safetensors.torch.save_file(
-            gradients(Path(sys.argv[1]), joined), Path(sys.argv[2], str(joined.rank))
+            gradients(Path(sys.argv[1]), replace(CPU, group=joined)),
+            Path(sys.argv[2], str(joined.rank)),
         )

@@ -4,12 +4,15 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from readspan.datasets.examples import Example
 from readspan.datasets.unanswerable import unanswerable_twins
-from readspan.evaluation.metrics import f1
+from readspan.evaluation.metrics import f1, official_scores
+from readspan.models.manifest import Model
+from readspan.models.opening import OpenModel
 from readspan.parallel.threads import map_in_order
 from readspan.reading.calibration import Abstention, Calibration, Evidence, evidence
 from readspan.reading.finder import Finder, Found
@@ -38,6 +41,11 @@ class Outcome:
     found: Found
     f1s: list[float]  # of each span
 
+    @classmethod
+    def of(cls, example: Example, found: Found) -> "Outcome":
+        texts = (example.context[span.start : span.end] for span in found.spans)
+        return cls(example, found, [f1(text, example) for text in texts])
+
     def reply(self, calibration: Calibration) -> str:
         best, (scores, no_answer) = self.found.spans[0], calibration.apply(self.found)
         rule = Abstention(calibration.threshold)
@@ -51,9 +59,7 @@ def observe(
     """Read the examples, leaving out those whose context has no words."""
 
     def outcome(example: Example) -> Outcome:
-        found = finder.find(example.question, Context(example.context), top_k)
-        f1s = [f1(example.context[span.start : span.end], example) for span in found.spans]
-        return Outcome(example, found, f1s)
+        return Outcome.of(example, finder.find(example.question, Context(example.context), top_k))
 
     outcomes = map_in_order(outcome, examples, lambda example: len(example.context))
     return [outcome for outcome in outcomes if outcome.f1s]
@@ -67,25 +73,26 @@ def replies(
     return {example.id: given.get(example.id, "") for example in examples}
 
 
-def calibrate(
-    finder: Finder, examples: Sequence[Example], *, fits_threshold: bool = True, slack: float = 0
-) -> tuple[Calibration, list[Outcome]]:
-    """Fit on the examples, and on some padded to several windows so that long contexts count too.
+def calibrated(opened: OpenModel, dev: Sequence[Example], slack: float = 0) -> Model:
+    """Give the model its calibration and threshold, and its scores on the first file of dev.
 
-    Also give what was found for each example.
+    Some examples are also padded to several windows, so that long contexts count too.
     """
-    has_few = sum(not e.references for e in examples) < _FEW_UNANSWERABLE * len(examples)
-    twins = unanswerable_twins(examples) if has_few else []
-    every = max(_PADDED_EVERY, len(examples) // _MOST_PADDED)
-    padded = pad_with_other_articles([*examples, *twins], every, _PADDING_CHARACTERS)
-    outcomes = observe(finder, examples)
+    has_few = sum(not e.references for e in dev) < _FEW_UNANSWERABLE * len(dev)
+    twins = unanswerable_twins(dev) if has_few else []
+    padded = _padded([*dev, *twins], every=max(_PADDED_EVERY, len(dev) // _MOST_PADDED))
+    outcomes = observe(opened.finder, dev)
     calibration = fit(
-        [*outcomes, *observe(finder, twins)],
-        observe(finder, padded),
-        fits_threshold=fits_threshold,
+        [*outcomes, *observe(opened.finder, twins)],
+        observe(opened.finder, padded),
+        fits_threshold=opened.model.calibration.threshold is not None,
         slack=slack,
     )
-    return calibration, outcomes
+    source = dev[0].source
+    first = [example for example in dev if example.source == source]
+    predictions = replies(first, [o for o in outcomes if o.example.source == source], calibration)
+    scores = {"data": Path(source).name, **official_scores(first, predictions)}
+    return replace(opened.model, calibration=calibration, scores=scores)
 
 
 def fit(
@@ -115,19 +122,17 @@ def fit(
     calibration = replace(calibration, answerable=_regress(rows, plain.answerable))
     if not fits_threshold:
         return calibration
-    return replace(calibration, threshold=_best_threshold(calibration, outcomes, slack))
+    return replace(calibration, threshold=best_threshold(*_gains(calibration, outcomes), slack))
 
 
-def pad_with_other_articles(
-    examples: Sequence[Example], every: int, characters: int
-) -> list[Example]:
-    """Put some contexts among up to `characters` of other articles' text, always the same way."""
+def _padded(examples: Sequence[Example], every: int) -> list[Example]:
+    """Put some contexts among other articles' text, always the same way."""
     rng = random.Random(0)
     article_of = {example.context: example.article for example in examples}
     contexts = list(article_of)
     padded = []
     for example in examples[::every]:
-        parts, room = [example.context], rng.uniform(0.1, 1) * characters
+        parts, room = [example.context], rng.uniform(0.1, 1) * _PADDING_CHARACTERS
         for other in rng.sample(contexts, min(len(contexts), 40)):
             if article_of[other] != example.article and len(other) <= room:
                 parts.insert(rng.randint(0, len(parts)), other)
@@ -145,17 +150,18 @@ def _regress(rows: Sequence[tuple[Evidence, bool]], prior: Evidence) -> Evidence
     return bias, answerable, span, windows
 
 
-def _best_threshold(calibration: Calibration, outcomes: Sequence[Outcome], slack: float) -> float:
+def _gains(calibration: Calibration, outcomes: Sequence[Outcome]) -> tuple[Array, Array]:
+    """Give each best span's margin over no answer, and the F1 that giving it gains."""
     applied = [calibration.apply(outcome.found) for outcome in outcomes]
     margins = np.array([scores[0] - no_answer for scores, no_answer in applied])
     gains = np.array([outcome.f1s[0] - f1("", outcome.example) for outcome in outcomes])
     # Each file counts the same, so that a large one does not set the threshold for the others.
     sizes = Counter(outcome.example.source for outcome in outcomes)
     weights = np.array([1 / sizes[outcome.example.source] for outcome in outcomes])
-    return best_threshold(margins, gains * weights / weights.mean(), slack)
+    return margins, gains * weights / weights.mean()
 
 
-def best_threshold(margins: Array, gains: Array, slack: float = 0) -> float:
+def best_threshold(margins: Array, gains: Array, slack: float) -> float:
     """Find where answering gains most, smoothed so that one lucky question cannot set it.
 
     With `slack`, take the highest threshold whose mean gain is within that of the best.

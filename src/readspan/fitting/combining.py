@@ -10,8 +10,7 @@ from statistics import fmean
 from readspan.datasets.examples import Example
 from readspan.errors import ReadspanError
 from readspan.evaluation.metrics import f1
-from readspan.fitting.calibrating import fit, observe
-from readspan.fitting.refitting import calibrated
+from readspan.fitting.calibrating import calibrated, fit, observe
 from readspan.fitting.remembering import RememberingOpener
 from readspan.models.manifest import Model, Voter
 from readspan.models.storing import check_no_model, store_model, with_full_paths

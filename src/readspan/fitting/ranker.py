@@ -27,7 +27,7 @@ _CANDIDATES_FITTED = 2
 
 @dataclass(frozen=True)
 class Trial:
-    """What a finder made of one labelled question."""
+    """One labelled question's candidates, with the evidence on each and whether it is right."""
 
     texts: list[str]
     evidence: Sequence[Evidence]

@@ -1,19 +1,16 @@
 """Fit all that a model's folder holds beside its networks, on labels of either kind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 
-from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
 from readspan.errors import ReadspanError
-from readspan.evaluation.metrics import official_scores
-from readspan.fitting.calibrating import CAUTION, calibrate, replies
+from readspan.fitting.calibrating import CAUTION, calibrated
 from readspan.fitting.ranker import fit_ranker, try_questions
 from readspan.fitting.situations import among_siblings, situations_of
 from readspan.models.manifest import Model
-from readspan.models.opening import Opener, OpenModel
+from readspan.models.opening import Opener
 from readspan.reader import Reader
 
 # The share of a folder's questions that are also asked of only a few of its files or passages.
@@ -32,15 +29,3 @@ def refitted(model: Model, dev: LabelledData, invalid: Callable[[str], None]) ->
     if not (trials := list(try_questions(reader, chain(on_folders, among_siblings(dev.examples))))):
         raise ReadspanError(f"None of the questions of {dev.sets[0].source} can be asked.")
     return replace(model, ranker=fit_ranker(trials, reader.ranker))
-
-
-def calibrated(opened: OpenModel, dev: Sequence[Example], slack: float = 0) -> Model:
-    """Give the model its calibration and threshold, and its scores on the first file of dev."""
-    has_threshold = opened.model.calibration.threshold is not None
-    first = [example for example in dev if example.source == dev[0].source]
-    calibration, outcomes = calibrate(opened.finder, dev, fits_threshold=has_threshold, slack=slack)
-    predictions = replies(
-        first, [o for o in outcomes if o.example.source == dev[0].source], calibration
-    )
-    scores = {"data": Path(dev[0].source).name, **official_scores(first, predictions)}
-    return replace(opened.model, calibration=calibration, scores=scores)

@@ -9,8 +9,8 @@ from readspan.errors import ReadspanError
 from readspan.evaluation.contexts import answer_examples, reader_of
 from readspan.evaluation.metrics import official_scores
 from readspan.files import write_atomically
+from readspan.fitting.calibrating import calibrated
 from readspan.fitting.combining import EnsembleBuilder, Method
-from readspan.fitting.refitting import calibrated
 from readspan.models.manifest import MANIFEST, Model
 from readspan.models.opening import Opener
 from readspan.reproduction.curves import plot_curves

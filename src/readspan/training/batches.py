@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator, default_rng
 from torch import Tensor
 
 from readspan.text.lexicon import Lexicon
@@ -34,26 +36,26 @@ class BatchStream:
     def __init__(self, items: Sequence[Item], lexicon: Lexicon, recipe: Recipe) -> None:
         self._items, self._recipe = items, recipe
         self._augmenter = Augmenter(items, lexicon, recipe)
-        self._pool: tuple[int, list[list[Item]]] | None = None
+        self._pool = lru_cache(1)(self._draw_pool)
 
     def items_of(self, step: int, pool_progress: float) -> list[Item]:
-        number, position = divmod(step, POOL_BATCHES)
-        if self._pool is None or self._pool[0] != number:
-            self._pool = number, self._draw_pool(number, pool_progress)
-        return self._pool[1][position]
+        return self._pool(step // POOL_BATCHES, pool_progress)[step % POOL_BATCHES]
 
     def _draw_pool(self, number: int, progress: float) -> list[list[Item]]:
-        items, recipe, size = self._items, self._recipe, self._recipe.batch_size
-        first, count = number * POOL_BATCHES * size, POOL_BATCHES * size
-        epochs = range(first // len(items), (first + count - 1) // len(items) + 1)
-        order = np.concatenate(
-            [np.random.default_rng([recipe.seed, 0, e]).permutation(len(items)) for e in epochs]
-        )[first % len(items) :][:count]
-        rng = np.random.default_rng([recipe.seed, 1, number])
-        pool = [self._augmenter.vary(items[at], progress, rng) for at in order]
+        size = self._recipe.batch_size
+        order, rng = pool_order(len(self._items), self._recipe.seed, number, POOL_BATCHES * size)
+        pool = [self._augmenter.vary(self._items[at], progress, rng) for at in order]
         pool.sort(key=lambda item: len(item.context))
         batches = []
-        for at in range(0, count, _GROUP_BATCHES * size):
+        for at in range(0, len(pool), _GROUP_BATCHES * size):
             group = sorted(pool[at : at + _GROUP_BATCHES * size], key=lambda i: len(i.question))
             batches += [group[start : start + size] for start in range(0, len(group), size)]
         return [batches[index] for index in rng.permutation(len(batches))]
+
+
+def pool_order(items: int, seed: int, number: int, size: int) -> tuple[list[int], Generator]:
+    """Give a pool's indices, from one shuffled epoch after another, and the rng that varies it."""
+    first = number * size
+    epochs = range(first // items, (first + size - 1) // items + 1)
+    order = np.concatenate([default_rng([seed, 0, epoch]).permutation(items) for epoch in epochs])
+    return order[first % items :][:size].tolist(), default_rng([seed, 1, number])

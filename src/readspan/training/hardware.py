@@ -3,12 +3,13 @@
 import os
 import platform
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 
 from readspan.errors import ReadspanError
 from readspan.parallel.threads import count_cores
+from readspan.training.distributed import ProcessGroup
 from readspan.training.recipe import Recipe
 
 _WORKERS = 3
@@ -18,6 +19,7 @@ _WORKERS = 3
 class Hardware:
     device: torch.device
     dtype: torch.dtype  # Of the arithmetic; weights stay in float32.
+    group: ProcessGroup = field(default_factory=ProcessGroup)
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32)

@@ -1,6 +1,6 @@
 """Examples as a network trains on them: a window of context at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -10,17 +10,20 @@ from readspan.datasets.examples import Example
 from readspan.datasets.loading import LONGEST_ANSWER
 from readspan.errors import ReadspanError
 from readspan.text.blocks import Context
-from readspan.text.lexicon import STARTS_SENTENCE, Lexicon, Words, matched_rarity
+from readspan.text.lexicon import Lexicon, Words, matched_rarity
 from readspan.text.tokens import Tokens, find_tokens, question_tokens
 from readspan.text.versions import TEXT_VERSIONS
 from readspan.text.windows import Windowing
+from readspan.training.lessons import Lesson
 
 # Of a very long context, only this many windows are set against the answer's.
 _MOST_RIVALS = 64
 
 
 @dataclass(frozen=True, slots=True)
-class EncodedWindow:
+class BothCases:
+    """A window or a question, encoded as it is written and in lower case."""
+
     tokens: Tokens
     words: Words
     lower_case: Words
@@ -30,12 +33,12 @@ class EncodedWindow:
 class Item:
     question: Words
     context: Words
-    span: tuple[int, int] | None  # The answer's first and last token.
-    approximate: bool
-    article: str
     lower_case_question: Words
     lower_case_context: Words
-    rivals: tuple[EncodedWindow, ...]  # Windows without the answer, those most like it first.
+    rivals: tuple[BothCases, ...]  # Windows without the answer, those most like it first.
+    span: tuple[int, int] | None = None  # The answer's first and last token.
+    approximate: bool = False
+    article: str = ""
     in_document: bool = False  # Its context is a passage, under its titles.
     is_natural: bool = False  # Its question was not written to mislead, even if it has no answer.
 
@@ -46,25 +49,14 @@ class ItemMaker:
     windowing: Windowing
     text_version: int = 1
 
-    def windows(self, context: Context) -> list[EncodedWindow]:
+    def windows(self, context: Context) -> list[BothCases]:
         split = TEXT_VERSIONS[self.text_version].split_windows(context, self.windowing)
         return [self.encode(window.tokens) for window in split]
 
-    def item(
-        self,
-        question: str,
-        window: EncodedWindow,
-        span: tuple[int, int] | None,
-        article: str,
-        rivals: Sequence[EncodedWindow],
-        *,
-        approximate: bool = False,
-        in_document: bool = False,
-    ) -> Item:
-        asked = self.encode(question_tokens(question))
-        texts = asked.words, window.words, span, approximate, article
-        kept = tuple(rivals[:_MOST_RIVALS])
-        return Item(*texts, asked.lower_case, window.lower_case, kept, in_document)
+    def item(self, question: str, window: BothCases, rivals: Sequence[BothCases] = ()) -> Item:
+        """Make an item that has no label yet."""
+        asked, kept = self.encode(question_tokens(question)), tuple(rivals[:_MOST_RIVALS])
+        return Item(asked.words, window.words, asked.lower_case, window.lower_case, kept)
 
     def items(self, examples: Sequence[Example]) -> list[Item]:
         """Give each question the window that holds its answer, or that seems most likely to.
@@ -74,11 +66,25 @@ class ItemMaker:
         windows = cache(lambda text: self.windows(Context(text)))
         return [self._of(e, windows(e.context)) for e in examples if windows(e.context)]
 
-    def _of(self, example: Example, windows: list[EncodedWindow]) -> Item:
+    def folder_items(
+        self, lessons: Iterable[Lesson], invalid: Callable[[str], None]
+    ) -> Iterator[Item]:
+        windows = cache(self.windows)
+        for lesson in lessons:
+            rivals = [window for context in lesson.rivals for window in windows(context)[:1]]
+            own = windows(lesson.context)
+            found = _holding(*lesson.span, own) if lesson.span else (own[0], None) if own else None
+            if found:
+                item = self.item(lesson.question, found[0], rivals)
+                yield replace(item, span=found[1], article=lesson.article, in_document=True)
+            elif lesson.span:
+                invalid(f"{lesson.place}: no window holds the whole answer.")
+
+    def _of(self, example: Example, windows: list[BothCases]) -> Item:
         span, rivals = None, list(windows)
         if example.references:
             start, end = example.spans[0]
-            if not (found := holding(start, end, windows)):
+            if not (found := _holding(start, end, windows)):
                 raise ReadspanError(
                     f"{example.source}, question {example.id}: no window holds the whole answer. "
                     "Shorten the answer, or pass --set span_from_labels=true."
@@ -97,13 +103,12 @@ class ItemMaker:
             rivals.sort(key=lambda rival: -matched_rarity(asked, rival.words))
         if not example.references:
             window = rivals.pop(0)
-        return self.item(
-            example.question, window, span, example.article, rivals, approximate=example.approximate
-        )
+        item = self.item(example.question, window, rivals)
+        return replace(item, span=span, approximate=example.approximate, article=example.article)
 
-    def encode(self, tokens: Tokens) -> EncodedWindow:
+    def encode(self, tokens: Tokens) -> BothCases:
         lowered = replace(tokens, words=[word.lower() for word in tokens.words])
-        return EncodedWindow(tokens, self.lexicon.encode(tokens), self.lexicon.encode(lowered))
+        return BothCases(tokens, self.lexicon.encode(tokens), self.lexicon.encode(lowered))
 
 
 def widened(windowing: Windowing, examples: Sequence[Example], least: int) -> Windowing:
@@ -116,17 +121,9 @@ def widened(windowing: Windowing, examples: Sequence[Example], least: int) -> Wi
     return Windowing(max(windowing.size, 2 * longest), longest, longest)
 
 
-def flagged_runs(words: Words, flag: int) -> list[slice]:
-    """Find the runs of tokens with this flag, apart from a sentence's first token."""
-    flagged = np.zeros(len(words) + 2, bool)
-    flagged[1:-1] = words["flags"][:, flag] > words["flags"][:, STARTS_SENTENCE]
-    edges = np.flatnonzero(flagged[1:] != flagged[:-1]).tolist()
-    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
-
-
-def holding(
-    start: int, end: int, windows: Sequence[EncodedWindow]
-) -> tuple[EncodedWindow, tuple[int, int]] | None:
+def _holding(
+    start: int, end: int, windows: Sequence[BothCases]
+) -> tuple[BothCases, tuple[int, int]] | None:
     """Find the window that has these characters whole and furthest from its edges."""
     found = []
     for index, window in enumerate(windows):

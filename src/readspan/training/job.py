@@ -4,14 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 
 from readspan.datasets.examples import Example, hold_out
 from readspan.datasets.labelled_data import LabelledData, check_documents_used, read_labelled
 from readspan.datasets.loading import LoadOptions, Use
 from readspan.datasets.summaries import overlap
-from readspan.datasets.unanswerable import stock_examples
 from readspan.errors import ReadspanError
 from readspan.models.manifest import Model
 from readspan.text.tokens import find_tokens
@@ -29,6 +28,9 @@ class Job:
     budget: Budget | None = None  # Without one, the recipe's epochs.
     options: LoadOptions = field(default_factory=LoadOptions)
     documents: Path | None = None  # The folder of the questions that have no contexts.
+
+    def budget_for(self, items: int) -> Budget:
+        return self.budget or Budget(math.ceil(self.recipe.epochs * items / self.recipe.batch_size))
 
     def open_parent(self) -> Model | None:
         name = self.recipe.start_from
@@ -94,9 +96,3 @@ def within_limits(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
             "Pass --set longest_context=0 --set longest_question=0."
         )
     return kept
-
-
-def with_stock(examples: Sequence[Example], share: float, questions: int) -> list[Example]:
-    """Add stock texts: whatever the labels are about, these are something else to ask them of."""
-    stock = stock_examples(for_training=True) if share else []
-    return [*examples, *islice(cycle(stock), math.ceil(share * questions))]

@@ -11,7 +11,6 @@ from torch.nn import functional
 
 from readspan.networks.interface import Outputs
 from readspan.training.batches import Batch
-from readspan.training.distributed import ProcessGroup
 from readspan.training.hardware import Hardware
 from readspan.training.optimisers import build_optimisers
 from readspan.training.recipe import Recipe
@@ -23,14 +22,8 @@ _MOST_SHAPES = 32
 class Learner:
     """`network` is the one that learns. `averaged`, its moving average or itself, is shipped."""
 
-    def __init__(
-        self,
-        network: nn.Module,
-        recipe: Recipe,
-        hardware: Hardware,
-        group: ProcessGroup | None = None,
-    ) -> None:
-        self.recipe, self.hardware, self.group = recipe, hardware, group or ProcessGroup()
+    def __init__(self, network: nn.Module, recipe: Recipe, hardware: Hardware) -> None:
+        self.recipe, self.hardware, self.group = recipe, hardware, hardware.group
         self.network = network.to(hardware.device).train()
         self._forward = self.group.share_gradients(network)
         self._compiled = _compiled(self._forward, hardware) if recipe.compile else None

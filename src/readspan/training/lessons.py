@@ -17,9 +17,9 @@ class Lesson:
     context: Context
     span: tuple[int, int] | None  # The answer's characters.
     rivals: list[Context]  # Passages without the answer, those most like the question first.
+    is_soft: bool = False  # An adapter learns what its base model says, in place of the span.
     article: str = ""
     place: str = ""  # In its file of labels.
-    is_soft: bool = False  # An adapter learns what its base model says, in place of the span.
 
 
 def lessons_of(questions: QuestionSet, invalid: Callable[[str], None]) -> Iterator[Lesson]:
@@ -27,9 +27,11 @@ def lessons_of(questions: QuestionSet, invalid: Callable[[str], None]) -> Iterat
     for asked in folder.usable(invalid, placed=True):
         hits = folder.index_for(asked).search(asked.question, _RIVALS)
         rivals = [hit.passage.context for hit in hits if not holds_answer(asked, hit.passage)]
-        about = f"{questions.folder} {asked.file}", f"{questions.source}, {asked.place}"
         if found := folder.locate(asked):
-            span = found.start, found.end
-            yield Lesson(asked.question, found.passage.context, span, rivals, *about)
+            context, span = found.passage.context, (found.start, found.end)
         elif rivals:
-            yield Lesson(asked.question, rivals[0], None, rivals, *about)
+            context, span = rivals[0], None
+        else:
+            continue
+        article, place = f"{questions.folder} {asked.file}", f"{questions.source}, {asked.place}"
+        yield Lesson(asked.question, context, span, rivals, article=article, place=place)

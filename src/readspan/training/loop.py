@@ -23,7 +23,7 @@ _EVALUATING = 0.1
 
 @dataclass(frozen=True)
 class Course:
-    """What a learner is to go through."""
+    """A run's batches and its budget."""
 
     run: dict[str, Any]  # All that decides the weights, so that only the same command resumes it.
     budget: Budget
@@ -45,8 +45,9 @@ def learn(job: Job, course: Course, learner: Learner, console: Console) -> dict[
         f"Training {sum(p.numel() for p in learner.network.parameters()):,} parameters on "
         f"{course.questions:,} questions ({machine})."
     )
-    watched = job.out / "logs", console, learner.recipe.batch_size, position
-    with Monitor(*watched) if group.is_first else nullcontext() as monitor:
+    logs, batch_size = job.out / "logs", learner.recipe.batch_size
+    monitor = Monitor(logs, console, batch_size, position) if group.is_first else None
+    with monitor.bar if monitor else nullcontext():
         origin, saved_at = time.perf_counter() - position.seconds, position.seconds
         while (before := course.budget.progress(position)) < 1:
             losses, rate = _step(learner, course, position)

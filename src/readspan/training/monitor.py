@@ -3,7 +3,6 @@
 import math
 from datetime import timedelta
 from pathlib import Path
-from types import TracebackType
 from typing import TextIO
 
 import torch
@@ -31,7 +30,7 @@ class Monitor:
         self._console, self._batch_size = console, batch_size
         # Points that a killed run wrote after its last checkpoint are dropped.
         self._events = EventFile(logs, start.step * batch_size + 1)
-        self._bar = Progress(
+        self.bar = Progress(
             BarColumn(),
             TaskProgressColumn(),
             TextColumn("{task.description}"),
@@ -39,20 +38,10 @@ class Monitor:
             refresh_per_second=2,
             disable=not console.is_terminal,
         )
-        self._task = self._bar.add_task("", total=1.0)
+        self._task = self.bar.add_task("", total=1.0)
         self._losses: list[dict[str, Tensor]] = []
-        self._rate = 0.0
-        self._loss: float | None = None
+        self._rate, self._loss = 0.0, math.nan
         self._next_line = 0.0
-
-    def __enter__(self) -> "Monitor":
-        self._bar.start()
-        return self
-
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        self._bar.stop()
 
     def stepped(self, step: int, losses: dict[str, Tensor], rate: float) -> None:
         """Keep a step's losses where they are: reading one makes a GPU wait."""
@@ -60,6 +49,8 @@ class Monitor:
         self._rate = rate
         if step % _STEPS_A_POINT == 0:
             self._write_point(step)
+        elif math.isnan(self._loss):  # Until the first point, the first step's loss is shown.
+            self._loss = self.check_finite()["total"]
 
     def check_finite(self) -> dict[str, float]:
         """Give the mean losses since the last point."""
@@ -72,13 +63,12 @@ class Monitor:
     def show(self, position: Position, progress: float) -> None:
         if progress == 1:
             self._write_point(position.step)
-        self._loss = self.check_finite()["total"] if self._loss is None else self._loss
         left = timedelta(seconds=round(position.seconds * (1 - progress) / progress))
         status = (
             f"step {position.step:,}, loss {self._loss:.2f}, "
             f"{position.step * self._batch_size / position.seconds:.0f} examples/s, {left} left"
         )
-        self._bar.update(self._task, completed=progress, description=status)
+        self.bar.update(self._task, completed=progress, description=status)
         if not self._console.is_terminal and (position.seconds >= self._next_line or progress == 1):
             self._console.print(f"{progress:4.0%} {status}")
             self._next_line = position.seconds + _SECONDS_A_LINE
@@ -96,5 +86,4 @@ class Monitor:
         listed = ", ".join(f"{name} {score:.1f}" for name, score in scores.items())
         if scores:
             self._console.print(f"Step {position.step:,} on a sample of dev: {listed}")
-        loss = self.check_finite()["total"] if self._loss is None else self._loss
-        return {k: round(v, 3) for k, v in {"examples": seen, "loss": loss, **scores}.items()}
+        return {k: round(v, 3) for k, v in {"examples": seen, "loss": self._loss, **scores}.items()}

@@ -16,10 +16,8 @@ _ROUNDS = 5
 class Muon(torch.optim.Optimizer):
     """Unlike `torch.optim.Muon`, it can work in float32: 12 times faster with only AVX2."""
 
-    def __init__(
-        self, matrices: Iterable[Tensor], lr: float, weight_decay: float, dtype: torch.dtype
-    ) -> None:
-        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
+    def __init__(self, matrices: Iterable[Tensor], weight_decay: float, dtype: torch.dtype) -> None:
+        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
         self._dtype = dtype
 
     @torch.no_grad()

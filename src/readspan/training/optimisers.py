@@ -35,4 +35,4 @@ def build_optimisers(
     ]
     adamw = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     dtype = torch.bfloat16 if dtype == torch.bfloat16 else torch.float32
-    return [adamw, Muon(matrices, 0.0, decay, dtype)] if matrices else [adamw]
+    return [adamw, Muon(matrices, decay, dtype)] if matrices else [adamw]

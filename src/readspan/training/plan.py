@@ -1,4 +1,4 @@
-"""Settle all that a run starts from: its data, its vectors and its network."""
+"""Settle all that a run starts from: its settings, its data and its vectors."""
 
 import hashlib
 from collections.abc import Callable
@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import torch
 from torch import nn
 
 from readspan.datasets.examples import texts_of
 from readspan.datasets.labelled_data import LabelledData
 from readspan.errors import ReadspanError
+from readspan.models.hub import require_best
 from readspan.models.manifest import BUNDLED, BUNDLED_MODELS, MANIFEST, VECTORS, Model
 from readspan.networks.interface import Dropouts
 from readspan.text.glove import read_table
@@ -19,7 +19,6 @@ from readspan.text.vectors import VectorTable
 from readspan.text.versions import NEWEST_TEXT_VERSION
 from readspan.training.architectures import build_network, is_users_own
 from readspan.training.checkpoint import CHECKPOINT, stored_run
-from readspan.training.export import load_weights
 from readspan.training.items import widened
 from readspan.training.job import Job, within_limits
 from readspan.training.recipe import MACHINE_SETTINGS, Recipe
@@ -35,13 +34,20 @@ class Plan:
     train: LabelledData
     dev: LabelledData
     table: VectorTable
-    network: nn.Module
     # All that decides the weights, so that only the same command resumes a run.
     run: dict[str, Any]
+
+    def new_network(self) -> nn.Module:
+        recipe, dimensions, dropouts = self.recipe, self.table.dimensions, dropouts_of(self.recipe)
+        return build_network(
+            recipe.architecture, recipe.network, dimensions, dropouts, recipe.text_version
+        )[0]
 
 
 def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
     recipe, parent = job.recipe, job.open_parent()
+    if parent and parent.cascade:
+        return _plan_adapter(job, parent, notify)
     stored = parent and parent.networks[0]
     if stored:
         # A model's folder never makes readspan import a module.
@@ -51,7 +57,7 @@ def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
                 f"If you trust that, pass --set architecture={stored.architecture}."
             )
         recipe = replace(recipe, architecture=stored.architecture, network=stored.settings)
-    begun = begun_run(job.out)
+    begun = _begun_run(job.out)
     recipe = replace(recipe, text_version=_text_version(recipe, parent, begun))
     # A throwaway, so that a bad setting is refused before the data is read.
     recipe = replace(recipe, network=build_network(recipe.architecture, recipe.network, 16)[1])
@@ -68,9 +74,8 @@ def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
             recipe, window=wide.size, overlap=wide.overlap, longest_span=wide.longest_span
         )
 
-    weights = stored and stored.weights
-    from_sha256 = weights and weights.sha256
-    if parent and began_from_earlier(begun, recipe, parent.networks[0].training):
+    from_sha256 = stored and stored.weights and stored.weights.sha256
+    if parent and _began_from_earlier(begun, recipe, parent):
         notify(
             f"The bundled model {recipe.start_from} has changed since this run began. "
             "The run keeps what it has learned from the earlier one."
@@ -83,24 +88,26 @@ def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
     if recipe.exact_vectors and table.scales is not None:
         notify("These vectors are lower-case and quantised. For exact ones, give --vectors GLOVE.")
 
-    torch.manual_seed(recipe.seed)
-    network, _ = build_network(
-        recipe.architecture,
-        recipe.network,
-        table.dimensions,
-        dropouts_of(recipe),
-        recipe.text_version,
-    )
-    if parent and weights:
-        load_weights(network, parent.read(weights))
-    run = describe_run(job, recipe) | {
+    run = _describe_run(job, recipe) | {
         "vectors_sha256": hashlib.sha256(table.codes.tobytes()).hexdigest(),
         "from_sha256": from_sha256,
     }
-    return Plan(recipe, parent, replace(labels, examples=examples), dev, table, network, run)
+    return Plan(recipe, parent, replace(labels, examples=examples), dev, table, run)
 
 
-def describe_run(job: Job, recipe: Recipe) -> dict[str, Any]:
+def _plan_adapter(job: Job, parent: Model, notify: Callable[[str], None]) -> Plan:
+    require_best("Training an adapter")
+    assert parent.cascade
+    labels, dev = job.read_data(notify)
+    adapter = None if job.recipe.new_adapter else parent.cascade.adapter
+    from_sha256 = adapter and adapter.sha256
+    if _began_from_earlier(begun := _begun_run(job.out), job.recipe, parent):
+        from_sha256 = begun["from_sha256"]
+    run = _describe_run(job, job.recipe) | {"from_sha256": from_sha256}
+    return Plan(job.recipe, parent, labels, dev, parent.table(), run)
+
+
+def _describe_run(job: Job, recipe: Recipe) -> dict[str, Any]:
     return {
         **{key: value for key, value in asdict(recipe).items() if key not in MACHINE_SETTINGS},
         **asdict(job.options),
@@ -110,7 +117,7 @@ def describe_run(job: Job, recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def begun_run(folder: Path) -> dict[str, Any]:
+def _begun_run(folder: Path) -> dict[str, Any]:
     """Give the settings of the run that this folder holds, finished or not."""
     if (folder / MANIFEST).exists():
         runs = Model.open(folder).runs
@@ -128,9 +135,9 @@ def _text_version(recipe: Recipe, parent: Model | None, begun: dict[str, Any]) -
     return NEWEST_TEXT_VERSION if recipe.architecture == "compact" and not parent else own
 
 
-def began_from_earlier(begun: dict[str, Any], recipe: Recipe, runs: list[dict[str, Any]]) -> bool:
-    """Whether a run began from weights that a bundled model, made by `runs`, has since replaced."""
-    earlier = {run.get("run", {}).get("from_sha256") for run in runs}
+def _began_from_earlier(begun: dict[str, Any], recipe: Recipe, parent: Model) -> bool:
+    """Whether a run began from a bundled model that an upgrade has since trained further."""
+    earlier = {run.get("run", {}).get("from_sha256") for run in parent.runs}
     return recipe.start_from in BUNDLED_MODELS and begun.get("from_sha256") in earlier - {None}
 
 

@@ -1,32 +1,27 @@
 """A whole run: from data files to a model folder."""
 
-import math
 import random
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
 from rich.console import Console
-from torch import nn
 
 from readspan.datasets.labelled_data import LabelledData
 from readspan.errors import ReadspanError
 from readspan.fitting.refitting import refitted
-from readspan.models.hub import require_best
 from readspan.models.manifest import MANIFEST, VECTORS, Model, StoredFile, StoredNetwork
+from readspan.models.storing import store_model
 from readspan.outputs import claim_folder
 from readspan.reading.calibration import Calibration
 from readspan.text.lexicon import Lexicon
-from readspan.training.architectures import build_network, is_users_own, reads_features
+from readspan.training.architectures import is_users_own, reads_features
 from readspan.training.batches import BatchStream
-from readspan.training.checkpoint import (
-    CHECKPOINT,
-    check_same_run,
-)
+from readspan.training.checkpoint import CHECKPOINT, check_same_run
 from readspan.training.collation import Arrays, Collator, Padding
-from readspan.training.distributed import ProcessGroup, join_process_group
+from readspan.training.distributed import join_process_group
 from readspan.training.export import export_graph, export_weights, load_weights
 from readspan.training.feeding import feeding
 from readspan.training.hardware import Hardware, prepare_hardware
@@ -37,7 +32,6 @@ from readspan.training.learner import Learner
 from readspan.training.loop import Course, learn
 from readspan.training.mixture import mixed_items
 from readspan.training.plan import Plan, plan_run
-from readspan.training.schedule import Budget
 from readspan.training.trial import check_exports
 
 
@@ -61,69 +55,66 @@ def train(job: Job, console: Console) -> Result | None:
         if group.size > job.recipe.batch_size:
             raise ReadspanError(f"{group.size} processes cannot share a smaller batch_size.")
         console = console if group.is_first else Console(quiet=True)
-        parent = job.open_parent()
-        if parent and parent.cascade:
-            return _train_adapter(job, parent, hardware, group, console)
         plan = plan_run(job, console.print)
         if (job.out / MANIFEST).exists():
             model = finished_model(job.out, plan.run) if group.is_first else None
             console.print("This run has already finished.")
         else:
-            learner = Learner(plan.network, plan.recipe, hardware, group)
-            record = _learn(job, plan, learner, console)
-            is_first, trained = group.is_first, learner.averaged
-            model = _write_model(job, plan, trained, record, console) if is_first else None
+            model = _carry_out(job, plan, replace(hardware, group=group), console)
     return Result(model, plan.dev, plan.parent) if model else None
 
 
-def _train_adapter(
-    job: Job, parent: Model, hardware: Hardware, group: ProcessGroup, console: Console
-) -> Result | None:
-    require_best("Training an adapter")
-    from readspan.training.adapters.adapting import adapt, adapter_run, write_adapted
+def _carry_out(job: Job, plan: Plan, hardware: Hardware, console: Console) -> Model | None:
+    if plan.parent and plan.parent.cascade:
+        from readspan.training.adapters.adapting import train_adapter  # It needs the best extra.
 
-    assert parent.cascade
-    labels, dev = job.read_data(console.print)
-    if (job.out / MANIFEST).exists():
-        console.print("This run has already finished.")
-        return Result(finished_model(job.out, adapter_run(job, parent.cascade)), dev, parent)
-    if (adapted := adapt(job, parent, labels, hardware, group, console)) is None:
-        return None
-    model = write_adapted(job, adapted, dev, console)
-    (job.out / CHECKPOINT).unlink()
-    return Result(model, dev, parent)
+        model = train_adapter(job, plan, hardware, console)
+    else:
+        model = _train_network(job, plan, hardware, console)
+    if model:
+        fitted = refitted(model, plan.dev, job.options.on_invalid(console.print))
+        model = store_model(fitted, job.out)
+        (job.out / CHECKPOINT).unlink()
+    return model
 
 
-def _learn(job: Job, plan: Plan, learner: Learner, console: Console) -> dict[str, Any]:
-    recipe, group, device = plan.recipe, learner.group, learner.hardware.device
-    lexicon = Lexicon(plan.table)
+def _train_network(job: Job, plan: Plan, hardware: Hardware, console: Console) -> Model | None:
+    """Give the first process a model that is still to be fitted, and the others None."""
+    recipe, parent, lexicon = plan.recipe, plan.parent, Lexicon(plan.table)
+    torch.manual_seed(recipe.seed)
+    network = plan.new_network()
+    if parent and (weights := parent.networks[0].weights):
+        load_weights(network, parent.read(weights))
     if is_users_own(recipe.architecture):
-        check_exports(plan.network, lexicon, recipe)
+        check_exports(network, lexicon, recipe)
+    learner = Learner(network, recipe, hardware)
     maker = ItemMaker(lexicon, recipe.windowing, recipe.text_version)
     items = mixed_items(plan.train, maker, recipe, job.options.on_invalid(console.print))
-    budget = job.budget or Budget(math.ceil(recipe.epochs * len(items) / recipe.batch_size))
-    stream = BatchStream(items, lexicon, recipe)
+    budget, stream = job.budget_for(len(items)), BatchStream(items, lexicon, recipe)
     has_features = reads_features(recipe.architecture, recipe.network)
-    is_compiled = recipe.compile and device.type == "cuda"
+    is_compiled = recipe.compile and hardware.device.type == "cuda"
     padding = Padding(recipe.text_version, recipe.approximate_weight, has_features, is_compiled)
-    collator, dev = Collator(plan.table, device, padding), plan.dev.examples
+    collator, dev = Collator(plan.table, hardware.device, padding), plan.dev.examples
     sample = random.Random(0).sample(dev, min(len(dev), recipe.evaluated_questions))
-    interim = Interim(sample, maker, collator, null_rule=recipe.null_rule)
+    interim = Interim(learner.averaged, sample, maker, collator, null_rule=recipe.null_rule)
 
     def arrays_of(step: int, pool_progress: float) -> Arrays:
-        return padding.arrays(group.part_of(stream.items_of(step, pool_progress)))
+        return padding.arrays(hardware.group.part_of(stream.items_of(step, pool_progress)))
 
-    with feeding(arrays_of, budget, learner.hardware.workers(recipe)) as arrays_at:
+    with feeding(arrays_of, budget, hardware.workers(recipe)) as arrays_at:
         course = Course(
             plan.run,
             budget,
             len(plan.train),
             batch_at=lambda position: collator.batch(arrays_at(position)),
-            evaluate=partial(interim.scores, learner.averaged),
+            evaluate=interim.scores,
         )
         record = learn(job, course, learner, console)
+    if not hardware.group.is_first:
+        return None
     console.print(f"Dev has {len(plan.dev):,} {'questions' if job.dev else 'held out'}.")
-    return record
+    console.print("Exporting the network, and fitting its calibration on dev.")
+    return _exported(job.out, plan, export_weights(learner.averaged), record)
 
 
 def finished_model(folder: Path, run: dict[str, Any]) -> Model:
@@ -137,17 +128,10 @@ def finished_model(folder: Path, run: dict[str, Any]) -> Model:
     return model
 
 
-def _write_model(
-    job: Job, plan: Plan, trained: nn.Module, record: dict[str, Any], console: Console
-) -> Model:
-    console.print("Exporting the network, and fitting its calibration on dev.")
-    folder, parent = job.out, plan.parent
-    recipe, table, weights = plan.recipe, plan.table, export_weights(trained)
+def _exported(folder: Path, plan: Plan, weights: bytes, record: dict[str, Any]) -> Model:
+    recipe, table, parent = plan.recipe, plan.table, plan.parent
     # The graph is made from the weights as they are stored, so that the two hold one network.
-    network, _ = build_network(
-        recipe.architecture, recipe.network, table.dimensions, text_version=recipe.text_version
-    )
-    load_weights(network, weights)
+    load_weights(network := plan.new_network(), weights)
     graph = export_graph(
         network, table.dimensions, int8=recipe.int8, text_version=recipe.text_version
     )
@@ -156,7 +140,7 @@ def _write_model(
         recipe.network,
         graph=StoredFile.write(folder, "network.onnx", graph),
         weights=StoredFile.write(folder, "network.safetensors", weights),
-        training=[*(parent.networks[0].training if parent else []), record],
+        training=[*(parent.runs if parent else []), record],
     )
     vectors = StoredFile.write(folder, VECTORS, table.to_bytes())
     rule = Calibration(threshold=None if recipe.null_rule else 0.0)
@@ -169,7 +153,4 @@ def _write_model(
         model = replace(
             model, calibration=calibration, prior_weight=parent.prior_weight, ranker=parent.ranker
         )
-    model = refitted(model, plan.dev, job.options.on_invalid(console.print))
-    model.save()
-    (folder / CHECKPOINT).unlink()
     return model

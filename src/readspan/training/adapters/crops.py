@@ -15,7 +15,7 @@ from readspan.text.comparing import content_stems
 from readspan.text.rendering import Rendering
 from readspan.text.tokens import sentence_ends
 from readspan.text.word_pieces import SubwordTokenizer
-from readspan.training.batches import Batch
+from readspan.training.batches import Batch, pool_order
 from readspan.training.hardware import Hardware
 from readspan.training.lessons import Lesson
 from readspan.training.recipe import Recipe
@@ -47,23 +47,17 @@ class CropStream:
         return self._pool(step // _POOL_BATCHES)[step % _POOL_BATCHES]
 
     def _draw_pool(self, number: int) -> list[list[Crop]]:
-        seed, size, count = self._recipe.seed, self._recipe.batch_size, len(self._lessons)
-        drawn = np.arange(number * _POOL_BATCHES * size, (number + 1) * _POOL_BATCHES * size)
-        orders = {
-            e: np.random.default_rng([seed, 0, e]).permutation(count) for e in {*drawn // count}
-        }
-        rng = np.random.default_rng([seed, 1, number])
-        pool = [self._crop(self._lessons[orders[at // count][at % count]], rng) for at in drawn]
+        size = self._recipe.batch_size
+        order, rng = pool_order(len(self._lessons), self._recipe.seed, number, _POOL_BATCHES * size)
+        pool = [self._crop(self._lessons[at], rng) for at in order]
         pool.sort(key=lambda crop: len(crop.ids))
         return [pool[at * size : (at + 1) * size] for at in rng.permutation(_POOL_BATCHES)]
 
     def _crop(self, lesson: Lesson, rng: np.random.Generator) -> Crop:
         question, context, span = lesson.question, lesson.context, lesson.span
         if lesson.rivals and rng.random() < self._recipe.other_windows:
-            context, span = (
-                lesson.rivals[int(min(len(lesson.rivals) + 1, 6) ** rng.random()) - 1],
-                None,
-            )
+            rank = int(min(len(lesson.rivals) + 1, 6) ** rng.random()) - 1
+            context, span = lesson.rivals[rank], None
         if rng.random() < self._recipe.lower_case_questions:
             question = question.lower().rstrip("? ")
         focus = span or _likeliest_sentence(question, context)

@@ -6,12 +6,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from readspan.text.lexicon import LOWER_CASE, STARTS_SENTENCE, Lexicon, Words
+from readspan.text.lexicon import JOINED, LOWER_CASE, STARTS_SENTENCE, Lexicon, Words
 from readspan.text.tokens import Tokens
 from readspan.training.items import Item
 
 # A word rarer than this has a meaning of its own.
-CONTENT_RARITY = 0.25
+_CONTENT_RARITY = 0.25
 
 # The tokens to take out, and the text to put there.
 Edit = tuple[slice, str]
@@ -53,7 +53,7 @@ class Editor:
                 lower_case = lower_case.copy()
                 lower_case["flags"][old.start, STARTS_SENTENCE] = 0
                 words["flags"][old.start, STARTS_SENTENCE] = 0
-                if words["rarity"][old.start] < CONTENT_RARITY:
+                if words["rarity"][old.start] < _CONTENT_RARITY:
                     words[old.start] = lower_case[old.start]
             parts += [words[done : old.start], new]
             lower_parts += [lower_case[done : old.start], lower_new]
@@ -73,3 +73,18 @@ class Editor:
 
     def _encoded(self, text: str) -> Words:
         return self._lexicon.encode(Tokens.in_text(text))
+
+
+def runs_of(is_chosen: NDArray[np.bool_]) -> list[slice]:
+    edges = np.flatnonzero(np.diff(is_chosen, prepend=False, append=False)).tolist()
+    return list(map(slice, edges[::2], edges[1::2]))
+
+
+def flagged_runs(words: Words, flag: int) -> list[slice]:
+    """Find the runs of tokens with this flag, apart from a sentence's first token."""
+    return runs_of(words["flags"][:, flag] > words["flags"][:, STARTS_SENTENCE])
+
+
+def is_plain_word(words: Words) -> NDArray[np.bool_]:
+    """Mark the content words that are not names, numbers or the like."""
+    return (words["rarity"] > _CONTENT_RARITY) & ~words["flags"][:, : JOINED - 1].any(1)

@@ -10,15 +10,15 @@ from functools import lru_cache
 import numpy as np
 from numpy.random import Generator
 
-from readspan.text.lexicon import (
-    CAPITALISED,
-    JOINED,
-    STARTS_SENTENCE,
-    STEM,
-    Lexicon,
+from readspan.text.lexicon import CAPITALISED, STARTS_SENTENCE, STEM, Lexicon
+from readspan.training.augmentation.editing import (
+    Edit,
+    Editor,
+    flagged_runs,
+    is_plain_word,
+    runs_of,
 )
-from readspan.training.augmentation.editing import CONTENT_RARITY, Edit, Editor
-from readspan.training.items import Item, flagged_runs
+from readspan.training.items import Item
 
 
 @dataclass(frozen=True)
@@ -109,13 +109,11 @@ class Reteller(Editor):
         has_article = np.roll(self.among(context, "the"), 1)
         owns = np.append(self.among(context, _OWNS), False)
         told: list[Edit] = []
-        edges = np.flatnonzero(np.diff(is_name, prepend=False, append=False)).tolist()
-        for start, stop in zip(edges[::2], edges[1::2], strict=True):
-            first = start - int(start > 0 and has_article[start])
+        for run in runs_of(is_name):
+            first = run.start - int(run.start > 0 and has_article[run.start])
             word = voice.object if follows[first] else voice.subject
-            told.append(
-                (slice(first, stop + int(owns[stop])), voice.possessive if owns[stop] else word)
-            )
+            word = voice.possessive if owns[run.stop] else word
+            told.append((slice(first, run.stop + int(owns[run.stop])), word))
         for old, new in voice.pronouns.items():
             places = np.flatnonzero(self.among(context, old) & ~is_name).tolist()
             told += [(slice(at, at + 1), new) for at in places]
@@ -133,9 +131,7 @@ class Reteller(Editor):
         """Put one word of an answerable question another way."""
         question, edits = item.question, []
         is_open = np.isin(question["forms"][:, STEM], item.context["forms"][:, STEM])
-        is_open &= (question["rarity"] > CONTENT_RARITY) & ~question["flags"][:, : JOINED - 1].any(
-            1
-        )
+        is_open &= is_plain_word(question)
         if item.span and is_open.sum() > 1 and rng.random() < _REWORDED:
             at = int(rng.choice(np.flatnonzero(is_open)))
             if others := self._neighbours(int(question["row"][at])):

@@ -23,7 +23,7 @@ from readspan.text.lexicon import (
 )
 from readspan.text.marks import IN_HEADING, IN_TITLE
 from readspan.text.vectors import NO_VECTOR
-from readspan.training.augmentation.editing import CONTENT_RARITY, Editor
+from readspan.training.augmentation.editing import Editor, flagged_runs, is_plain_word
 from readspan.training.augmentation.retelling import Reteller
 from readspan.training.augmentation.titles import (
     as_keywords,
@@ -32,7 +32,7 @@ from readspan.training.augmentation.titles import (
     is_title,
     swap_titles,
 )
-from readspan.training.items import Item, flagged_runs
+from readspan.training.items import Item
 from readspan.training.recipe import Recipe
 
 # How often a crop keeps one sentence, two and three.
@@ -222,8 +222,7 @@ def negate(item: Item, editor: Editor, rng: Generator) -> Item:
         return item
     verb = int(verbs[0])
     # "Was not built" stands together, and "did the king not build" has its subject between.
-    is_plain = (question["rarity"] > CONTENT_RARITY) & ~question["flags"][:, : JOINED - 1].any(1)
-    later = verb + 1 + np.flatnonzero(is_plain[verb + 1 :])
+    later = verb + 1 + np.flatnonzero(is_plain_word(question[verb + 1 :]))
     if not len(later) or rng.random() < _CONTRACTED:
         edit = slice(verb, verb + 1), "didn't"  # The lexicon reads all such words alike.
     else:
