@@ -17,9 +17,8 @@ from readspan.documents.answering import PASSAGES_WEIGHED
 from readspan.documents.ranking.matcher import LAYERS, line_logits, packed
 from readspan.documents.ranking.matches import Asked, Matches, find_matches
 from readspan.documents.ranking.passage_lines import lines_of
-from readspan.evaluation.labelled_folder import Situation
 from readspan.evaluation.locating import occurrences
-from readspan.fitting.situations import situations_of
+from readspan.fitting.situations import Situation, situations_of
 from readspan.models.manifest import Model
 from readspan.models.storing import store_model
 from readspan.training.recipe import load_recipe

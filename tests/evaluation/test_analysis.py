@@ -4,7 +4,7 @@ import pytest
 
 from readspan.datasets.examples import Example, Reference
 from readspan.evaluation.analysis import Mistake, breakdowns, calibration_error, coverage, judge
-from readspan.evaluation.comparison import compare
+from readspan.evaluation.comparison import compare, is_worse
 from readspan.evaluation.predictions import Prediction
 
 CONTEXT = "Boris left Lima. Ada moved from Turin to New York. New rules came."
@@ -65,3 +65,12 @@ def test_the_interval_is_that_of_a_mean_over_contexts(a_context):
     assert (f1.other, f1.difference) == pytest.approx((80, 20))
     assert (20 - f1.low, f1.high - 20) == pytest.approx((half, half), rel=0.15)
     assert (f1.verdict, compare(examples, one, one)["f1"].verdict) == ("better", "undecided")
+
+
+@pytest.mark.parametrize(
+    ("lost", "won", "verdict"),
+    [(5, 1, True), (4, 0, True), (1, 0, False), (3, 2, False), (0, 0, False), (0, 5, False)],
+)
+def test_a_model_is_worse_on_twelve_questions_only_beyond_chance(lost, won, verdict):
+    # Five lost and one won takes F1 from 91.7 to 58.3.
+    assert is_worse([-1] * lost + [1] * won + [0] * (12 - lost - won)) == verdict

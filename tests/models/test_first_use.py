@@ -98,6 +98,12 @@ def test_a_model_that_is_calibrated_under_torch_is_pinned(cli, hub, towns, tiny_
     assert Model.open(tmp_path / "own").pretrained.revision == "a" * 40
 
 
+def test_an_adapter_with_nothing_to_train_on_is_refused(refusal, tiny_best, hub, towns, tmp_path):
+    data = "--train", towns / "dev.json", "--set", 'repeats={"*"=0.001}', "--out", tmp_path / "mine"
+    said = refusal("train", "fine-tune", "--from", tiny_best[0], *data, env=hub.environment)
+    assert "nothing to train on" in said
+
+
 def test_an_adapter_is_trained_without_a_copy_of_the_base(cli, hub, tiny_best, towns, tmp_path):
     out, data = tmp_path / "mine", ("--train", towns / "dev.json", "--steps", 3)
     data += ("--set", "soft_labels=dev*", "--set", "precision=bfloat16")

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -20,6 +20,7 @@ from readspan.text.tokens import sentence_edges
 
 _QUESTION_WORD = re.compile(r"\b(how (?:many|much)|what|which|who|when|where|why|how)(?:m|se)?\b")
 _BINS = 10
+_context_stems = lru_cache(64)(content_stems)
 
 
 class Mistake(StrEnum):
@@ -106,41 +107,30 @@ def judge(example: Example, prediction: Prediction, folder: InFolder | None = No
 
 def breakdowns(judged: Sequence[Judged]) -> dict[str, dict[str, list[Judged]]]:
     """Group the results in several ways, each in its natural order."""
-    stems = lru_cache(64)(content_stems)
-
-    def answer_length(example: Example) -> tuple[int, str]:
-        if not example.references:
-            return -1, "no answer"
-        return _band(len(example.references[0].text.split()), (1, 2, 4, 8, 16), "")
-
-    def context_length(example: Example) -> tuple[int, str]:
-        return _band(len(example.context.split()), (50, 100, 150, 200, 500, 2000), "")
-
-    def shared_words(example: Example) -> tuple[int, str]:
-        asked = content_stems(example.question)
-        share = len(asked & stems(example.context)) / len(asked) if asked else 0
-        return _band(round(100 * share), (25, 50, 75, 99, 100), "%")
-
-    def question_word(example: Example) -> tuple[int, str]:
-        word = _QUESTION_WORD.search(example.question.lower())
-        return (0, re.sub("many|much", "many, how much", word[1])) if word else (1, "other")
-
-    keys: dict[str, Callable[[Example], tuple[int, str]]] = {
-        "Question word": question_word,
-        "Answer length, in words": answer_length,
-        "Context length, in words": context_length,
-        "Question's words in the context": shared_words,
+    tables = defaultdict[str, dict[tuple[int, str], list[Judged]]](dict)
+    for each in judged:
+        for title, group in _groups_of(each):
+            tables[title].setdefault(group, []).append(each)
+    return {
+        title: {name: groups[order, name] for order, name in sorted(groups)}
+        for title, groups in tables.items()
     }
-    if any(each.folder for each in judged):
-        # The reader was given a whole folder, so no one passage is the question's context.
-        del keys["Context length, in words"], keys["Question's words in the context"]
-    tables = {}
-    for title, key in keys.items():
-        groups = defaultdict(list)
-        for each in judged:
-            groups[key(each.example)].append(each)
-        tables[title] = {name: groups[order, name] for order, name in sorted(groups)}
-    return tables
+
+
+def _groups_of(judged: Judged) -> Iterator[tuple[str, tuple[int, str]]]:
+    """Give each breakdown's title, with the rank and the name of this question's group in it."""
+    example = judged.example
+    word = _QUESTION_WORD.search(example.question.lower())
+    asks = (0, re.sub("many|much", "many, how much", word[1])) if word else (1, "other")
+    yield "Question word", asks
+    lengths = (_band(len(r.text.split()), (1, 2, 4, 8, 16)) for r in example.references)
+    yield "Answer length, in words", next(lengths, (-1, "no answer"))
+    if judged.folder:  # The reader was given a whole folder, so no one passage is the context.
+        return
+    words, asked = len(example.context.split()), content_stems(example.question)
+    yield "Context length, in words", _band(words, (50, 100, 150, 200, 500, 2000))
+    share = len(asked & _context_stems(example.context)) / len(asked) if asked else 0
+    yield "Question's words in the context", _band(round(100 * share), (25, 50, 75, 99, 100), "%")
 
 
 def scored_replies(judged: Sequence[Judged], *, spans: bool) -> list[tuple[float, bool]]:
@@ -212,7 +202,7 @@ def _meet(one: Stretch, other: Stretch) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
-def _band(value: int, tops: Sequence[int], unit: str) -> tuple[int, str]:
+def _band(value: int, tops: Sequence[int], unit: str = "") -> tuple[int, str]:
     index = bisect_left(tops, value)
     if index == len(tops):
         return index, f"over {tops[-1]:,}{unit}"

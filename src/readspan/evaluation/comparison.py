@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean, pstdev
 
 import numpy as np
 
@@ -31,33 +32,29 @@ class Difference:
 def compare(
     examples: Sequence[Example], one: Mapping[str, str], other: Mapping[str, str]
 ) -> dict[str, Difference]:
-    theirs, measures = official_scores(examples, other), {"exact": exact_match, "f1": f1}
-    gains = [[m(one[e.id], e) - m(other[e.id], e) for e in examples] for m in measures.values()]
-    lows, highs = _bootstrap(examples, gains)
-    return {
-        name: Difference(theirs[name], 100 * float(np.mean(gain)), low, high)
-        for name, gain, low, high in zip(measures, gains, lows, highs, strict=True)
-    }
+    theirs, differences = official_scores(examples, other), {}
+    for name, measure in (("exact", exact_match), ("f1", f1)):
+        gains = [measure(one[e.id], e) - measure(other[e.id], e) for e in examples]
+        mean = 100 * float(np.mean(gains))
+        differences[name] = Difference(theirs[name], mean, *interval(examples, gains))
+    return differences
 
 
-def f1_interval(examples: Sequence[Example], predictions: Mapping[str, str]) -> tuple[float, float]:
-    (low,), (high,) = _bootstrap(examples, [[f1(predictions[e.id], e) for e in examples]])
-    return low, high
-
-
-def _bootstrap(
-    examples: Sequence[Example], measures: Sequence[Sequence[float]]
-) -> tuple[list[float], list[float]]:
-    """Give the lower and the upper ends, in percent, of each measure's mean over the examples."""
+def interval(examples: Sequence[Example], values: Sequence[float]) -> tuple[float, float]:
+    """Give the 95% interval, in percent, of the mean of a value for each example."""
     contexts = {text: n for n, text in enumerate(dict.fromkeys(e.context for e in examples))}
     is_grouped = len(contexts) >= _LEAST_CONTEXTS
     groups = [contexts[e.context] if is_grouped else n for n, e in enumerate(examples)]
-    # One row for each measure's total in each group, and a last for the group's size.
-    totals = np.array([*(np.bincount(groups, each) for each in measures), np.bincount(groups)])
-    rng, count = np.random.default_rng(0), totals.shape[1]
-    draws = np.array([totals[:, rng.integers(count, size=count)].sum(1) for _ in range(_RESAMPLES)])
-    lows, highs = np.percentile(100 * draws[:, :-1] / draws[:, -1:], [2.5, 97.5], axis=0).tolist()
-    return lows, highs
+    totals, sizes, rng = np.bincount(groups, values), np.bincount(groups), np.random.default_rng(0)
+    draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
+    means = [100 * totals[drawn].sum() / sizes[drawn].sum() for drawn in draws]
+    low, high = np.percentile(means, [2.5, 97.5]).tolist()
+    return low, high
+
+
+def is_worse(gains: Sequence[float]) -> bool:
+    """Whether the mean gain is below zero beyond chance, by a one-sided test at 95%."""
+    return bool(gains) and fmean(gains) < -1.645 * pstdev(gains) / len(gains) ** 0.5
 
 
 def format_comparison(name: str, differences: Mapping[str, Difference]) -> list[str]:

@@ -1,12 +1,12 @@
 """Ask a reader a data set's questions."""
 
-import math
 from collections.abc import Iterator, Sequence
-from statistics import fmean, pstdev
+from statistics import fmean
 
 from readspan.datasets.document_questions import QuestionSet
 from readspan.datasets.examples import Example
 from readspan.datasets.labelled_data import LabelledData
+from readspan.evaluation.comparison import is_worse
 from readspan.evaluation.folders import SHARES, ScoredReply, ask_folder, folder_scores
 from readspan.evaluation.metrics import exact_match, f1
 from readspan.evaluation.predictions import Prediction
@@ -40,8 +40,7 @@ def before_and_after(before: Model, after: Model, dev: LabelledData) -> str:
     (old, old_merits), (new, new_merits) = (_scored(reader_of(m), dev) for m in (before, after))
     lines = [f"{f'{len(dev):,} dev questions':22}  before   after"]
     lines += [f"{name:22}  {old[name]:6.1f}  {new[name]:6.1f}" for name in old if name in new]
-    gains = [one - other for one, other in zip(new_merits, old_merits, strict=True)]
-    if gains and fmean(gains) < -2 * pstdev(gains) / math.sqrt(len(gains)):
+    if is_worse([one - other for one, other in zip(new_merits, old_merits, strict=True)]):
         lines.append(
             "The new model is worse than the one it started from. "
             "Keep the old one, or use more labels."

@@ -12,7 +12,8 @@ from readspan.documents.document_answer import DocumentAnswer
 from readspan.documents.ranking.candidates import Mention
 from readspan.evaluation import metrics
 from readspan.evaluation.analysis import InFolder, Judged, calibration_error, judge
-from readspan.evaluation.labelled_folder import LabelledFolder, Situation, as_labelled
+from readspan.evaluation.labelled_folder import LabelledFolder
+from readspan.evaluation.locating import holds_answer
 from readspan.evaluation.predictions import Prediction
 from readspan.reader import Reader
 from readspan.text.blocks import Context
@@ -33,13 +34,9 @@ class ScoredReply:
     question: DocumentQuestion
     answer: DocumentAnswer
     guess: Mention | None
+    is_right: bool  # Of the guess, even if it was withheld.
     is_retrieved: bool  # A passage that was read has the answer.
     judged: Judged  # For the error report.
-
-    @property
-    def is_right(self) -> bool:
-        """Whether the best guess is right, even if it was withheld."""
-        return self.guess is not None and is_right(self.guess.text, self.question)
 
 
 def is_right(text: str, question: DocumentQuestion) -> bool:
@@ -52,13 +49,15 @@ def ask_folder(
 ) -> Iterator[ScoredReply]:
     folder = LabelledFolder(questions)
     for question in folder.usable(invalid, placed=False):
-        situation = as_labelled(folder, question)
-        ranked = rank_candidates(reader, situation.index, Query(question.question))
+        index, path = folder.index_for(question), folder.path_of(question)
+        ranked = rank_candidates(reader, index, Query(question.question))
         answer = decide(reader, [best.as_answer() for best in ranked[:1]])
         guess = ranked[0] if ranked else None
-        is_read = any(situation.has_answer(each.hit) for each in ranked)
-        judged = _judged(folder, situation, answer, guess, is_read)
-        yield ScoredReply(question, answer, guess, is_read, judged)
+        read = (each.hit.passage for each in ranked if path in (None, each.hit.path))
+        is_read = any(holds_answer(question, passage) for passage in read)
+        judged = _judged(folder, question, answer, guess, is_read)
+        is_guessed = guess is not None and is_right(guess.text, question)
+        yield ScoredReply(question, answer, guess, is_guessed, is_read, judged)
 
 
 def folder_scores(replies: Sequence[ScoredReply]) -> dict[str, Any]:
@@ -98,16 +97,16 @@ def _shares(replies: Sequence[ScoredReply]) -> dict[str, float | None]:
 
 def _judged(
     folder: LabelledFolder,
-    situation: Situation,
+    asked: DocumentQuestion,
     answer: DocumentAnswer,
     guess: Mention | None,
     is_retrieved: bool,
 ) -> Judged:
     """Judge a reply as one on a context: the passage in which the label stands."""
-    asked, path = situation.question, situation.path
+    path = folder.path_of(asked)
     references, context, start = list(map(Reference, asked.answers)), Context(""), None
     if label := folder.locate(asked):
-        context, path = label.passage.context, path or folder.path_with(asked, label.passage)
+        context, path = label.passage.context, label.path
         references.insert(0, Reference(context.text[label.start : label.end], label.start))
         # Passages overlap, so a guess from the next one may stand in the label's as well.
         if guess and guess.hit.path == path:

@@ -1,28 +1,15 @@
 """A folder with labelled questions: what retrieval finds for each, and where its answer stands."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
-from readspan.documents.index.store import Entry, Hit, Index
+from readspan.documents.index.store import Entry, Index
 from readspan.documents.index.updating import update_index
 from readspan.documents.passages import Passage
 from readspan.documents.sources import Source, find_sources
 from readspan.errors import ReadspanError
-from readspan.evaluation.locating import Occurrence, holds_answer, locate
-
-
-@dataclass(frozen=True)
-class Situation:
-    """A question with the index that it is asked of."""
-
-    question: DocumentQuestion
-    index: Index
-    path: str | None  # Of the file that answers, where that is known.
-
-    def has_answer(self, hit: Hit) -> bool:
-        return self.path in (None, hit.path) and holds_answer(self.question, hit.passage)
+from readspan.evaluation.locating import Occurrence, locate
 
 
 class LabelledFolder:
@@ -80,26 +67,13 @@ class LabelledFolder:
     def index_for(self, question: DocumentQuestion) -> Index:
         if not question.alone:
             return self._index
-        index = Index()
-        index.change([Entry(self.path_of(question) or "", "", "", self._passages(question))])
+        index, path = Index(), self.path_of(question) or ""
+        index.change([Entry(path, "", "", self.passages_of(path))])
         return index
 
     def locate(self, question: DocumentQuestion) -> Occurrence | None:
-        return locate(question, self._passages(question))
-
-    def path_with(self, question: DocumentQuestion, passage: Passage) -> str | None:
-        """Find the file of the passage in which `locate` placed a label that names no file."""
-        return next((hit.path for hit in self._likely(question) if hit.passage == passage), None)
-
-    def _likely(self, question: DocumentQuestion) -> list[Hit]:
-        return self._index.search(" ".join(question.answers), 50)
-
-    def _passages(self, question: DocumentQuestion) -> list[Passage]:
-        path = self.path_of(question)
-        if path is None:
-            return [hit.passage for hit in self._likely(question)]
-        return self.passages_of(path)
-
-
-def as_labelled(folder: LabelledFolder, question: DocumentQuestion) -> Situation:
-    return Situation(question, folder.index_for(question), folder.path_of(question))
+        """Find the label in its file or, if it names none, wherever a search for it leads."""
+        if path := self.path_of(question):
+            return locate(question, [(path, passage) for passage in self.passages_of(path)])
+        hits = self._index.search(" ".join(question.answers), 50)
+        return locate(question, [(hit.path, hit.passage) for hit in hits])

@@ -16,16 +16,19 @@ _WORD = re.compile(r"[^\W_]+")
 _ENDS = 3
 _NEAR = 120
 
+_InFile = tuple[str, Passage]  # With its file's path.
+
 
 @dataclass(frozen=True)
 class Occurrence:
+    path: str
     passage: Passage
     start: int  # In the passage's text.
     end: int
 
 
-def locate(question: DocumentQuestion, passages: Sequence[Passage]) -> Occurrence | None:
-    """Find the first of the answers that occurs at all, where it best fits the question."""
+def locate(question: DocumentQuestion, passages: Sequence[_InFile]) -> Occurrence | None:
+    """Find the first answer that any passage has, where it best fits the question."""
     near, asked = content_stems(question.near), content_stems(question.question)
 
     def merit(found: Occurrence) -> tuple[int, int]:
@@ -37,8 +40,8 @@ def locate(question: DocumentQuestion, passages: Sequence[Passage]) -> Occurrenc
     for answer in question.answers:
         for is_exact in (True, False):
             found = [
-                Occurrence(passage, *span)
-                for passage in passages
+                Occurrence(path, passage, *span)
+                for path, passage in passages
                 for span in occurrences(answer, passage.context, is_exact=is_exact)
             ]
             if found:

@@ -8,8 +8,8 @@ import numpy as np
 from readspan.documents.answering import Query, weigh_candidates
 from readspan.documents.ranking.evidence import Evidence, in_order
 from readspan.evaluation.folders import is_right
-from readspan.evaluation.labelled_folder import Situation
 from readspan.fitting.calibrating import CAUTION, best_threshold
+from readspan.fitting.situations import Situation
 from readspan.models.manifest import Ranker
 from readspan.reader import Reader
 from readspan.reading.calibration import chance

@@ -7,7 +7,7 @@ a question whose document is missing.
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
@@ -15,11 +15,20 @@ from readspan.datasets.examples import Example
 from readspan.documents.answering import PASSAGES_WEIGHED
 from readspan.documents.index.store import Entry, Index
 from readspan.documents.index.updating import index_texts
-from readspan.evaluation.labelled_folder import LabelledFolder, Situation, as_labelled
+from readspan.evaluation.labelled_folder import LabelledFolder
 from readspan.evaluation.locating import holds_answer
 
 _MOST_TEXTS, _MOST_FILES, _MOST_OF_A_FILE = 8, 4, 450
 _AS_TEXTS, _WITHOUT_ANSWER, _UNRELATED = 0.5, 0.2, 0.35
+
+
+@dataclass(frozen=True)
+class Situation:
+    """A question with the index that it is asked of."""
+
+    question: DocumentQuestion
+    index: Index
+    path: str | None  # Of the file that answers, where that is known.
 
 
 def situations_of(
@@ -29,7 +38,7 @@ def situations_of(
     rng = random.Random(0)
     for folder in map(LabelledFolder, sets):
         for question in folder.usable(invalid, placed=False):
-            yield as_labelled(folder, question)
+            yield Situation(question, folder.index_for(question), folder.path_of(question))
             is_drawn = rng.random() < small_collections
             if is_drawn and (small := _in_a_small_collection(folder, question, rng)):
                 yield small
@@ -60,7 +69,7 @@ def among_siblings(examples: Sequence[Example]) -> Iterator[Situation]:
 def _in_a_small_collection(
     folder: LabelledFolder, question: DocumentQuestion, rng: random.Random
 ) -> Situation | None:
-    """Give None for a question that does not say which of a folder's documents it is about."""
+    """Ask it of a few passages or files, but not if it is asked of one file alone already."""
     if question.alone:
         return None
     hits = folder.index_for(question).search(question.question, PASSAGES_WEIGHED)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from readspan.networks.interface import Outputs
-from readspan.networks.layers import HIDDEN
+from readspan.networks.layers import attend, padding_bias
 from readspan.networks.null_token import point
 
 RANK, ADAPTED_LAYERS = 8, 4
@@ -120,15 +120,9 @@ class _Layer(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor, *, is_base: bool) -> Tensor:
         """Map (batch · length, width) to the same shape."""
-        queries, keys, values = (
-            part(states, is_base=is_base).view(*mask.shape, self._heads, -1).transpose(1, 2)
-            for part in self.attending
-        )
-        # Written out: on a CPU, torch's fused attention is several times slower in bfloat16.
-        logits = (queries * queries.shape[-1] ** -0.5) @ keys.transpose(2, 3)
-        found = (logits + (~mask * HIDDEN).to(logits.dtype)[:, None, None]).softmax(-1) @ values
-        found = found.transpose(1, 2).reshape(states.shape)
-        states = self.attention_norm(states + self.attended(found, is_base=is_base))
+        projected = torch.cat([part(states, is_base=is_base) for part in self.attending], dim=1)
+        found = attend(projected.view(*mask.shape, -1), padding_bias(mask), self._heads)
+        states = self.attention_norm(states + self.attended(found.flatten(0, 1), is_base=is_base))
         hidden = functional.gelu(self.widening(states, is_base=is_base))
         read: Tensor = self.output_norm(states + self.narrowing(hidden, is_base=is_base))
         return read
@@ -195,7 +189,7 @@ class AdaptedTransformer(nn.Module):
         return {name: value.detach().cpu().half() for name, value in learned.items()}
 
     @torch.no_grad()
-    def go_on_from(self, adapter: dict[str, Tensor]) -> None:
+    def load_adapter(self, adapter: dict[str, Tensor]) -> None:
         self.pointers.load_state_dict({k: adapter[f"qa_outputs.{k}"] for k in ("weight", "bias")})
         for layer in self.modules():
             if isinstance(layer, AdaptedLinear) and not (layer.down is None or layer.up is None):

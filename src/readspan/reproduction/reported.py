@@ -1,25 +1,18 @@
 """What the report says: its table, its ensemble and its findings."""
 
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class Reported:
-    """EM and F1."""
-
-    dev: tuple[float, float] | None = None
-    test: tuple[float, float] | None = None
-
-
+# EM and F1 on dev.
 SYSTEMS = {
-    "bidaf": Reported((57.05, 60.62), (56.298, 59.920)),
-    "bidaf-char": Reported((61.39, 64.84)),
-    "qanet": Reported((62.914, 66.467)),
-    "qanet-conv": Reported((62.527, 66.227)),
-    "qanet-2h": Reported((64.24, 67.67)),
-    "qanet-3h": Reported((63.74, 67.04)),
+    "bidaf": (57.05, 60.62),
+    "bidaf-char": (61.39, 64.84),
+    "qanet": (62.914, 66.467),
+    "qanet-conv": (62.527, 66.227),
+    "qanet-2h": (64.24, 67.67),
+    "qanet-3h": (63.74, 67.04),
 }
-ENSEMBLE = Reported((66.258, 69.432), (63.956, 67.442))
+AS_REPORTED = "ensemble-reported"  # With the report's own weights.
+_ENSEMBLES = "ensemble", AS_REPORTED
+DEV = SYSTEMS | dict.fromkeys(_ENSEMBLES, (66.258, 69.432))
+TEST = {"bidaf": (56.298, 59.920)} | dict.fromkeys(_ENSEMBLES, (63.956, 67.442))
 MEMBERS = ("bidaf-char", "qanet", "qanet-2h", "qanet-3h")
 WEIGHTS = (0.16, 0.2, 0.384, 0.256)  # Of those members.
 

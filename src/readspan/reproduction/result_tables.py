@@ -4,14 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from readspan.datasets.examples import Example
-from readspan.evaluation.comparison import compare, f1_interval
-from readspan.evaluation.metrics import official_scores
+from readspan.evaluation.comparison import compare, interval
+from readspan.evaluation.metrics import f1, official_scores
 from readspan.models.manifest import Model
-from readspan.reproduction.reported import ENSEMBLE, FINDINGS, MEMBERS, SYSTEMS, Reported
+from readspan.reproduction.reported import DEV, FINDINGS, MEMBERS, SYSTEMS, TEST
 
 _VERDICTS = {"better": "holds", "worse": "reversed", "undecided": "undecided"}
-AS_REPORTED = "ensemble-reported"  # With the report's own weights.
-_REPORTED = {**SYSTEMS, "ensemble": ENSEMBLE, AS_REPORTED: ENSEMBLE}
 
 
 @dataclass(frozen=True)
@@ -56,11 +54,10 @@ def _scores(results: StudyResults) -> str:
     header = ["system", "dev EM / F1", "F1's interval", "AvNA", "the report's dev"]
     rows = []
     for name, row in results.rows.items():
-        reported = _REPORTED.get(name, Reported())
-        rows.append([name, *_dev_cells(results, row.dev), _pair(reported.dev)])
+        rows.append([name, *_dev_cells(results, row.dev), _pair(DEV.get(name))])
         if results.test:
             test = official_scores(results.test, row.test)
-            rows[-1] += [_pair((test["exact"], test["f1"])), _pair(reported.test)]
+            rows[-1] += [_pair((test["exact"], test["f1"])), _pair(TEST.get(name))]
     shares = (network.share for network in results.rows["ensemble"].model.networks)
     weights = ", ".join(f"{name} {share:.2f}" for name, share in zip(MEMBERS, shares, strict=True))
     tested = ["test EM / F1", "the report's test"] if results.test else []
@@ -104,7 +101,8 @@ def _probes(results: StudyResults) -> str:
 
 
 def _dev_cells(results: StudyResults, answers: dict[str, str]) -> list[str]:
-    scores, (low, high) = official_scores(results.dev, answers), f1_interval(results.dev, answers)
+    scores = official_scores(results.dev, answers)
+    low, high = interval(results.dev, [f1(answers[e.id], e) for e in results.dev])
     pair = _pair((scores["exact"], scores["f1"]))
     return [pair, f"{low:.1f} to {high:.1f}", f"{scores['AvNA']:.2f}"]
 

@@ -15,8 +15,8 @@ from readspan.models.manifest import MANIFEST, Model
 from readspan.models.opening import Opener
 from readspan.reproduction.curves import plot_curves
 from readspan.reproduction.probes import probe_scores
-from readspan.reproduction.reported import MEMBERS, SYSTEMS, WEIGHTS
-from readspan.reproduction.result_tables import AS_REPORTED, StudyResults, System, format_results
+from readspan.reproduction.reported import AS_REPORTED, MEMBERS, SYSTEMS, WEIGHTS
+from readspan.reproduction.result_tables import StudyResults, System, format_results
 
 RESULTS, CURVES = "results.md", "curves.png"
 ENSEMBLES = {

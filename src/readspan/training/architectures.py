@@ -60,7 +60,7 @@ def is_users_own(architecture: str) -> bool:
 
 
 def reads_features(architecture: str, settings: dict[str, Any]) -> bool:
-    """As the report has them, its networks read only vectors and characters."""
+    """The report's networks read only vectors and characters, unless `match_features` is set."""
     is_reported = architecture in _ARCHITECTURES and architecture != "compact"
     return not is_reported or bool(settings.get("match_features"))
 

@@ -21,7 +21,7 @@ Arrays = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Padding:
-    """In place of its vector, each token has its row of the table."""
+    """Pads items into arrays. They hold rows of the vector table, which `Collator` looks up."""
 
     text_version: int = 1
     approximate_weight: float = 1.0

@@ -35,8 +35,8 @@ class ProcessGroup:
             distributed.all_reduce(values)
         return values / self.size
 
-    def as_the_first_has_it(self, seconds: float) -> float:
-        """Broadcast the first rank's clock, so that all take the same steps at the same rates."""
+    def broadcast(self, seconds: float) -> float:
+        """Give the first rank's clock, so that all take the same steps at the same rates."""
         agreed = [seconds]
         if self.size > 1:
             distributed.broadcast_object_list(agreed)

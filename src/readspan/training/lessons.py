@@ -1,4 +1,4 @@
-"""What a folder's question teaches: its answer's passage, and retrieval's wrong ones."""
+"""Turn a folder's questions into lessons: the answer's passage, and hard negatives."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -55,7 +55,7 @@ def learn(job: Job, course: Course, learner: Learner, console: Console) -> dict[
                 monitor.stepped(position.step, losses, rate)
                 position.seconds = time.perf_counter() - origin
                 _evaluate_if_due(learner, course, position, before, monitor)
-            position.seconds = group.as_the_first_has_it(time.perf_counter() - origin)
+            position.seconds = group.broadcast(time.perf_counter() - origin)
             after = course.budget.progress(position)
             if monitor:
                 monitor.show(position, after)

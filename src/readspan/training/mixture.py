@@ -50,7 +50,7 @@ def mixed(
     for each in labels.sets:
         epoch += _repeated(list(of_lessons(lessons_of(each, invalid))), each.source, recipe)
     if not epoch:
-        raise ReadspanError("There is nothing to train on: every context is empty.")
+        raise ReadspanError("There is nothing to train on: every context is empty or left out.")
     return epoch
 
 

@@ -59,7 +59,7 @@ def plan_run(job: Job, notify: Callable[[str], None]) -> Plan:
         recipe = replace(recipe, architecture=stored.architecture, network=stored.settings)
     begun = _begun_run(job.out)
     recipe = replace(recipe, text_version=_text_version(recipe, parent, begun))
-    # A throwaway, so that a bad setting is refused before the data is read.
+    # Building a small network now refuses a bad setting before the data is read.
     recipe = replace(recipe, network=build_network(recipe.architecture, recipe.network, 16)[1])
 
     labels, dev = job.read_data(notify)

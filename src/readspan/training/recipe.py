@@ -15,7 +15,7 @@ from readspan.text.windows import LARGEST_WINDOW, Windowing
 RECIPES = Path(__file__).parent / "recipes"
 
 
-_LARGE = 1e300  # Infinity is no setting.
+_LARGE = 1e300  # An upper bound that refuses infinity.
 _Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 _Rate = Annotated[float, msgspec.Meta(ge=0, le=0.9)]
 _Weight = Annotated[float, msgspec.Meta(ge=0, le=_LARGE)]

@@ -12,7 +12,7 @@ class Position:
     step: int = 0
     seconds: float = 0.0
     pool_progress: float = 0.0  # The progress when the current pool of batches was drawn.
-    evaluating: float = 0.0  # The seconds that went on that.
+    evaluating: float = 0.0  # The part of `seconds` that was spent scoring dev.
     # At each evaluation so far: the examples seen, the loss, and the scores.
     curve: list[dict[str, float]] = field(default_factory=list)
 

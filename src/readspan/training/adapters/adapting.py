@@ -46,7 +46,7 @@ def train_adapter(job: Job, plan: Plan, hardware: Hardware, console: Console) ->
         network = adapted_network(weights, recipe, hardware)
     earlier_runs = []
     if cascade.adapter and not recipe.new_adapter:
-        network.go_on_from(safetensors.torch.load(parent.read(cascade.adapter)))
+        network.load_adapter(safetensors.torch.load(parent.read(cascade.adapter)))
         earlier_runs = cascade.training
     stream = CropStream(lessons, tokenizer, recipe)
 
