@@ -52,10 +52,9 @@ def _filter_rule(name: str) -> str:
     )
 
 
-def _files(judged: Judged) -> set[str]:
-    return set(
-        filter(None, (judged.folder.file, judged.folder.guess_file) if judged.folder else ())
-    )
+def _files(judged: Judged) -> list[str]:
+    folder = judged.folder
+    return sorted(filter(None, {folder.file, folder.guess_file})) if folder else []
 
 
 def _mistake(judged: Judged, classes: Sequence[str]) -> Element:
