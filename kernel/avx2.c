@@ -15,7 +15,8 @@
 typedef __m256 Floats;
 typedef __m256i Ints;
 enum { ROUNDS = 3, LANES = 1 << ROUNDS };
-enum { FLOAT_ROWS = 6, INT8_ROWS = 4, TILE_VECTORS = 2, CODE_OFFSET = 128 };
+enum { FLOAT_ROWS = 6, FLOAT_VECTORS = 2, INT8_ROWS = 4, INT8_VECTORS = 2 };
+enum { CODE_OFFSET = 128, DOTTED = PANEL };
 
 static inline Floats load(const float *from) { return _mm256_loadu_ps(from); }
 static inline void store(float *to, Floats values) { _mm256_storeu_ps(to, values); }
@@ -79,9 +80,18 @@ static inline void store_codes(uint8_t *to, Floats values) {
     _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(halves, halves));
 }
 
-static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
-    Ints pairs = _mm256_maddubs_epi16(states, weights);
-    return _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+static inline Ints pair_dots(const uint8_t *codes, const int8_t *weights, int group) {
+    return _mm256_maddubs_epi16(all_ints(group_at(codes + group * GROUP)),
+                                load_ints(weights + group * GROUP * PANEL));
+}
+
+// Widening takes as long as multiplying, so four groups are first added up in 16 bits. loading.c
+// scales the weights so that those sums cannot overflow.
+static inline Ints plus_dots(Ints sums, const uint8_t *codes, const int8_t *weights) {
+    Ints first = _mm256_add_epi16(pair_dots(codes, weights, 0), pair_dots(codes, weights, 1));
+    Ints second = _mm256_add_epi16(pair_dots(codes, weights, 2), pair_dots(codes, weights, 3));
+    Ints wide = _mm256_madd_epi16(_mm256_add_epi16(first, second), _mm256_set1_epi16(1));
+    return _mm256_add_epi32(sums, wide);
 }
 
 #include "compact.h"

@@ -16,7 +16,8 @@ typedef __m512 Floats;
 typedef __m512i Ints;
 enum { ROUNDS = 4, LANES = 1 << ROUNDS };
 // A product's tile is so many rows by so many vectors. States are stored with CODE_OFFSET added.
-enum { FLOAT_ROWS = 8, INT8_ROWS = 8, TILE_VECTORS = 3, CODE_OFFSET = 128 };
+enum { FLOAT_ROWS = 8, FLOAT_VECTORS = 3, INT8_ROWS = 8, INT8_VECTORS = 3 };
+enum { CODE_OFFSET = 128, DOTTED = GROUP };
 
 static inline Floats load(const float *from) { return _mm512_loadu_ps(from); }
 static inline void store(float *to, Floats values) { _mm512_storeu_ps(to, values); }
@@ -63,8 +64,9 @@ static inline void store_codes(uint8_t *to, Floats values) {
     _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8(_mm512_cvtps_epi32(values)));
 }
 
-// Add to each lane the dot product of its four states' codes and its four weights' codes.
-static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
+// Add to each lane the dot product of DOTTED states' codes and as many of its own weights' codes.
+static inline Ints plus_dots(Ints sums, const uint8_t *codes, const int8_t *weight_codes) {
+    Ints states = all_ints(group_at(codes)), weights = load_ints(weight_codes);
 #if defined(__GNUC__) && !defined(__clang__)
     // With the intrinsic, GCC copies every sum twice a step.
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(states), "v"(weights));

@@ -11,16 +11,6 @@ typedef struct {
     Matrix over_context;  // (question, context)
 } Attended;
 
-static Matrix spelling_of(Memory *memory, const Network *network, Words words) {
-    Matrix affixes = new_matrix(memory, words.count, AFFIXES * AFFIX_WIDTH);
-    for (int at = 0; at < words.count; at++)
-        for (int affix = 0; affix < AFFIXES; affix++)
-            memcpy(row_of(affixes, at) + affix * AFFIX_WIDTH,
-                   network->affixes + words.at[at].affixes[affix] * AFFIX_WIDTH,
-                   sizeof(float) * AFFIX_WIDTH);
-    return affixes;
-}
-
 static void prepare(Memory *memory, Network *network) {
     int count = smaller(COMMON_WORDS, network->table.rows), rows[AT_ONCE];
     network->common_words = new_matrix(memory, count, network->settings.width);
@@ -34,7 +24,8 @@ static void prepare(Memory *memory, Network *network) {
     }
 }
 
-static Embedded embed(Memory *memory, const Network *network, Words words) {
+static Embedded embed(Memory *memory, const Network *network, const SideWeights *side,
+                      Words words) {
     Distinct distinct = distinct_rows(memory, words);
     Matrix vectors = look_up_vectors(memory, &network->table, distinct.rows, distinct.count);
     float *lengths = allocate(memory, sizeof(float) * vectors.rows);
@@ -49,7 +40,7 @@ static Embedded embed(Memory *memory, const Network *network, Words words) {
                                               : row_of(network->common_words, distinct.rows[place]);
         copy_floats(row_of(states, token), word, states.stride);
     }
-    apply_linear(memory, &network->from_affixes, spelling_of(memory, network, words), states, ADD);
+    apply_linear(memory, &side->from_own, own_features(memory, network, words), states, ADD);
     release_since(memory, mark);
     return (Embedded){words, vectors, lengths, distinct.places, states};
 }
@@ -58,9 +49,7 @@ static Matrix encode(Memory *memory, const Network *network, const SideWeights *
                      Matrix embedded) {
     Matrix states = new_matrix(memory, embedded.rows, embedded.columns);
     copy_floats(states.values, embedded.values, states.rows * states.stride);
-    apply_linear(memory, &own->from_features, side.features, states, ADD);
-    if (network->settings.sees_layout)
-        apply_linear(memory, &own->from_layout, side.layout, states, ADD);
+    apply_linear(memory, &own->from_matches, side.features, states, ADD);
     for (int at = 0; at < ENCODER_CONVS; at++)
         add_conv(memory, network->encoder_norms[at], &network->encoder_convs[at], states);
     return layer_norm(memory, network->encoder_norms[ENCODER_CONVS], states);

@@ -3,18 +3,9 @@
 
 #include "layers.h"
 
-// Columns of the features. COSINE is the one that networks/matching.py adds.
-enum {
-    RARITY = FLAGS,
-    SAME,
-    BIGRAM = SAME + FORMS,
-    RARE_STEM,
-    SHARES,
-    BEHIND = SHARES + 3,
-    COSINE
-};
-// Columns of the layout features.
-enum { LAYOUT_SHARES = MARKS, BEARING = LAYOUT_SHARES + 5, BEARING_BEHIND };
+// Columns of the match features, of which networks/matching.py adds COSINE, and then the layout's.
+enum { SAME, BIGRAM = SAME + FORMS, RARE_STEM, SHARES, BEHIND = SHARES + 3, COSINE };
+enum { LAYOUT_SHARES = MATCH_FEATURES, BEARING = LAYOUT_SHARES + 5, BEARING_BEHIND, ALL_MATCHES };
 
 typedef struct {
     int *rows, *places;  // Rows of the table, and the place of each token's among them.
@@ -23,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Words words;
-    Matrix features, layout;
+    Matrix features;
 } Side;
 
 typedef struct {
@@ -96,14 +87,25 @@ static Distinct distinct_rows(Memory *memory, Words words) {
     return found;
 }
 
-static Side side_of(Memory *memory, Words words) {
-    Side side = {words, zeros(memory, words.count, FEATURES + 1),
-                 zeros(memory, words.count, LAYOUT_FEATURES)};
+// Each token's affixes, flags, rarity and marks.
+static Matrix own_features(Memory *memory, const Network *network, Words words) {
+    Matrix features = zeros(memory, words.count, AFFIXES * AFFIX_WIDTH + OWN_FEATURES + MARKS);
     for (int at = 0; at < words.count; at++) {
-        memcpy(row_of(side.features, at), words.at[at].flags, sizeof(float) * FLAGS);
-        row_of(side.features, at)[RARITY] = words.at[at].rarity;
+        const Word *word = &words.at[at];
+        float *own = row_of(features, at);
+        for (int affix = 0; affix < AFFIXES; affix++, own += AFFIX_WIDTH)
+            memcpy(own, network->affixes + word->affixes[affix] * AFFIX_WIDTH,
+                   sizeof(float) * AFFIX_WIDTH);
+        memcpy(own, word->flags, sizeof word->flags);
+        own[FLAGS] = word->rarity;
+        for (int mark = 0; mark < MARKS && word->marks >> mark; mark++)
+            own[OWN_FEATURES + mark] = (float)(word->marks >> mark & 1);
     }
-    return side;
+    return features;
+}
+
+static Side side_of(Memory *memory, Words words) {
+    return (Side){words, zeros(memory, words.count, ALL_MATCHES)};
 }
 
 static bool has_any_form(const Word *one, const Word *other) {
@@ -219,13 +221,9 @@ static void add_shares(const Stems *stems, Inputs *inputs) {
 
 static void add_layout(const Stems *stems, Inputs *inputs) {
     const unsigned bearing = 1 << LABEL | 1 << LEAD | 1 << HEADING | 1 << ABOVE | 1 << SENTENCE;
-    Matrix asked = inputs->question.layout, read = inputs->context.layout;
-    Words words = inputs->context.words;
-    for (int c = 0; c < words.count; c++)
-        for (int mark = 0, marks = words.at[c].marks; mark < MARKS && marks >> mark; mark++)
-            row_of(read, c)[mark] = (float)(marks >> mark & 1);
+    Matrix asked = inputs->question.features, read = inputs->context.features;
     set_shares(stems, bearing, read, BEARING);
-    int best = best_token(words, read, BEARING, LENT);
+    int best = best_token(inputs->context.words, read, BEARING, LENT);
     set_found(stems, best, bearing, asked, BEARING);
     compare_with_best(asked, read, BEARING, best);
     for (int kind = LINE; kind <= ABOVE; kind++) {

@@ -10,11 +10,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 // As in text/lexicon.py, text/features.py and text/versions/laid_out.py.
 enum { AFFIXES = 3, AFFIX_BUCKETS = 4096, FLAGS = 10, FORMS = 4, STEM = 2 };
 enum { JOINED = FLAGS - 2, STARTS_SENTENCE };
-enum { FEATURES = FLAGS + 1 + 10, MARKS = 15, LAYOUT_FEATURES = MARKS + 7 };
+// A token's features and its layout features each begin with those that are its own. The rest say
+// how it matches the other side.
+enum { OWN_FEATURES = FLAGS + 1, MATCH_FEATURES = 11, MARKS = 15, LAYOUT_MATCHES = 7 };
 
 // As in text/marks.py.
 enum {
@@ -80,6 +83,12 @@ static inline Matrix some_rows(Matrix matrix, int first, int count) {
 static inline int smaller(int one, int other) { return one < other ? one : other; }
 
 static inline int stride_of(int columns) { return (columns + PANEL - 1) / PANEL * PANEL; }
+
+static inline int32_t group_at(const uint8_t *codes) {
+    int32_t group;
+    memcpy(&group, codes, GROUP);
+    return group;
+}
 
 static inline bool starts_sentence(const Word *word) { return word->flags[STARTS_SENTENCE] > 0; }
 
@@ -174,7 +183,7 @@ typedef struct {
 } Block;
 
 typedef struct {
-    Linear from_features, from_layout, fuse;
+    Linear from_own, from_matches, fuse;
 } SideWeights;
 
 typedef struct {
@@ -192,7 +201,7 @@ typedef struct {
     Table table;
     SideWeights question, context;
     const float *affixes;
-    Linear from_vectors, from_affixes;
+    Linear from_vectors;
     Matrix common_words;  // `from_vectors` of the table's first rows.
     Norm encoder_norms[ENCODER_CONVS + 1];
     Conv encoder_convs[ENCODER_CONVS];
@@ -228,14 +237,14 @@ typedef struct {
     Matrix vectors;  // Of its distinct words.
     float *lengths;  // Of those vectors.
     int *places;     // Of each token's word among them.
-    Matrix states;   // What each token's vector and spelling add to its state.
+    Matrix states;   // What each token's vector, spelling and own features add to its state.
 } Embedded;
 
 // compact.h, compiled for one instruction set.
 typedef struct {
     const char *name;
     Prepare *prepare;
-    Embedded (*embed)(Memory *memory, const Network *network, Words words);
+    Embedded (*embed)(Memory *memory, const Network *network, const SideWeights *side, Words words);
     // Writes (2, context) log-probabilities, and gives the log-odds of no answer.
     float (*forward)(Memory *memory, const Network *network, Embedded question, Embedded context,
                      float *edges);

@@ -6,8 +6,9 @@
 
 #include "kernel.h"
 
-// With eight bits, AVX2's sums of pairs would overflow, and processors would disagree.
-enum { LARGEST_CODE = 63 };
+// AVX2 adds up eight products in 16 bits, and a state's code is up to 255. So those eight weights'
+// codes of one sign may come to 128 at most, of which rounding may take 4. All paths use the same.
+enum { LARGEST_SUM = 124 };
 // Narrower matrices stay in floating point: rounding them costs accuracy and saves no time.
 enum { SMALLEST_INT8_SIDE = 64 };
 
@@ -46,6 +47,20 @@ static Matrix turned(Memory *memory, const float *values, int rows, int columns)
     return matrix;
 }
 
+// In each PANEL weights, the first halves of the groups are summed together, and so are the second.
+static float largest_sum(const float *weights, int count) {
+    float largest = 1e-12f;
+    for (int first = 0; first < count; first += PANEL) {
+        float sums[2][2] = {{0}};
+        for (int at = first; at < smaller(first + PANEL, count); at++) {
+            float *sum = &sums[at % GROUP / 2][weights[at] > 0];
+            *sum += fabsf(weights[at]);
+            largest = *sum > largest ? *sum : largest;
+        }
+    }
+    return largest;
+}
+
 static void pack_codes(Memory *memory, Linear *layer, const float *weights) {
     int groups = stride_of(layer->inputs) / GROUP;
     Matrix scales = zeros(memory, 1, layer->outputs);
@@ -55,10 +70,7 @@ static void pack_codes(Memory *memory, Linear *layer, const float *weights) {
     memset(offsets, 0, sizeof(int32_t) * scales.stride);
     for (int output = 0; output < layer->outputs; output++) {
         const float *own = weights + output * layer->inputs;
-        float largest = 1e-12f;
-        for (int at = 0; at < layer->inputs; at++)
-            largest = fabsf(own[at]) > largest ? fabsf(own[at]) : largest;
-        scales.values[output] = largest / LARGEST_CODE;
+        scales.values[output] = largest_sum(own, layer->inputs) / LARGEST_SUM;
         int8_t *column = codes + (output / PANEL * groups * PANEL + output % PANEL) * GROUP;
         for (int at = 0; at < layer->inputs; at++) {
             int8_t code = (int8_t)lrintf(own[at] / scales.values[output]);
@@ -103,7 +115,6 @@ static void load_encoder(Loader *loader, Network *network, int width) {
     strcpy(loader->module, "encoder.");
     network->affixes = padded(loader, "affixes", ".weight", AFFIX_BUCKETS * AFFIX_WIDTH);
     network->from_vectors = unbiased(loader, "from_vectors", network->table.dimensions, width);
-    network->from_affixes = unbiased(loader, "from_affixes", AFFIXES * AFFIX_WIDTH, width);
     network->encoder_norms[0] = norm(loader, "norms.0", width);
     network->encoder_norms[1] = norm(loader, "norms.1", width);
     network->encoder_norms[2] = norm(loader, "norms.2", width);
@@ -111,15 +122,36 @@ static void load_encoder(Loader *loader, Network *network, int width) {
     network->encoder_convs[1] = conv(loader, "convs.1", width, ENCODER_TAPS);
 }
 
+static Matrix stacked(Memory *memory, Matrix upper, Matrix lower) {
+    Matrix both = new_matrix(memory, upper.rows + lower.rows, upper.columns);
+    memcpy(both.values, upper.values, sizeof(float) * upper.rows * both.stride);
+    memcpy(row_of(both, upper.rows), lower.values, sizeof(float) * lower.rows * both.stride);
+    return both;
+}
+
+// Regroup three layers, so that what a token is by itself is worked out once for all questions.
+static void load_side(Loader *loader, SideWeights *side, const char *features_name,
+                      const char *layout_name) {
+    Memory *memory = loader->memory;
+    int width = loader->network->settings.width;
+    Matrix own = unbiased(loader, "encoder.from_affixes", AFFIXES * AFFIX_WIDTH, width).weights;
+    Linear features = biased(loader, features_name, OWN_FEATURES + MATCH_FEATURES, width);
+    Matrix layout = loader->network->settings.sees_layout
+                        ? unbiased(loader, layout_name, MARKS + LAYOUT_MATCHES, width).weights
+                        : zeros(memory, MARKS + LAYOUT_MATCHES, width);
+    own = stacked(memory, own, some_rows(features.weights, 0, OWN_FEATURES));
+    own = stacked(memory, own, some_rows(layout, 0, MARKS));
+    Matrix matches = stacked(memory, some_rows(features.weights, OWN_FEATURES, MATCH_FEATURES),
+                             some_rows(layout, MARKS, LAYOUT_MATCHES));
+    side->from_own = (Linear){own.rows, width, own, .bias = features.bias};
+    side->from_matches = (Linear){matches.rows, width, matches};
+}
+
 static void load_matching(Loader *loader, Network *network, int width) {
     SideWeights *question = &network->question, *context = &network->context;
     strcpy(loader->module, "");
-    question->from_features = biased(loader, "from_question_features", FEATURES + 1, width);
-    context->from_features = biased(loader, "from_context_features", FEATURES + 1, width);
-    if (network->settings.sees_layout) {
-        question->from_layout = unbiased(loader, "from_question_layout", LAYOUT_FEATURES, width);
-        context->from_layout = unbiased(loader, "from_context_layout", LAYOUT_FEATURES, width);
-    }
+    load_side(loader, question, "from_question_features", "from_question_layout");
+    load_side(loader, context, "from_context_features", "from_context_layout");
     network->question_weight = padded(loader, "similarity", ".question_weight", width);
     network->context_weight = padded(loader, "similarity", ".context_weight", width);
     network->product_weight = padded(loader, "similarity", ".product_weight", width);

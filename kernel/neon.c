@@ -16,7 +16,8 @@ typedef float32x4_t Floats;
 typedef int32x4_t Ints;
 enum { ROUNDS = 2, LANES = 1 << ROUNDS };
 // Its dot products take signed states, so these need no offset.
-enum { FLOAT_ROWS = 8, INT8_ROWS = 8, TILE_VECTORS = 2, CODE_OFFSET = 0 };
+enum { CODE_OFFSET = 0, DOTTED = GROUP };
+enum { FLOAT_ROWS = 8, FLOAT_VECTORS = 2, INT8_ROWS = 8, INT8_VECTORS = 2 };
 
 static inline Floats load(const float *from) { return vld1q_f32(from); }
 static inline void store(float *to, Floats values) { vst1q_f32(to, values); }
@@ -62,8 +63,8 @@ static inline void store_codes(uint8_t *to, Floats values) {
     memcpy(to, &four, sizeof four);
 }
 
-static inline Ints plus_dots(Ints sums, Ints states, Ints weights) {
-    return vdotq_s32(sums, vreinterpretq_s8_s32(states), vreinterpretq_s8_s32(weights));
+static inline Ints plus_dots(Ints sums, const uint8_t *codes, const int8_t *weights) {
+    return vdotq_s32(sums, vreinterpretq_s8_s32(all_ints(group_at(codes))), vld1q_s8(weights));
 }
 
 #include "compact.h"

@@ -36,7 +36,7 @@ INLINED uint8_t *code_at(Quantised states, size_t row, size_t column) {
 }
 
 // clang-format off
-// Cover `out` with tiles of ROWS by TILE_VECTORS, and smaller ones at its edges. A tile's rows past
+// Cover `out` with tiles of ROWS by VECTORS, and smaller ones at its edges. A tile's rows past
 // the end are worked out from anything, and are not stored.
 #define TILE_ROWS(tile, ROWS, VECTORS, ...)                                      \
     for (int row = 0; row < out.matrix.rows; row += ROWS) {                      \
@@ -45,12 +45,12 @@ INLINED uint8_t *code_at(Quantised states, size_t row, size_t column) {
         else                                                                     \
             tile(__VA_ARGS__, out, row, column, ROWS / 2, VECTORS);              \
     }
-#define TILES(tile, ROWS, ...)                                                          \
-    for (int column = 0; column < out.matrix.stride; column += TILE_VECTORS * LANES) {  \
-        int vectors = (out.matrix.stride - column) / LANES;                             \
-        if (vectors >= TILE_VECTORS) TILE_ROWS(tile, ROWS, TILE_VECTORS, __VA_ARGS__)   \
-        else if (vectors == 2) TILE_ROWS(tile, ROWS, 2, __VA_ARGS__)                    \
-        else TILE_ROWS(tile, ROWS, 1, __VA_ARGS__)                                      \
+#define TILES(tile, ROWS, VECTORS, ...)                                          \
+    for (int column = 0; column < out.matrix.stride; column += VECTORS * LANES) { \
+        int vectors = (out.matrix.stride - column) / LANES;                      \
+        if (vectors >= VECTORS) TILE_ROWS(tile, ROWS, VECTORS, __VA_ARGS__)      \
+        else if (VECTORS > 2 && vectors == 2) TILE_ROWS(tile, ROWS, 2, __VA_ARGS__) \
+        else TILE_ROWS(tile, ROWS, 1, __VA_ARGS__)                               \
     }
 // clang-format on
 
@@ -66,7 +66,7 @@ INLINED Floats bias_at(Output out, int column) {
 
 INLINED void float_tile(Left left, Matrix right, Output out, int row, int column, int height,
                         int vectors) {
-    Floats sums[FLOAT_ROWS][TILE_VECTORS];
+    Floats sums[FLOAT_ROWS][FLOAT_VECTORS];
     const float *rows[FLOAT_ROWS];
     EACH (r, height) {
         rows[r] = left.values + smaller(row + r, out.matrix.rows - 1) * left.row_step;
@@ -86,7 +86,7 @@ INLINED void float_tile(Left left, Matrix right, Output out, int row, int column
 }
 
 APART void multiply(Left left, Matrix right, Output out) {
-    TILES(float_tile, FLOAT_ROWS, left, right)
+    TILES(float_tile, FLOAT_ROWS, FLOAT_VECTORS, left, right)
 }
 
 static Matrix product(Memory *memory, Matrix left, Matrix right) {
@@ -126,16 +126,10 @@ static Quantised quantised(Memory *memory, Matrix states) {
     return rounded;
 }
 
-INLINED Ints group_in_every_lane(const uint8_t *codes) {
-    int32_t group;
-    memcpy(&group, codes, GROUP);
-    return all_ints(group);
-}
-
 INLINED void int8_tile(Quantised left, const Linear *layer, Output out, int row, int column,
                        int height, int vectors) {
-    Ints sums[INT8_ROWS][TILE_VECTORS];
-    const int8_t *weights[TILE_VECTORS];
+    Ints sums[INT8_ROWS][INT8_VECTORS];
+    const int8_t *weights[INT8_VECTORS];
     EACH (v, vectors) {
         size_t at = column + v * LANES;
         weights[v] = layer->codes + at / PANEL * PANEL * left.stride + at % PANEL * GROUP;
@@ -143,12 +137,11 @@ INLINED void int8_tile(Quantised left, const Linear *layer, Output out, int row,
     }
     const uint8_t *codes = code_at(left, row, 0);
     for (int done = 0; done < left.stride; done += PANEL, codes += INT8_ROWS * PANEL) {
-        EACH (group, PANEL / GROUP)
+        EACH (step, PANEL / DOTTED)
             EACH (r, height)
                 EACH (v, vectors)
-                    sums[r][v] = plus_dots(sums[r][v],
-                                           group_in_every_lane(codes + r * PANEL + group * GROUP),
-                                           load_ints(weights[v] + group * PANEL * GROUP));
+                    sums[r][v] = plus_dots(sums[r][v], codes + r * PANEL + step * DOTTED,
+                                           weights[v] + step * DOTTED * PANEL);
         EACH (v, vectors) weights[v] += PANEL * PANEL;
     }
     EACH (v, vectors) {
@@ -163,7 +156,7 @@ INLINED void int8_tile(Quantised left, const Linear *layer, Output out, int row,
 }
 
 APART void multiply_int8(Quantised left, const Linear *layer, Output out) {
-    TILES(int8_tile, INT8_ROWS, left, layer)
+    TILES(int8_tile, INT8_ROWS, INT8_VECTORS, left, layer)
 }
 
 static void apply_linear(Memory *memory, const Linear *layer, Matrix states, Matrix to,

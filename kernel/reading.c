@@ -76,14 +76,14 @@ static const char *read_one(Memory *memory, const Network *network, Path path, R
         latest->given.count = 0;
         release_since(memory, latest->empty);
         if (!copy_checked(memory, &context, network->table.rows)) return OUT_OF_RANGE;
-        latest->embedded = path.embed(memory, network, context);
+        latest->embedded = path.embed(memory, network, &network->context, context);
         latest->given = request->context;
         latest->mark = memory->now;
     }
     release_since(memory, latest->mark);
     if (!copy_checked(memory, &question, network->table.rows)) return OUT_OF_RANGE;
-    request->no_answer = path.forward(memory, network, path.embed(memory, network, question),
-                                      latest->embedded, request->edges);
+    Embedded asking = path.embed(memory, network, &network->question, question);
+    request->no_answer = path.forward(memory, network, asking, latest->embedded, request->edges);
     bool is_sound = isfinite(request->no_answer);
     for (int at = 0; at < 2 * context.count; at++) is_sound &= request->edges[at] < INFINITY;
     if (!is_sound) return "the network's numbers overflow";

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 from readspan import Reader
 from readspan.reading.backends.kernel import PATHS, KernelNetwork
@@ -61,6 +62,20 @@ def test_so_it_does_under_the_sanitizers_or_an_emulator(cases, driver, path, int
         data = case.for_driver(int8=int8)
         said = driver(path if is_emulated else here(path), data, emulated=is_emulated)
         check(case, [(each[0], each[3:]) for each in said], int8=int8)
+
+
+@pytest.mark.parametrize("path", [*X86, "neon"])
+def test_the_largest_states_times_the_largest_weights_do_not_overflow(cases, path):
+    case = cases[0]
+    tensors = {k: v.astype(np.float32) for k, v in safetensors.numpy.load(case.weights).items()}
+    tensors["blocks.1.feed_forward.0.weight"][:] = 0
+    tensors["blocks.1.feed_forward.0.bias"][:] = 1
+    narrowing = tensors["blocks.1.feed_forward.2.weight"]
+    narrowing[::2], narrowing[1::2] = 0.02, -0.02
+    arguments = here(path), safetensors.numpy.save(tensors), case.settings, case.table, case.version
+    rounded, exact = (KernelNetwork(*arguments, int8=int8) for int8 in (True, False))
+    gaps = [abs(rounded(*call).no_answer - exact(*call).no_answer) for call in case.calls]
+    assert np.mean(gaps) < 0.02
 
 
 def test_answers_do_not_depend_on_threads(reader):
