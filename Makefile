@@ -10,7 +10,7 @@ demo: .venv-demo/installed
 test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/clang-format --dry-run --Werror kernel/* tests/kernel/*.c
+	$(BIN)/clang-format --dry-run --Werror kernel/* tests/kernel/*.c benchmarks/*.c
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
