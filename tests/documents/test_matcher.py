@@ -10,8 +10,8 @@ import torch
 from readspan import Documents, Reader, ReadspanError
 from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example, Reference
-from readspan.documents.index.store import Index
-from readspan.documents.index.updating import index_texts
+from readspan.documents.index.store import Entry, Index
+from readspan.documents.index.updating import index_texts, passages_of
 from readspan.documents.ranking.matcher import line_logits, unpacked, weigh_passages
 from readspan.documents.ranking.matches import Asked, Matches, find_matches
 from readspan.documents.ranking.passage_lines import ROLES, lines_of
@@ -94,3 +94,11 @@ def test_a_situation_is_answerable_just_when_it_holds_the_answer():
             texts = " ".join(hit.passage.text for hit in each.index.search("a", 99))
             seen.add((bool(each.question.answers), each.question.id in texts))
         assert seen == {(True, True), (False, False)}
+
+
+@pytest.mark.parametrize("copies", [8, 60])
+def test_passages_that_tie_are_retrieved_alike_in_whatever_order_they_were_read(copies):
+    _, passages = passages_of(b"Bees make honey.", "plain", "bees")
+    entries = [Entry(f"{number:02}", "", "", passages) for number in range(copies)]
+    (index := Index()).change(entries[::-1])
+    assert [hit.path for hit in index.search("honey", 3)] == ["00", "01", "02"]

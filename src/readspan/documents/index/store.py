@@ -44,6 +44,7 @@ _PASSAGES = (
     f" LEFT JOIN files ON files.id = passages.id / {_A_FILE} WHERE passages.id"
 )
 _SECONDS_TO_WAIT = 120
+_ROOM_FOR_TIES = 16  # Where more passages than this tie for the last place, all are ranked.
 # The newest passages are sought among this many of the best, with this share of the best's BM25.
 _MOST_OF_A_SERIES, _NEARLY_AS_STRONG = 500, 0.5
 
@@ -220,12 +221,19 @@ class Index:
     def _strongest(self, question: str, most: int) -> list[tuple[int, float]]:
         words = dict.fromkeys(folded_words(question))
         query = " OR ".join(map(_quoted, [w for w in words if w not in STOP_WORDS] or words))
-        rows = self._database.execute(
-            "SELECT rowid, -bm25(words) AS strength FROM words"
-            " WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY strength DESC LIMIT ?",
-            (query or '""', *self._edges, most if self._scope is None else -1),
+        # Ids follow the order in which files were read, so a tie is settled by path.
+        ranking = (
+            "SELECT passage, strength FROM (SELECT rowid AS passage, -bm25(words) AS strength"
+            " FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?"
+            f" ORDER BY strength DESC LIMIT ?) LEFT JOIN files ON id = passage / {_A_FILE}"
+            " ORDER BY strength DESC, path, passage"
         )
-        return [row for row in rows if self._holds(row[0])][:most]
+        for limit in (most + _ROOM_FOR_TIES, -1) if self._scope is None else (-1,):
+            found = self._database.execute(ranking, (query or '""', *self._edges, limit))
+            rows = [row for row in found if self._holds(row[0])]
+            if len(rows) != limit or rows[-1][1] < rows[most - 1][1]:
+                break
+        return rows[:most]
 
     def _ids_of(self, path: str) -> range:
         query = "SELECT id, passages FROM files WHERE path = ?"
