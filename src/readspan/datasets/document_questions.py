@@ -100,7 +100,7 @@ def _question(record: Any, name: str, place: str, options: LoadOptions) -> Docum
     labels = read_cell(answer, None, "") if isinstance(record, TypedRow) else read_labels(answer)
     if labels is None and not (options.blank_is_no_answer or kind == "none"):
         raise ReadspanError('its answer is blank. Write "no answer", or pass --blank-is-no-answer.')
-    alone = bool(as_flag(cells.get("alone")))
+    alone = bool(as_flag(cells.get("alone"), "it is asked of its file alone"))
     if alone and not file:
         raise ReadspanError("it is to be asked of one file alone, but names none.")
     answers = tuple(label.text.strip() for label in labels or () if label.text)

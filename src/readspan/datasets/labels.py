@@ -50,10 +50,10 @@ def as_offset(value: Any) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 12 else None
 
 
-def as_flag(value: Any) -> bool | None:
+def as_flag(value: Any, whether: str = "it has an answer") -> bool | None:
     text = as_text(value).strip().lower()
     if text and text not in _YES + _NO:
-        raise ReadspanError(f"{text[:60]!r} does not say whether it has an answer: use yes or no.")
+        raise ReadspanError(f"{text[:60]!r} does not say whether {whether}: use yes or no.")
     return text in _YES if text else None
 
 
