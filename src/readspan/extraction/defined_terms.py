@@ -33,11 +33,10 @@ class Introduction:
 
 def find_introductions(passages: Sequence[Passage], text: str) -> list[Introduction]:
     """Find the defined names. A word that the document's `text` has in lower case is no name."""
-    ordinary = set(re.findall(r"(?<![\w@.])[a-z]+\b(?![@.]\w)", text))
-    own = set(re.findall(r"\bthis\s+[\"“]?(\w+)", text.lower()))  # As in "this Agreement".
+    own = set(re.findall(r"this(?<!\wthis)\s+[\"“]?(\w+)", text.lower()))  # As in "this Agreement".
     found, end = list[Introduction](), 0
     for passage in (passage for passage in passages if passage.start < _OPENING):
-        for name, term, after in _defined(Hit("", passage, 0.0), ordinary, own):
+        for name, term, after in _defined(Hit("", passage, 0.0), text, own):
             if all(name.text.lower() != each.name.text.lower() for each in found):
                 joint = passage.text[max(end - passage.start, 0) : name.start]
                 follows = name.place[0] - end < _JOINT and not re.match(r"\s*[.:]", joint)
@@ -47,7 +46,7 @@ def find_introductions(passages: Sequence[Passage], text: str) -> list[Introduct
     return found
 
 
-def _defined(hit: Hit, ordinary: set[str], own: set[str]) -> Iterator[tuple[Mention, str, int]]:
+def _defined(hit: Hit, whole: str, own: set[str]) -> Iterator[tuple[Mention, str, int]]:
     """Yield each defined term's name, the term, and where its definition ends."""
     text, last = hit.passage.text, 0
     for definition in _DEFINITION.finditer(text):
@@ -56,7 +55,7 @@ def _defined(hit: Hit, ordinary: set[str], own: set[str]) -> Iterator[tuple[Ment
         between = _BETWEEN.search(text, start, end)
         spans = whole_names(text, between.end() if between else start, end)
         names = [n for span in spans if (n := Mention(hit, *span)).blocks]
-        names = [name for name in names if _is_someone(name, ordinary, own)]
+        names = [name for name in names if _is_someone(name, whole, own)]
         # Without "between" to show where an introduction starts, a letterhead could pass for it.
         if not between and (not last or end - last > _DESCRIPTION // 2):
             names = [n for n in names if is_company(n.text) or n.end >= end - 2][-1:] or names[-1:]
@@ -65,10 +64,16 @@ def _defined(hit: Hit, ordinary: set[str], own: set[str]) -> Iterator[tuple[Ment
         last = definition.end()
 
 
-def _is_someone(name: Mention, ordinary: set[str], own: set[str]) -> bool:
+def _is_someone(name: Mention, whole: str, own: set[str]) -> bool:
     words = re.findall(r"[^\W_]+", name.text.lower())
     if is_company(name.text):
         return True
     is_thing = _OF_A_THING.search(name.context.text[max(name.start - 12, 0) : name.start])
-    is_plain = ordinary.issuperset(words[-2:]) or not own.isdisjoint(words) or "this" in words
-    return len(words) > 1 and not (is_thing or is_plain or re.search(r"\d", name.text))
+    if len(words) < 2 or is_thing or re.search(r"\d", name.text) or {"this", *own} & {*words}:
+        return False
+    return not all(_has_in_lower_case(whole, word) for word in words[-2:])
+
+
+def _has_in_lower_case(text: str, word: str) -> bool:
+    # A pattern that begins with the word itself is found far sooner.
+    return bool(word in text and re.search(rf"{word}(?<![\w@.]{word})\b(?![@.]\w)", text))

@@ -59,16 +59,20 @@ class VectorTable:
 
     def lookup(self, rows: NDArray[np.int32]) -> NDArray[np.float32]:
         """Decode rows of any shape to vectors, along a new last axis."""
-        if self.scales is None:
-            return self.codes.take(rows, axis=0).astype(np.float32)
-        vectors = _LEVEL_PAIRS.take(self.codes.take(rows, axis=0)).view(np.float32)
-        vectors *= self.scales.take(rows).astype(np.float32)[..., None]
+        vectors = self._unscaled(rows)
+        if self.scales is not None:
+            vectors *= self.scales.take(rows).astype(np.float32)[..., None]
         return vectors
 
     def unit_vectors(self, rows: NDArray[np.int32]) -> NDArray[np.float32]:
-        vectors = self.lookup(rows)
-        vectors *= 1 / (np.sqrt(np.vecdot(vectors, vectors))[:, None] + 1e-6)
+        vectors = self._unscaled(rows)
+        vectors *= ((rows != NO_VECTOR) / (np.sqrt(np.vecdot(vectors, vectors)) + 1e-6))[:, None]
         return vectors
+
+    def _unscaled(self, rows: NDArray[np.int32]) -> NDArray[np.float32]:
+        codes = self.codes.take(rows, axis=0)
+        is_exact = self.scales is None
+        return codes.astype(np.float32) if is_exact else _LEVEL_PAIRS.take(codes).view(np.float32)
 
     def to_bytes(self) -> bytes:
         return safetensors.numpy.save(

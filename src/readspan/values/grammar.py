@@ -70,7 +70,7 @@ _UNIT_NAMES = {unit: unit for unit in UNITS} | {
     "mth": "month",
     "yr": "year",
 }
-_UNIT = rf"(?:{'|'.join(_UNIT_NAMES)})s?{_WORD_ENDS}"
+UNIT = rf"(?:{'|'.join(_UNIT_NAMES)})s?{_WORD_ENDS}"
 
 # Currencies
 
@@ -94,10 +94,10 @@ _NAMED = r"""(?: (?-i:[A-Z][A-Za-z.]{1,11})\s ){0,2}
 
 _SIGN = rf"""(?P<minus> (?<![\w)%.,]|{DASH}|{SYMBOL}){_MINUS}[\u200e\u200f]? | −\ | \bminus\  )
     | (?<![\w)%])\+"""
-_OF_A = rf"(?:\ of)?\ an?(?=\ (?:{_SCALE_WORD}|{_UNIT}))"
+_OF_A = rf"(?:\ of)?\ an?(?=\ (?:{_SCALE_WORD}|{UNIT}))"
 _A_HUNDRED = rf"a(?=\ (?:{_LARGE}|dozen)) (?:\ {_LARGE}(?:\ (?:and\ )?{_SPELLED})?)?"
 _NUMBER = rf"""(?P<lone_fraction> (?<![\w/])(?:{_FRACTION}) | \bhalf(?={_OF_A}) ) (?:{_OF_A})?
-    | \b(?P<article>an?) (?=\ (?!sec)(?:(?:calendar|full|business|working)\ )?{_UNIT})
+    | \b(?P<article>an?) (?=\ (?!sec)(?:(?:calendar|full|business|working)\ )?{UNIT})
     | (?: (?P<figure>{_FIGURE}) (?: \ ?\((?P<in_words>{_SPELLED})\) )?
         | \b(?P<words>{_SPELLED}|{_A_HUNDRED}) )
       (?: (?:\ and\ |{SPACE}|-)? (?P<fraction>{_FRACTION}) )?
@@ -138,7 +138,7 @@ AMOUNT = rf"""{_MAY_BEGIN} (?:{_SIGN})?
 RANGE_JOINT = rf"{_TO}|\ or\ |\ ?(?:±|\+/-)\ ?"
 
 PERIOD = rf"""(?P<or_more>\+)? [\s-]{{0,3}} (?:(?:calendar|full|consecutive|clear)\s)?
-    (?P<business>(?:business|working)\s)? (?P<unit>{_UNIT}) (?P<half>\ and\ a\ half\b)?"""
+    (?P<business>(?:business|working)\s)? (?P<unit>{UNIT}) (?P<half>\ and\ a\ half\b)?"""
 
 
 def unit_of(period: re.Match[str]) -> str:
@@ -183,7 +183,7 @@ DATE = rf"""\b(?=[\dadefjmnost])(?=\d|{MONTH}|{_ORDINAL})(?<!\d[.,:/])(?<!{SYMBO
 _SHORT_WORD = "(?:of|and|to|the|or|in|on|at|by|for|is|was|are|be|as|it|its|has|had|but|not)"
 # Between them, these two have every word of an amount, a length of time and a date, but for the
 # capitalised name of a currency's country. No value begins or ends with one of the second kind.
-VALUE_WORD = rf"""(?: {_SMALL}|{_SCALE_WORD}|{_UNIT}|{MONTH}|{_ORDINAL}|{_NAMED}
+VALUE_WORD = rf"""(?: {_SMALL}|{_SCALE_WORD}|{UNIT}|{MONTH}|{_ORDINAL}|{_NAMED}
     | half|thirds|quarters?|minus|(?:per)?cents?|pence|sterling | an? | (?-i:[A-Z]{{1,3}})
     | (?!{_SHORT_WORD}\b)[a-z]{{1,3}} )"""
 JOINING_WORD = r"""(?: of|and|to|the|or|through|thru|until|till|plus|per|point

@@ -13,7 +13,7 @@ from typing import Literal
 
 from readspan.values import extents
 from readspan.values.extents import Written
-from readspan.values.grammar import CODE, CURRENCY, EMAIL, NUMERAL, URL, pattern, unit_of
+from readspan.values.grammar import CODE, CURRENCY, EMAIL, NUMERAL, UNIT, URL, pattern, unit_of
 from readspan.values.parsed_dates import iso_dates
 from readspan.values.parsed_numbers import magnitudes
 
@@ -73,6 +73,8 @@ def order_of_dates(text: str) -> bool | None:
 
 
 def _written(kind: ValueType, text: str) -> Iterator[Written]:
+    if kind == "duration" and not pattern(rf"(?<![^\W\d]){UNIT}").search(text):
+        return
     found = extents.dates(text, 0, len(text))
     if kind != "date":
         found = extents.amounts(text, 0, len(text), found)

@@ -32,7 +32,8 @@ _IN_RUN = re.compile(r"\S(?![.,;]\s)\S")
 _UNITS = ("before", "after", "named", "scale", "percent")
 # Values are looked for this far around an edge, and on to the next space if that is within reach.
 _AROUND, _REACH = 36, 300
-_WORD_OR_SIGN = re.compile(r"""[A-Za-z]+|(?!(?<=[A-Za-z])-[A-Za-z])[^,.;:!?'"’“”]""")
+_LONGEST_REMEMBERED = 10_000
+_SIGN_OR_DIGIT = re.compile(r"""(?!(?<=[A-Za-z])-[A-Za-z])[^A-Za-z,.;:!?'"’“”]""")
 
 
 def widened(question: str, context: Context, start: int, end: int) -> tuple[int, int]:
@@ -40,7 +41,8 @@ def widened(question: str, context: Context, start: int, end: int) -> tuple[int,
     text = context.text
     near = [(start, end)] if end - start < _AROUND else [(start, start), (end, end)]
     wants_part, wants_command = _wishes(question)
-    values = [value for edges in near for value in _values(text, *edges, wants_part)]
+    find = _remembered_values if len(text) <= _LONGEST_REMEMBERED else _values
+    values = [value for edges in near for value in find(text, *edges, wants_part)]
     if wants_command:
         values += _commands(context, start, end)
     first = min((a for a, b in values if a < start < b), default=start)
@@ -60,12 +62,17 @@ def _wishes(question: str) -> tuple[bool, bool]:
     return bool(_ASKS_FOR_PART.search(question)), bool(_ASKS_HOW.search(question))
 
 
+@lru_cache(512)
+def _remembered_values(text: str, start: int, end: int, wants_part: bool) -> list[tuple[int, int]]:
+    """Questions on one passage often find the same spans."""
+    return list(_values(text, start, end, wants_part))
+
+
 def _values(text: str, start: int, end: int, wants_part: bool) -> Iterator[tuple[int, int]]:
     # Only an edge in a run of characters, or near a number, can be inside a value.
     is_in_run = any(edge and _IN_RUN.match(text, edge - 1) for edge in (start, end))
-    is_near_number = (_may_cut(text, start) or _may_cut(text, end)) and pattern(NUMERAL).search(
-        text, max(start - 16, 0), end + 16
-    )
+    may_cut = _may_cut(text, start) or _may_cut(text, end)
+    is_near_number = may_cut and pattern(NUMERAL).search(text, max(start - 16, 0), end + 16)
     if not (is_in_run or is_near_number):
         return
     first, last = max(start - _REACH, 0), end + _REACH
@@ -106,15 +113,13 @@ def _opens_with_value(chunks: Iterable[str]) -> bool:
 @lru_cache(2**14)
 def _is_of_value(chunk: str) -> bool | None:
     """Judge the characters between two spaces. None is for those that may join a value's parts."""
-    parts = _WORD_OR_SIGN.findall(chunk)
-    if any(
-        not part.isalpha() or not part.isascii() or pattern(VALUE_WORD).fullmatch(part)
-        for part in parts
-    ):
+    if _SIGN_OR_DIGIT.search(chunk):
         return True
-    return (
-        None if all(p[0].isupper() or pattern(JOINING_WORD).fullmatch(p) for p in parts) else False
-    )
+    words = re.findall("[A-Za-z]+", chunk)
+    if any(map(pattern(VALUE_WORD).fullmatch, words)):
+        return True
+    may_join = all(word[0].isupper() or pattern(JOINING_WORD).fullmatch(word) for word in words)
+    return None if may_join else False
 
 
 def _shares_a_unit(amount: Written) -> bool:
