@@ -20,6 +20,8 @@ from readspan.text.limits import check_top_k
 # Of so many of BM25's passages, the likeliest are read. Beyond the first few, those whose chance
 # of having the answer is about one in a hundred or less are passed over.
 PASSAGES_WEIGHED, PASSAGES_READ, _ALWAYS_READ, _LEAST_LOG_SHARE = 32, 12, 4, -4.5
+# Weighing passages with less than this share of the best one's BM25 finds no more answers.
+_LEAST_STRENGTH = 0.4
 # A ranker weighs this many spans of each passage, whatever `top_k` is.
 _SPANS_RANKED = 3
 
@@ -30,7 +32,6 @@ _Described = tuple[list[Mention], list[dict[str, float]]]  # Spans, and the evid
 class Query:
     question: str
     top_k: int = 1
-    also: Sequence[Hit] = ()  # Passages to read, though the question may not retrieve them.
 
 
 def weigh_candidates(reader: Reader, index: Index, query: Query) -> _Described:
@@ -89,22 +90,26 @@ def decide(reader: Reader, spans: Sequence[DocumentAnswer]) -> DocumentAnswer:
 
 
 def _retrieve(index: Index, query: Query, when: Timeliness | None) -> Sequence[Hit]:
-    """Give the passages in the order of their files."""
+    """Give the passages in their files' order, which is the same for each question."""
     hits = index.search(query.question, max(PASSAGES_WEIGHED, query.top_k))
-    hits = [*query.also, *(when.retrieve(index, query.question) if when else ()), *hits]
-    places = {hit.place: when.titled(hit) if when else hit for hit in hits}
-    return [places[place] for place in sorted(places)]
+    if len(hits) == PASSAGES_WEIGHED:  # A small collection is weighed whole.
+        strong = sum(hit.strength >= _LEAST_STRENGTH * hits[0].strength for hit in hits)
+        hits = hits[: max(strong, PASSAGES_READ, query.top_k)]
+    if when:
+        dated = {hit.place: hit for hit in (*when.retrieve(index, query.question), *hits)}
+        hits = list(map(when.titled, dated.values()))
+    return sorted(hits, key=lambda hit: (hit.path, hit.passage.start))
 
 
 def _shortlist(
     retrieved: Sequence[Retrieved], query: Query, when: Timeliness | None
 ) -> list[Retrieved]:
     count = max(PASSAGES_READ, query.top_k)
-    wanted = {hit.place for hit in (*query.also, *(when.shortlist(retrieved) if when else ()))}
     if query.top_k <= PASSAGES_READ:
         likely = sum(each.log_share > _LEAST_LOG_SHARE for each in retrieved)
         count = min(max(likely, _ALWAYS_READ), count)
-    return [each for at, each in enumerate(retrieved) if at < count or each.hit.place in wanted]
+    dated = when.shortlist(retrieved) if when else []
+    return [each for at, each in enumerate(retrieved) if at < count or each.hit in dated]
 
 
 def _read(

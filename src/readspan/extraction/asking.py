@@ -70,10 +70,8 @@ class OneDocument:
         """Give each phrasing's spans, best first. Always ask one document with the same reader."""
         is_screened = reader.screener and len(self.passages) >= _PASSAGES_SCREENED
         top_k = 3 * _PASSAGES_SCREENED if is_screened else 1
-        queries = (Query(each, top_k, self.ends) for each in field.ask)
-        return self.once(
-            field.ask, lambda: [rank_candidates(reader, self.index, q) for q in queries]
-        )
+        replies = (rank_candidates(reader, self.index, Query(each, top_k)) for each in field.ask)
+        return self.once(field.ask, lambda: list(replies))
 
     def values(self, hit: Hit, field: Field) -> list[Mention]:
         """Give every value of the field's type in one passage."""
