@@ -183,4 +183,4 @@ def _rejoined(group: Sequence[Block]) -> list[Block]:
 def _count(text: str) -> int:
     # Characters count too, or a megabyte without a space would be one word.
     words = text.split()
-    return max(len(words), sum(map(len, words)) // 8)
+    return max(len(words), len("".join(words)) // 8)

@@ -5,6 +5,7 @@ one crash would fail every file in its pool.
 """
 
 import contextlib
+import gc
 import math
 import os
 import pickle
@@ -218,6 +219,7 @@ def _serve() -> None:
     """Answer calls until the parent closes the pipe, or dies."""
     global _replies
     end_with_parent(sys.argv[1])
+    gc.set_threshold(20_000)  # A document makes many objects, and hardly any cycles.
     _replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a parser prints must not pass for a reply.
     while True:

@@ -111,7 +111,7 @@ def compared_words(text: str) -> list[str]:
 def words_f1(predicted: list[str], reference: list[str]) -> float:
     if not predicted or not reference:
         return float(predicted == reference)
-    if set(predicted).isdisjoint(reference):  # As most are, and counting is slow.
-        return 0.0
-    shared = (Counter(predicted) & Counter(reference)).total()
+    shared = len((distinct := set(predicted)).intersection(reference))
+    if shared and len(distinct) < len(predicted):  # Counting is slow, and seldom needed.
+        shared = (Counter(predicted) & Counter(reference)).total()
     return 2 * shared / (len(predicted) + len(reference))

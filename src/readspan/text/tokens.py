@@ -40,7 +40,7 @@ _PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„«»‐–—−", '\'\'\'
 _ABBREVIATIONS = frozenset(
     re.findall(r"\w+", "mr mrs ms dr prof st mt jr sr vs no ca gen rev lt col inc co ltd approx")
 )
-_SENTENCE_BREAK = re.compile(r"""(?<=[.!?])["'”’)\]]*\s+""")
+_SENTENCE_BREAK = re.compile(r"""[.!?]["'”’)\]]*\s+""")
 _LAST_WORD = re.compile(r"\b([^\W\d_]+)\.$")
 # Text without sentence ends is shown this far on either side of the answer.
 _REACH = 400
@@ -102,8 +102,8 @@ def is_abbreviation(word: str) -> bool:
 
 def sentence_ends(text: str, start: int, end: int) -> Iterator[int]:
     """Yield the offsets in this stretch at which one sentence is over and the next begins."""
-    for match in _SENTENCE_BREAK.finditer(text, start, end):
-        word = _LAST_WORD.search(text, max(match.start() - 12, 0), match.start())
+    for match in _SENTENCE_BREAK.finditer(text, max(start - 1, 0), end):
+        word = _LAST_WORD.search(text, max(match.start() - 11, 0), match.start() + 1)
         if not (word and is_abbreviation(word[1])):
             yield match.end()
 

@@ -24,7 +24,7 @@ _CURRENCY_GROUPS = ("before", "after", "named", "aside")
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
 _SECONDS |= {"week": 7 * 86_400, "fortnight": 14 * 86_400}
 _MONTHS = {"month": 1, "year": 12, "decade": 120}
-_IN_FIGURES = re.compile(r"\b(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)\b")
+_IN_FIGURES = re.compile(r"(\d(?<!\w\d)\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)\b")
 _TIME_OF_DAY = r"\d\d?(?::\d\d){1,2}(?:\.\d+)?(?:\ ?[-+]\d\d:?\d\d)? | \b\d\d?\ ?[ap]\.?m\b"
 
 
