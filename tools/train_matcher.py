@@ -14,8 +14,14 @@ from torch import Tensor
 from readspan.datasets.labelled_data import read_labelled
 from readspan.datasets.loading import LoadOptions, Use
 from readspan.documents.answering import PASSAGES_WEIGHED
-from readspan.documents.ranking.matcher import LAYERS, line_logits, packed
-from readspan.documents.ranking.matches import Asked, Matches, find_matches
+from readspan.documents.ranking.matcher import (
+    LAYERS,
+    Asked,
+    Matches,
+    find_matches,
+    line_logits,
+    packed,
+)
 from readspan.documents.ranking.passage_lines import lines_of
 from readspan.evaluation.locating import occurrences
 from readspan.fitting.situations import Situation, situations_of

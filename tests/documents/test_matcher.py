@@ -12,8 +12,14 @@ from readspan.datasets.document_questions import DocumentQuestion, QuestionSet
 from readspan.datasets.examples import Example, Reference
 from readspan.documents.index.store import Entry, Index
 from readspan.documents.index.updating import index_texts, passages_of
-from readspan.documents.ranking.matcher import line_logits, unpacked, weigh_passages
-from readspan.documents.ranking.matches import Asked, Matches, find_matches
+from readspan.documents.ranking.matcher import (
+    Asked,
+    Matches,
+    find_matches,
+    line_logits,
+    unpacked,
+    weigh_passages,
+)
 from readspan.documents.ranking.passage_lines import ROLES, lines_of
 from readspan.fitting.situations import among_siblings, situations_of
 from readspan.models.manifest import Model

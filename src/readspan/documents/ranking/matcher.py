@@ -2,22 +2,27 @@
 
 Its inputs are exact and vector matches between the question's words and each line's, not the
 words themselves, so it trains on a few thousand questions. It is far cheaper than the reader.
+Model folders store weights for those inputs, so their columns never change.
 """
 
 import base64
+import math
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from readspan.documents.index.store import Hit, Index
-from readspan.documents.ranking.matches import Asked, Matches, find_matches, in_blocks
-from readspan.documents.ranking.passage_lines import lines_of
+from readspan.documents.ranking.passage_lines import ROLES, Lines, as_terms, lines_of
 from readspan.errors import ReadspanError
+from readspan.models.opening import bundled_lexicon
+from readspan.text.comparing import content_words
 
 _PAIR, _LINE = 32, 48
 # Each linear map's inputs and outputs. Its matrix has one more row, the bias.
@@ -34,8 +39,66 @@ LAYERS = {
     "merit": (_LINE, 1),
     "no_line": (_LINE + 16, 1),
 }
+_OWN, _TITLES = ROLES.index("own"), ROLES.index("titles")
+# Of a longer question, the words that weigh most.
+_MOST_WORDS = 16
+_VECTOR_LENGTH = 3
+_MOST_PRODUCTS = 200_000  # OpenBLAS uses one thread for up to 262,144 multiplications.
+# Common ways of asking. The matcher learns which kinds of line go with each.
+_FORMS = [
+    re.compile(asks, re.IGNORECASE)
+    for asks in (
+        r"\be-?mail\b",
+        r"\b(?:url|link|website|web address)\b",
+        r"\bhow (?:many|much|big|large|old)\b|\b(?:price|cost|total|amount|fee|phone)\b",
+        r"^(?:by )?when\b|\bhow (?:long|often|soon)\b|\b(?:date|deadline|what time)\b",
+        r"^who",
+        r"^(?:is|are|was|were|do|does|did|can|will|must|should|am|has)\b",
+        *(r"\bwhere\b", r"\bwhy\b", r"\bhow (?:do|can|to|should)\b", r"\bwhich\b", r"\bwhat\b"),
+        r"\b(?:i|my|we|our)\b",
+        r"\b(?:what|which) (?:are|were|\w+[^\Ws]s)\b",
+    )
+]
 
 Weights = Mapping[str, Any]
+
+
+class Asked:
+    """A question's words. Each is weighed by how rare it is in English and in the collection."""
+
+    def __init__(self, question: str, index: Index, hits: Sequence[Hit]) -> None:
+        # "Who is it?" has only stop words, and then stands as one word that no text has.
+        words = content_words(question) or [question.encode(errors="replace").decode()]
+        self.question, self.terms = question, as_terms(words)
+        self.size, counts, in_files = index.occurrences(words, [hit.path for hit in hits])
+        self.in_files = np.array(in_files, np.float32).T  # (hits, words)
+        rows, having, places = self.terms["row"], np.array(counts), np.arange(len(words))
+        rarities = ((np.log(np.where(rows, rows, 1e6)) - 4) / 6).clip(0.05, 1)
+        self.weights = rarities * (1 + np.log((self.size + 1) / (np.maximum(having, 1) + 0.5)))
+        self.weights /= self.weights.sum()
+        capitalised = set(re.findall(r"(?<=\s)[^\W\d_]+", question)) - set(words)
+        names = {word.lower() for word in capitalised if not question.istitle()}
+        self.traits = np.array(
+            [
+                self.weights,
+                self.weights / self.weights.max(),
+                rarities,
+                np.log((self.size + 1) / (having + 0.5)) / 5,
+                having == 0,
+                (rarities > 0.99) | [word in names for word in words],
+                [word[0].isdigit() for word in words],
+                places == 0,
+                places == places[-1],
+            ]
+        ).T
+
+
+class Matches(NamedTuple):
+    pairs: np.ndarray  # (lines, words, features)
+    words: np.ndarray  # (words, features)
+    vectors: np.ndarray  # (words, dimensions)
+    lines: np.ndarray  # (lines, features)
+    question: np.ndarray  # (features,)
 
 
 @dataclass(frozen=True)
@@ -69,12 +132,47 @@ def weigh_passages(
     return sorted(retrieved, key=lambda each: -each.log_share)
 
 
+def find_matches(asked: Asked, hits: Sequence[Hit], lines: Lines) -> Matches:
+    kept = np.sort(np.argsort(-asked.weights, kind="stable")[:_MOST_WORDS])
+    wanted, counts = asked.terms[kept], list(map(len, lines.edges))
+    vectors = bundled_lexicon().table.unit_vectors(wanted["row"])
+    of_texts = _likeness(wanted, vectors, lines)  # (texts, words, 4)
+
+    in_passage = np.maximum.reduceat(of_texts[:, :, :2], lines.first_texts)
+    # A word that most of a file's retrieved passages have cannot choose among them.
+    paths = [hit.path for hit in hits]
+    files = np.array(list(map(paths.index, paths)))
+    is_kin = files[:, None] == files
+    common = is_kin @ in_passage[:, :, 0] / (is_kin.sum(1, keepdims=True) + 2)
+    of_passages = np.dstack([in_passage, asked.in_files[:, kept], common]).astype(np.float32)
+
+    by_role = of_texts.take(lines.roles.T, axis=0)  # (roles, lines, words, 4)
+    own, titles = by_role[_OWN], by_role[_TITLES, :, :, 0]
+    likest = own[..., 1].max(0)
+    pairs = np.dstack(
+        [
+            *by_role[..., :2],
+            own[..., 2:],
+            by_role[1:5].max(0)[..., 2:],
+            own[..., 1] - likest,
+            of_passages.repeat(counts, axis=0),
+        ]
+    )
+    of_words = likest, np.log1p(own[..., 0].sum(0)) / 3, titles.max(0), titles.mean(0)
+    words = np.column_stack([asked.traits[kept], *of_words]).astype(np.float32)
+    of_lines = np.hstack([lines.traits, _of_hits(hits).repeat(counts, axis=0)])
+    sizes = math.log1p(len(asked.terms)) / 2, math.log(max(asked.size, 1)) / 6, 1 / len({*paths})
+    forms = [bool(form.search(asked.question.strip())) for form in _FORMS]
+    question = np.array([*forms, *sizes], np.float32)
+    return Matches(pairs, words, vectors * _VECTOR_LENGTH, of_lines, question)
+
+
 def line_logits(weights: Weights, matches: Matches, arrays: ModuleType = np) -> Any:
     """Give a logit for each line, and a last one for none. `arrays` is NumPy, or torch to train."""
 
     def mapped(layer: str, *inputs: Any) -> Any:
         joined = arrays.concatenate(inputs, -1) if len(inputs) > 1 else inputs[0]
-        return in_blocks(joined, weights[layer][:-1]) + weights[layer][-1]
+        return _in_blocks(joined, weights[layer][:-1]) + weights[layer][-1]
 
     def softmax(logits: Any) -> Any:
         shares = arrays.exp(logits - logits.max())
@@ -109,3 +207,54 @@ def unpacked(stored: str) -> Weights:
         return dict(zip(LAYERS, map(np.reshape, parts, shapes), strict=True))
     except ValueError as error:
         raise ReadspanError("The model's matcher is damaged. Restore it from a copy.") from error
+
+
+def _likeness(wanted: np.ndarray, vectors: np.ndarray, lines: Lines) -> np.ndarray:
+    """Say whether each text has each word's stem, how like it the likest word is, whether one
+    begins as it does, and whether it stands beside its neighbour of the question.
+    """
+    terms, starts = lines.terms, lines.first_terms
+    # Words come first here, since NumPy is quickest along the last axis.
+    of_terms = np.zeros((4, len(wanted), len(terms)), bool)
+    same = of_terms[0] = wanted["stem"][:, None] == terms["stem"].copy()
+    of_terms[2] = wanted["onset"][:, None] == terms["onset"].copy()
+    of_terms[3, 1:, 1:] = follows = same[1:, 1:] & same[:-1, :-1]
+    of_terms[3, :-1, :-1] |= follows
+    of_texts = np.zeros((len(starts), len(wanted), 4), np.float32)
+    kind, word, term = np.unravel_index(np.flatnonzero(of_terms), of_terms.shape)
+    of_texts[starts.searchsorted(term, "right") - 1, word, kind] = 1
+    alike = _in_blocks(lines.vectors, vectors.T).take(lines.words, axis=0)
+    of_texts[:, :, 1] = np.maximum(np.maximum.reduceat(alike, starts), of_texts[:, :, 0])
+    return of_texts
+
+
+def _of_hits(hits: Sequence[Hit]) -> np.ndarray:
+    # BM25's values collapse on a tiny index, so they count only as a rank and as ratios.
+    strengths = np.array([hit.strength for hit in hits])
+    strengths /= strengths.max() or 1
+    votes = defaultdict[str, float](float)
+    for hit, vote in zip(hits, (strengths**3).tolist(), strict=True):
+        votes[hit.path] += vote
+    total = sum(votes.values()) or 1
+    contexts = [hit.passage.context for hit in hits]
+    columns = [
+        strengths,
+        np.log1p((strengths > strengths[:, None]).sum(1)) / 3,
+        [votes[hit.path] / total for hit in hits],
+        [hit.passage.start < 200 for hit in hits],
+        [math.log1p(len(context.text)) / 6 - 1 for context in contexts],
+        [bool(context.titles) for context in contexts],
+    ]
+    return np.array(columns, np.float32).T
+
+
+def _in_blocks(rows: Any, matrix: Any) -> Any:
+    """Give `rows @ matrix`, in NumPy or torch.
+
+    One large product would wake BLAS's threads, which then spin on the cores that the reader needs.
+    """
+    if not isinstance(rows, np.ndarray):
+        return rows @ matrix
+    flat, step = rows.reshape(-1, len(matrix)), _MOST_PRODUCTS // matrix.size + 1
+    blocks = [flat[at : at + step] @ matrix for at in range(0, len(flat), step)]
+    return (np.concatenate(blocks) if blocks[1:] else blocks[0]).reshape(*rows.shape[:-1], -1)
