@@ -78,6 +78,7 @@ def main(scratch: Path) -> None:
     parser.add_argument("--files", type=int, default=1000, help="to extract from")
     arguments = parser.parse_args()
     use_two_cores()
+    os.environ["READSPAN_MODEL"] = "fast"  # Commands would use `best` where it is fetched.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     jobs: list[tuple[str, str, list[Path | str], int]] = [("a cold ask", "", [], 7)]
     jobs += [("dev questions", QUESTIONS, [arguments.dev, "1"], 3)] * bool(arguments.dev)
