@@ -61,7 +61,6 @@ class Downloads:
         """Give the cached file, or download it. A download is kept only if it is whole."""
         require_extra("train", "Downloading", "pooch")
         import pooch
-        import requests
 
         path = self._folder / source.name
         url = f"{os.environ.get(MIRROR_VARIABLE, '').rstrip('/') or source.home}/{source.name}"
@@ -69,15 +68,9 @@ class Downloads:
             raise ReadspanError(f"{path} is not a whole zip file. Delete it to fetch it again.")
 
         def download(url: str, partial: str, _: Any) -> None:
-            with (
-                self._progress_bar(source.name) as show,
-                requests.get(url, stream=True, timeout=_SECONDS_SILENT) as reply,
-                Path(partial).open("wb") as file,
-            ):
-                reply.raise_for_status()
-                for chunk in reply.iter_content(2**16):
-                    file.write(chunk)
-                    show(file.tell(), max(int(reply.headers.get("Content-Length", 0)), file.tell()))
+            with self._progress_bar(source.name) as show:
+                get = pooch.HTTPDownloader(progressbar=_Bar(show), timeout=_SECONDS_SILENT)
+                get(url, partial, None)
             if source.sha256 is None:
                 with zipfile.ZipFile(partial) as archive:
                     if archive.testzip():
@@ -113,3 +106,20 @@ def _cause(error: Exception) -> str:
     if isinstance(error, OSError):
         return error.strerror or str(error)
     return "what came does not match its checksum"
+
+
+class _Bar:
+    """The part of tqdm's interface that pooch uses."""
+
+    def __init__(self, show: Callable[[int, int], None]) -> None:
+        self._show, self._done, self.total = show, 0, 0
+
+    def update(self, size: int) -> None:
+        self._done += size
+        self._show(min(self._done, self.total or self._done), self.total or self._done)
+
+    def reset(self) -> None:
+        self._done = 0
+
+    def close(self) -> None:
+        """The bar closes with its `with` block."""
