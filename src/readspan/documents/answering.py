@@ -98,7 +98,7 @@ def _retrieve(index: Index, query: Query, when: Timeliness | None) -> Sequence[H
     if when:
         dated = {hit.place: hit for hit in (*when.retrieve(index, query.question), *hits)}
         hits = list(map(when.titled, dated.values()))
-    return sorted(hits, key=lambda hit: (hit.path, hit.passage.start))
+    return sorted(hits, key=lambda hit: hit.place)
 
 
 def _shortlist(

@@ -45,14 +45,14 @@ def describe(
             "is_short": float(is_short),
             "answerable_if_short": answerable * is_short,
         }
-        for rank, span in enumerate(found.spans):
+        for at, span in enumerate(found.spans):
             if mention := Mention.in_one_run(passage.hit, span.start, span.end):
                 log_span = max(span.log_probability - found.log_answerable, _LEAST_LOG)
                 line_share = _line_share(passage, mention)
                 of_span = {
                     "log_span": log_span,
                     "log_span_if_short": log_span * is_short,
-                    "is_runner_up": float(rank > 0),
+                    "is_runner_up": float(at > 0),
                     "log_line_share": math.log(line_share),
                     "line_share": line_share,
                 }
