@@ -1,7 +1,7 @@
 // From a text to its spans, by the compact network of networks/compact.py.
 //
-// module.c is the way in from Python. encoding.c and tokens.c make a text into windows of records,
-// loading.c lays the weights out, and reading.c takes windows through the network to their spans.
+// module.c is the way in from Python. encoding.c makes a text into windows of records, loading.c
+// lays the weights out, reading.c takes a window through the network, and finding.c chooses spans.
 // Each of avx512.c, avx2.c and neon.c defines the same few vector primitives and then includes
 // compact.h, so the network is written once and compiled for each.
 #pragma once
@@ -13,7 +13,8 @@
 #include <string.h>
 
 // As in text/lexicon.py, text/features.py and text/versions/laid_out.py.
-enum { AFFIXES = 3, AFFIX_BUCKETS = 4096, FLAGS = 10, FORMS = 4, STEM = 2 };
+enum { AFFIXES = 3, AFFIX_BUCKETS = 4096, FLAGS = 10, FORMS = 4 };
+enum { EXACT, LOWER_CASE, STEM, BEGINNING };
 enum { JOINED = FLAGS - 2, STARTS_SENTENCE };
 // A token's features and its layout features each begin with those that are its own. The rest say
 // how it matches the other side.
@@ -96,37 +97,6 @@ typedef struct {
     int start, end;
 } Stretch;
 
-// tokens.c. A character's kinds are bits, in the order of `_KINDS` in text/tokens.py.
-enum {
-    SPACE = 1,
-    LETTER = 2,
-    DIGIT = 4,
-    IN_WORD = 8,
-    ATTACHED = 16,
-    INVISIBLE = 32,
-    FLAG_HALF = 64
-};
-
-typedef struct {
-    const uint32_t *at;
-    const uint8_t *kinds;  // By code point.
-    int end;
-} Text;
-
-typedef struct {
-    int64_t start, end;
-} Offsets;
-
-// All in tokens.
-typedef struct {
-    int size, overlap, longest_span, longest_phrase, longest_lent;
-} Cutting;
-
-Stretch next_token(Text text, int at);  // It is empty at the text's end.
-// Set the flags and marks that depend on a token's neighbours.
-void join_words(Word *words, const Offsets *offsets, int count);
-void limit_spans(Words window, const Offsets *offsets, Cutting cutting, int32_t *limits);
-
 // memory.c. Blocks come from the scratch while it lasts, and then from malloc.
 typedef struct {
     char *start;
@@ -138,14 +108,23 @@ typedef struct {
     void *latest;     // Of malloc's blocks.
 } Mark;
 
-// When memory runs out, `allocate` jumps to `exhausted`.
+// Where `fail` jumps to, as it does when memory runs out.
+typedef struct {
+    jmp_buf to;
+    const char *reason;
+} Escape;
+
 typedef struct {
     Mark now;
-    jmp_buf exhausted;
+    Escape *escape;
 } Memory;
 
+_Noreturn void fail(Memory *memory, const char *reason);
 void *allocate(Memory *memory, size_t bytes);
+void *cleared(Memory *memory, size_t bytes);
+Memory part_of(Memory *whole, size_t bytes);    // So much of its scratch, to be released apart.
 void release_since(Memory *memory, Mark mark);  // `mark` is an earlier `now`.
+void release_all(Memory *memory);
 Matrix new_matrix(Memory *memory, int rows, int columns);
 Matrix zeros(Memory *memory, int rows, int columns);
 
@@ -257,24 +236,32 @@ int find_paths(Path paths[MOST_PATHS]);
 
 // reading.c
 typedef struct {
-    int first, last;  // Tokens.
-    double log_probability;
-} Span;
+    const Network *network;
+    Path path;
+    float share;
+} Member;
+
+// Questions that follow each other on one window share its `Embedded`, and so do windows that
+// follow each other under one question.
+typedef struct {
+    Memory memory;
+    Mark empty;
+    Words words;
+    Embedded *each;  // For each member.
+} Latest;
 
 typedef struct {
-    Words question, context;  // Their records may be anywhere: they are copied, and then checked.
-    const int32_t *limits;    // For each token, the one after the last at which its spans may end.
-    int own_start, own_end;   // The tokens at which spans may start.
-    int wanted;               // So many spans have room in `spans`.
-    // The rest is the reply.
-    const char *failure;  // NULL, or else the reason that it could not be read.
-    float *edges;         // (2, context)
-    Span *spans;          // The best first, and none overlapping.
-    int found;
-    float no_answer;
-    double log_own;  // That the start is one of the window's own tokens.
-} Request;
+    const Member *members;
+    int count;
+    Latest question, window;
+    Memory work;
+    Escape escape;
+} Reading;
 
-// Requests that follow each other with the same window share its `Embedded`.
-void read_windows(const Network *network, Path path, Request *requests, size_t count,
-                  Scratch scratch);
+void begin_reading(Reading *reading, const Member *members, int count, Scratch scratch);
+void end_reading(Reading *reading);
+// As a path's `forward`, for the members' mean.
+float read_window(Reading *reading, Words question, Words window, float *edges);
+// Here and below, a function that tries gives NULL, or else the reason that it failed.
+const char *try_to_read(Reading *reading, Words question, Words window, float *edges,
+                        float *no_answer);

@@ -19,6 +19,7 @@ typedef struct {
     void *source;
     char *message;
     char module[32];  // What the names that follow begin with.
+    Escape escape;
 } Loader;
 
 static const float *tensor(Loader *loader, const char *layer, const char *part, size_t count) {
@@ -29,7 +30,7 @@ static const float *tensor(Loader *loader, const char *layer, const char *part, 
     for (size_t at = 0; is_sound && at < count; at++) is_sound = isfinite(values[at]);
     if (!is_sound) {
         snprintf(loader->message, LONGEST_MESSAGE, "%s must be %zu finite numbers", name, count);
-        longjmp(loader->memory->exhausted, 1);
+        fail(loader->memory, loader->message);
     }
     return values;
 }
@@ -64,10 +65,8 @@ static float largest_sum(const float *weights, int count) {
 static void pack_codes(Memory *memory, Linear *layer, const float *weights) {
     int groups = stride_of(layer->inputs) / GROUP;
     Matrix scales = zeros(memory, 1, layer->outputs);
-    size_t bytes = (size_t)scales.stride * groups * GROUP;
-    int8_t *codes = memset(allocate(memory, bytes), 0, bytes);
-    int32_t *offsets = allocate(memory, sizeof(int32_t) * scales.stride);
-    memset(offsets, 0, sizeof(int32_t) * scales.stride);
+    int8_t *codes = cleared(memory, (size_t)scales.stride * groups * GROUP);
+    int32_t *offsets = cleared(memory, sizeof(int32_t) * scales.stride);
     for (int output = 0; output < layer->outputs; output++) {
         const float *own = weights + output * layer->inputs;
         scales.values[output] = largest_sum(own, layer->inputs) / LARGEST_SUM;
@@ -191,7 +190,8 @@ static void load_outputs(Loader *loader, Network *network, int width) {
 }
 
 static bool load_all(Loader *loader, Prepare *prepare) {
-    if (setjmp(loader->memory->exhausted)) return false;
+    loader->memory->escape = &loader->escape;
+    if (setjmp(loader->escape.to)) return false;
     Network *network = loader->network;
     Settings settings = network->settings;
     load_encoder(loader, network, settings.width);
@@ -230,6 +230,6 @@ Network *load_network(Settings settings, Table table, FindTensor *find, void *so
 }
 
 void free_network(Network *network) {
-    release_since(&network->memory, (Mark){0});
+    release_all(&network->memory);
     free(network);
 }

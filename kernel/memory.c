@@ -6,6 +6,11 @@
 
 static size_t to_next_line(const char *place) { return -(uintptr_t)place % CACHE_LINE; }
 
+_Noreturn void fail(Memory *memory, const char *reason) {
+    memory->escape->reason = reason;
+    longjmp(memory->escape->to, 1);
+}
+
 void *allocate(Memory *memory, size_t bytes) {
     Scratch *left = &memory->now.scratch;
     size_t gap = to_next_line(left->start);
@@ -15,10 +20,16 @@ void *allocate(Memory *memory, size_t bytes) {
         return start;
     }
     void **block = malloc(sizeof(void *) + CACHE_LINE + bytes);
-    if (!block) longjmp(memory->exhausted, 1);
+    if (!block) fail(memory, "there is not enough memory");
     *block = memory->now.latest;
     memory->now.latest = block;
     return (char *)(block + 1) + to_next_line((char *)(block + 1));
+}
+
+void *cleared(Memory *memory, size_t bytes) { return memset(allocate(memory, bytes), 0, bytes); }
+
+Memory part_of(Memory *whole, size_t bytes) {
+    return (Memory){{{bytes ? allocate(whole, bytes) : NULL, bytes}}, whole->escape};
 }
 
 void release_since(Memory *memory, Mark mark) {
@@ -29,6 +40,8 @@ void release_since(Memory *memory, Mark mark) {
     }
     memory->now = mark;
 }
+
+void release_all(Memory *memory) { release_since(memory, (Mark){0}); }
 
 // Only the padding is set.
 Matrix new_matrix(Memory *memory, int rows, int columns) {
@@ -41,6 +54,5 @@ Matrix new_matrix(Memory *memory, int rows, int columns) {
 
 Matrix zeros(Memory *memory, int rows, int columns) {
     int stride = stride_of(columns);
-    size_t bytes = sizeof(float) * rows * stride;
-    return (Matrix){memset(allocate(memory, bytes), 0, bytes), rows, columns, stride};
+    return (Matrix){cleared(memory, sizeof(float) * rows * stride), rows, columns, stride};
 }

@@ -1,8 +1,6 @@
 // readspan._kernel, on Python's stable ABI. reading/backends/kernel.py is its only caller.
 #include "module.h"
 
-#include <string.h>
-
 static const char CAPSULE[] = "readspan._kernel.network";
 
 // A network, and the table's buffers, which it reads for as long as it lives.
@@ -80,90 +78,10 @@ static PyObject *load(PyObject *module, PyObject *arguments) {
     return capsule;
 }
 
-static Words words_in(Py_buffer records) {
-    bool fits = records.len % sizeof(Word) == 0 && records.len / sizeof(Word) <= MOST_TOKENS &&
-                is_aligned(records.buf);
-    return fits ? (Words){records.buf, (int)(records.len / sizeof(Word))} : (Words){NULL, 0};
-}
-
-// Python's side of a request.
-typedef struct {
-    Py_buffer question, context, limits;
-    PyObject *edges;
-} Held;
-
-static bool take_request(PyObject *given, int top_k, Request *request, Held *held) {
-    if (!PyArg_ParseTuple(given, "y*y*y*ii", &held->question, &held->context, &held->limits,
-                          &request->own_start, &request->own_end))
-        return false;
-    request->question = words_in(held->question);
-    request->context = words_in(held->context);
-    request->limits = held->limits.buf;
-    int count = request->context.count;
-    if ((size_t)held->limits.len != sizeof(int32_t) * count) request->limits = NULL;
-    request->wanted = smaller(top_k, count);
-    request->spans = PyMem_Calloc(request->wanted, sizeof(Span));
-    held->edges = PyByteArray_FromStringAndSize(NULL, 2 * sizeof(float) * count);
-    if (!request->spans || !held->edges) return PyErr_NoMemory();
-    request->edges = (float *)PyByteArray_AsString(held->edges);
-    return true;
-}
-
-static void free_request(Request *request, Held *held) {
-    PyMem_Free(request->spans);
-    PyBuffer_Release(&held->question);
-    PyBuffer_Release(&held->context);
-    PyBuffer_Release(&held->limits);
-    Py_XDECREF(held->edges);
-}
-
-static PyObject *reply_to(const Request *request, PyObject *edges) {
-    if (request->failure) return PyUnicode_FromString(request->failure);
-    PyObject *spans = PyList_New(0);
-    for (const Span *at = request->spans; spans && at < request->spans + request->found; at++)
-        if (!append(spans, Py_BuildValue("iid", at->first, at->last, at->log_probability)))
-            Py_CLEAR(spans);
-    return Py_BuildValue("OddN", edges, (double)request->no_answer, request->log_own, spans);
-}
-
-// Scratch is kept between calls, since new pages cost more than reading does. The lock guards it.
-static void read_unlocked(const Loaded *loaded, Request *requests, size_t count) {
-    enum { SCRATCH_BYTES = 4 << 20, MOST_KEPT = 8 };
-    static char *kept[MOST_KEPT];
-    static int spare;
-    char *start = spare ? kept[--spare] : PyMem_Malloc(SCRATCH_BYTES);
-    PyThreadState *thread = PyEval_SaveThread();
-    read_windows(loaded->network, loaded->path, requests, count,
-                 (Scratch){start, start ? SCRATCH_BYTES : 0});
-    PyEval_RestoreThread(thread);
-    if (start && spare < MOST_KEPT)
-        kept[spare++] = start;
-    else
-        PyMem_Free(start);
-}
-
-static PyObject *read_all(PyObject *module, PyObject *arguments) {
-    PyObject *capsule, *given;
-    int top_k;
-    if (!PyArg_ParseTuple(arguments, "OO!i", &capsule, &PyTuple_Type, &given, &top_k)) return NULL;
+bool member_in(PyObject *capsule, float share, Member *member) {
     const Loaded *loaded = PyCapsule_GetPointer(capsule, CAPSULE);
-    if (!loaded) return NULL;
-    if (top_k < 1) return refuse("top_k must be positive");
-    size_t count = PyTuple_Size(given), taken = 0;
-    Request *requests = PyMem_Calloc(count, sizeof(Request));
-    Held *held = PyMem_Calloc(count, sizeof(Held));
-    PyObject *replies = requests && held ? PyList_New(0) : PyErr_NoMemory();
-    for (; replies && taken < count; taken++)
-        if (!take_request(PyTuple_GetItem(given, taken), top_k, &requests[taken], &held[taken]))
-            Py_CLEAR(replies);
-    if (replies) read_unlocked(loaded, requests, count);
-    for (size_t at = 0; at < taken; at++) {
-        if (replies && !append(replies, reply_to(&requests[at], held[at].edges))) Py_CLEAR(replies);
-        free_request(&requests[at], &held[at]);
-    }
-    PyMem_Free(requests);
-    PyMem_Free(held);
-    return replies;
+    if (loaded) *member = (Member){loaded->network, loaded->path, share};
+    return loaded;
 }
 
 static PyObject *list_paths(PyObject *module, PyObject *unused) {
@@ -180,9 +98,11 @@ static PyObject *list_paths(PyObject *module, PyObject *unused) {
 static PyMethodDef methods[] = {
     {"paths", list_paths, METH_NOARGS, "Name the paths that run here, the fastest first."},
     {"load", load, METH_VARARGS, "Check and lay out a network's weights."},
-    {"encode_question", encode_question, METH_VARARGS, "Give a question's records."},
-    {"encode_context", encode_context, METH_VARARGS, "Cut a context into windows of records."},
-    {"read", read_all, METH_VARARGS, "Read windows, without the interpreter's lock."},
+    {"lexicon", new_lexicon, METH_VARARGS, "Copy the lists that words' records are made from."},
+    {"text", new_text, METH_VARARGS, "Copy a question, or a context and its pieces."},
+    {"find", find_spans, METH_VARARGS, "Find the best spans for each question and context."},
+    {"windows", list_windows, METH_O, "Give a text's windows of records."},
+    {"read", read_records, METH_VARARGS, "Give one window's log-probabilities."},
     {NULL, NULL, 0, NULL},
 };
 

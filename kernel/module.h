@@ -1,23 +1,27 @@
-// What module.c and encoding.c share. Only they know of Python, and only of its stable ABI.
+// What module.c, texts.c and calls.c share. Only they know of Python, and only of its stable ABI.
 #pragma once
 
 #define PY_SSIZE_T_CLEAN
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
 
-#include "kernel.h"
+#include "text.h"
 
 static inline PyObject *refuse(const char *reason) {
     PyErr_SetString(PyExc_ValueError, reason);
     return NULL;
 }
 
-// Takes over the item, which is NULL if it could not be made.
-static inline bool append(PyObject *list, PyObject *item) {
-    bool is_added = item && !PyList_Append(list, item);
-    Py_XDECREF(item);
-    return is_added;
-}
+// module.c
+bool member_in(PyObject *capsule, float share, Member *member);
 
-PyObject *encode_context(PyObject *module, PyObject *arguments);
-PyObject *encode_question(PyObject *module, PyObject *arguments);
+// texts.c
+PyObject *new_lexicon(PyObject *module, PyObject *arguments);
+PyObject *new_text(PyObject *module, PyObject *arguments);
+const Lexicon *lexicon_in(PyObject *capsule);
+Encoding *encoding_in(PyObject *capsule);
+
+// calls.c
+PyObject *find_spans(PyObject *module, PyObject *arguments);
+PyObject *list_windows(PyObject *module, PyObject *text);
+PyObject *read_records(PyObject *module, PyObject *arguments);

@@ -1,15 +1,10 @@
-// One call: check what was asked, run the network on each window, and find its best spans.
-#include <float.h>
+// Take a question and a window through a network, or through several to their mean.
 #include <math.h>
-#include <string.h>
 
 #include "kernel.h"
 
-// The caller's other threads may change its records meanwhile, so it is a copy that is checked.
-static bool copy_checked(Memory *memory, Words *words, int table_rows) {
-    size_t bytes = sizeof(Word) * words->count;
-    words->at = memcpy(allocate(memory, bytes), (const void *)words->at, bytes);
-    for (const Word *word = words->at; word < words->at + words->count; word++) {
+static bool is_in_range(Words words, int table_rows) {
+    for (const Word *word = words.at; word < words.at + words.count; word++) {
         if (word->row < 0 || word->row >= table_rows) return false;
         for (int at = 0; at < AFFIXES; at++)
             if (word->affixes[at] < 0 || word->affixes[at] >= AFFIX_BUCKETS) return false;
@@ -17,92 +12,76 @@ static bool copy_checked(Memory *memory, Words *words, int table_rows) {
     return true;
 }
 
-// As reading/decoding.py: of equally likely spans, the first to start and then to end wins.
-// A token whose limit is not beyond it is no span's edge.
-static Span best_span(const Request *request, const int32_t *limits) {
-    int count = request->context.count;
-    const float *starts = request->edges, *ends = starts + count;
-    double likeliest_end = -INFINITY;
-    for (int at = 0; at < count; at++)
-        if (ends[at] > likeliest_end && limits[at] > at) likeliest_end = ends[at];
-    Span best = {-1, -1, -INFINITY};
-    for (int first = request->own_start; first < request->own_end; first++) {
-        if (starts[first] + likeliest_end <= best.log_probability) continue;
-        for (int last = first, end = smaller(limits[first], count); last < end; last++) {
-            double score = (double)starts[first] + ends[last];
-            if (score > best.log_probability && limits[last] > last)
-                best = (Span){first, last, score};
-        }
+static void embed_again(Latest *latest, const Reading *reading, Words words, bool is_question) {
+    if (words.count < 1 || words.count > MOST_TOKENS)
+        fail(&latest->memory, "a question and a window have from 1 to 4,096 tokens");
+    if (words.at == latest->words.at && words.count == latest->words.count) return;
+    latest->words.count = 0;
+    release_since(&latest->memory, latest->empty);
+    latest->each = allocate(&latest->memory, sizeof(Embedded) * reading->count);
+    for (int at = 0; at < reading->count; at++) {
+        const Member *member = &reading->members[at];
+        const Network *network = member->network;
+        if (!is_in_range(words, network->table.rows))
+            fail(&latest->memory, "a token's row or affix is out of range");
+        const SideWeights *side = is_question ? &network->question : &network->context;
+        latest->each[at] = member->path.embed(&latest->memory, network, side, words);
     }
-    return best;
+    latest->words = words;
 }
 
-// Take the best span, and then the best that overlaps none taken.
-static void decode(Memory *memory, Request *request) {
-    size_t bytes = sizeof(int32_t) * request->context.count;
-    int32_t *limits = memcpy(allocate(memory, bytes), request->limits, bytes);
-    for (request->found = 0; request->found < request->wanted; request->found++) {
-        Span span = request->spans[request->found] = best_span(request, limits);
-        if (span.first < 0) break;
-        for (int at = 0; at <= span.last; at++) limits[at] = smaller(limits[at], span.first);
-    }
-    double own = DBL_MIN;
-    for (int at = request->own_start; at < request->own_end; at++) own += expf(request->edges[at]);
-    request->log_own = log(own);
+static float read_member(Reading *reading, int number, float *edges) {
+    const Member *member = &reading->members[number];
+    Mark mark = reading->work.now;
+    float no_answer =
+        member->path.forward(&reading->work, member->network, reading->question.each[number],
+                             reading->window.each[number], edges);
+    release_since(&reading->work, mark);
+    bool is_sound = isfinite(no_answer);
+    for (int at = 0; at < 2 * reading->window.words.count; at++) is_sound &= edges[at] < INFINITY;
+    if (!is_sound) fail(&reading->work, "the network's numbers overflow");
+    return no_answer;
 }
 
-static const char *check_sizes(const Request *request) {
-    int asked = request->question.count, count = request->context.count;
-    if (asked < 1 || asked > MOST_TOKENS || count < 1 || count > MOST_TOKENS)
-        return "a question and a window have from 1 to 4,096 tokens";
-    if (!request->limits) return "a window needs a limit for each token";
-    if (request->own_start < 0 || request->own_end > count)
-        return "the window's own tokens are not all in it";
+static float log_of_sum(float one, float other) {
+    float most = one > other ? one : other;
+    return most + log1pf(expf(-fabsf(one - other)));
+}
+
+// As `weighted_mean` in reading/backends/mean.py.
+float read_window(Reading *reading, Words question, Words window, float *edges) {
+    embed_again(&reading->question, reading, question, true);
+    embed_again(&reading->window, reading, window, false);
+    if (reading->count == 1) return read_member(reading, 0, edges);
+    float *own = allocate(&reading->work, 2 * sizeof(float) * window.count), no_answer = 0;
+    for (int member = 0; member < reading->count; member++) {
+        float share = reading->members[member].share, log_share = logf(share);
+        no_answer += share * read_member(reading, member, own);
+        for (int at = 0; at < 2 * window.count; at++)
+            edges[at] = member ? log_of_sum(edges[at], own[at] + log_share) : own[at] + log_share;
+    }
+    return no_answer;
+}
+
+const char *try_to_read(Reading *reading, Words question, Words window, float *edges,
+                        float *no_answer) {
+    if (setjmp(reading->escape.to)) return reading->escape.reason;
+    *no_answer = read_window(reading, question, window, edges);
     return NULL;
 }
 
-// The window that was read last. All that `memory` holds before `mark` is its own.
-typedef struct {
-    Words given;
-    Embedded embedded;
-    Mark empty, mark;
-} Latest;
-
-static const char *read_one(Memory *memory, const Network *network, Path path, Request *request,
-                            Latest *latest) {
-    const char *OUT_OF_RANGE = "a token's row or affix is out of range";
-    Words question = request->question, context = request->context;
-    if (context.at != latest->given.at || context.count != latest->given.count) {
-        latest->given.count = 0;
-        release_since(memory, latest->empty);
-        if (!copy_checked(memory, &context, network->table.rows)) return OUT_OF_RANGE;
-        latest->embedded = path.embed(memory, network, &network->context, context);
-        latest->given = request->context;
-        latest->mark = memory->now;
-    }
-    release_since(memory, latest->mark);
-    if (!copy_checked(memory, &question, network->table.rows)) return OUT_OF_RANGE;
-    Embedded asking = path.embed(memory, network, &network->question, question);
-    request->no_answer = path.forward(memory, network, asking, latest->embedded, request->edges);
-    bool is_sound = isfinite(request->no_answer);
-    for (int at = 0; at < 2 * context.count; at++) is_sound &= request->edges[at] < INFINITY;
-    if (!is_sound) return "the network's numbers overflow";
-    decode(memory, request);
-    return NULL;
+void begin_reading(Reading *reading, const Member *members, int count, Scratch scratch) {
+    *reading = (Reading){members, count};
+    Memory *work = &reading->work;
+    *work = (Memory){{scratch}, &reading->escape};
+    reading->question.memory = part_of(work, scratch.bytes / 8);
+    reading->window.memory = part_of(work, scratch.bytes / 3);
+    reading->question.empty = reading->question.memory.now;
+    reading->window.empty = reading->window.memory.now;
 }
 
-static const char *try_one(Memory *memory, const Network *network, Path path, Request *request,
-                           Latest *latest) {
-    if (setjmp(memory->exhausted)) return "there is not enough memory";
-    return read_one(memory, network, path, request, latest);
-}
-
-void read_windows(const Network *network, Path path, Request *requests, size_t count,
-                  Scratch scratch) {
-    Memory memory = {.now = {scratch}};
-    Latest latest = {.empty = memory.now};
-    for (Request *each = requests; each < requests + count; each++)
-        if (!(each->failure = check_sizes(each)))
-            each->failure = try_one(&memory, network, path, each, &latest);
-    release_since(&memory, latest.empty);
+void end_reading(Reading *reading) {
+    release_all(&reading->question.memory);
+    release_all(&reading->window.memory);
+    release_all(&reading->work);
 }

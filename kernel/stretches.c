@@ -1,6 +1,4 @@
 // As ContextSide in text/features.py, and layout_stretches in text/stretches.py.
-#include <string.h>
-
 #include "kernel.h"
 
 static Stretch within_reach(int at, int reach, int count) {
@@ -51,8 +49,7 @@ static void find_headings(Stretches *found, Words window) {
 }
 
 Stretches *find_stretches(Memory *memory, Words window, bool with_layout) {
-    size_t bytes = sizeof(Stretches) * window.count;
-    Stretches *found = memset(allocate(memory, bytes), 0, bytes);
+    Stretches *found = cleared(memory, sizeof(Stretches) * window.count);
     for (int at = 0; at < window.count; at++) {
         found[at][NEAR] = within_reach(at, 3, window.count);
         found[at][AROUND] = within_reach(at, 12, window.count);

@@ -1,7 +1,6 @@
 // As text/tokens.py, and what Lexicon.encode and span_limits make of a window's tokens.
-#include "kernel.h"
+#include "text.h"
 
-enum { LONGEST_RUN = 64, MOST_ATTACHED = 8, MOST_JOINTS = 16, MOST_GROUPS = 8 };
 enum { JOINER = 0x200d, APOSTROPHE = 0x2019, LONG_S = 0x17f };
 
 static bool is(Text text, int at, int kinds) {

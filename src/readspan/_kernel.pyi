@@ -12,18 +12,26 @@ def load(
     dimensions: int,
     /,
 ) -> object: ...
-def encode_question(
-    kinds_of: Callable[[str], int], record_of: Callable[[str], bytes], question: str, /
-) -> bytearray: ...
-def encode_context(
+def lexicon(lists: tuple[bytes, ...], keeps_case: bool, /) -> object: ...
+def text(
+    lexicon: object,
     kinds_of: Callable[[str], int],
     record_of: Callable[[str], bytes],
-    text: str,
+    string: str,
     lines_above: tuple[Any, ...],
     lines: tuple[Any, ...],
     sizes: tuple[int, int, int, int, int],
+    is_question: bool,
     /,
-) -> list[tuple[bytearray, bytearray, bytearray, int, int]]: ...
+) -> object: ...
+def find(
+    networks: tuple[tuple[object, float], ...],
+    pairs: tuple[tuple[object, object], ...],
+    top_k: int,
+    prior_weight: float,
+    /,
+) -> list[str | tuple[list[tuple[int, int, float]], float, int]]: ...
+def windows(text: object, /) -> list[tuple[bytes, bytes, bytes, int, int]]: ...
 def read(
-    network: object, requests: tuple[tuple[Any, Any, Any, int, int], ...], top_k: int, /
-) -> list[str | tuple[bytearray, float, float, list[tuple[int, int, float]]]]: ...
+    networks: tuple[tuple[object, float], ...], question: bytes, window: bytes, /
+) -> str | tuple[bytearray, float]: ...

@@ -22,7 +22,7 @@ from readspan.training.export import export_weights, load_weights
 from readspan.training.live import TorchNetwork
 
 KERNEL = Path(__file__).parents[2] / "kernel"
-FOR_PYTHON = KERNEL / "module.c", KERNEL / "encoding.c"
+FOR_PYTHON = KERNEL / "module.c", KERNEL / "texts.c", KERNEL / "calls.c"
 SANITIZERS = "-fsanitize=address,undefined"
 PIECES = [
     *("Ada lives in Oslo.", "Hugo", "lives", "in Lima,", "1890", "🌼", "Ångström.", "`pip x`"),
@@ -52,9 +52,7 @@ class Case:
     def for_driver(self, *, int8=False, tensors=None, settings=None, calls=None):
         own, table = self.settings | (settings or {}), self.table
         tensors = tensors or safetensors.numpy.load(self.weights)
-        calls = calls or [
-            (q.words, w.words, w.limits, w.own.start, w.own.stop) for q, w in self.calls
-        ]
+        calls = calls or [(question.words, window.words) for question, window in self.calls]
         parts = [own["width"], own["heads"], own["blocks"], round(1000 * own["skim"])]
         parts += [self.version > 1, int8, table.codes]
         parts += [b"" if table.scales is None else table.scales.astype(np.float32), LEVELS]

@@ -1,14 +1,14 @@
 // Run the kernel without Python, for another processor or under a sanitizer: driver PATH < CALLS
 //
 // Its input is blobs, each after its length as an int32. conftest.py says which. For each call it
-// prints a line: "refused", or the log-odds of no answer, the best span, and the edges.
+// prints a line: "refused", or the log-odds of no answer and the edges.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "kernel.h"
 
-enum { MOST_TENSORS = 256, SPANS = 3 };
+enum { MOST_TENSORS = 256 };
 
 typedef struct {
     void *bytes;
@@ -45,30 +45,25 @@ static const float *find_tensor(void *source, const char *name, size_t count) {
     return NULL;
 }
 
-static Request next_request(void) {
-    Blob question = next_blob(), context = next_blob(), limits = next_blob();
-    int count = context.length / sizeof(Word), own_start = next_int(), own_end = next_int();
-    return (Request){.question = {question.bytes, question.length / sizeof(Word)},
-                     .context = {context.bytes, count},
-                     .limits = limits.bytes,
-                     .own_start = own_start,
-                     .own_end = own_end,
-                     .wanted = SPANS,
-                     .failure = "there is no network",
-                     .edges = malloc(2 * sizeof(float) * count),
-                     .spans = malloc(sizeof(Span) * SPANS)};
+static Words next_words(void) {
+    Blob blob = next_blob();
+    return (Words){blob.bytes, blob.length / sizeof(Word)};
 }
 
-static void print_and_free(Request request) {
-    if (request.failure) {
+static void answer_call(Member member) {
+    Words question = next_words(), window = next_words();
+    float *edges = malloc(2 * sizeof(float) * window.count), no_answer;
+    Reading reading;
+    begin_reading(&reading, &member, 1, (Scratch){NULL, 0});  // So each block is malloc's.
+    if (!member.network || try_to_read(&reading, question, window, edges, &no_answer)) {
         printf("refused");
     } else {
-        printf("%.9g %d %d", request.no_answer, request.spans[0].first, request.spans[0].last);
-        for (int at = 0; at < 2 * request.context.count; at++) printf(" %.9g", request.edges[at]);
+        printf("%.9g", no_answer);
+        for (int at = 0; at < 2 * window.count; at++) printf(" %.9g", edges[at]);
     }
     printf("\n");
-    free((void *)request.question.at), free((void *)request.context.at);
-    free((void *)request.limits), free(request.edges), free(request.spans);
+    end_reading(&reading);
+    free((void *)question.at), free((void *)window.at), free(edges);
 }
 
 static void answer_calls(Path path) {
@@ -86,13 +81,7 @@ static void answer_calls(Path path) {
     Network *network = load_network(settings, table, find_tensor, &tensors, path.prepare, message);
     for (int at = 0; at < tensors.count; at++)
         free(tensors.names[at].bytes), free(tensors.values[at].bytes);
-    int count = next_int();
-    Request *requests = malloc(sizeof(Request) * count);
-    for (int at = 0; at < count; at++) requests[at] = next_request();
-    // Without scratch, each block is malloc's.
-    if (network) read_windows(network, path, requests, count, (Scratch){NULL, 0});
-    for (int at = 0; at < count; at++) print_and_free(requests[at]);
-    free(requests);
+    for (int count = next_int(); count--;) answer_call((Member){network, path, 1});
     if (network) free_network(network);
     free(codes.bytes), free(scales.bytes), free(levels.bytes);
 }

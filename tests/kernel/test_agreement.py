@@ -35,23 +35,12 @@ def test_the_kernel_was_compiled():
 
 @pytest.mark.parametrize("int8", [False, True])
 @pytest.mark.parametrize("path", [*X86, "neon"])
-def test_each_path_gives_torch_s_probabilities_and_the_best_span(cases, path, int8):
+def test_each_path_gives_torch_s_probabilities(cases, path, int8):
     for case in cases:
         arguments = case.weights, case.settings, case.table, case.version
         network = KernelNetwork(here(path), *arguments, int8=int8)
         said = [network(*call) for call in case.calls]
         check(case, [(each.no_answer, [*each.start, *each.end]) for each in said], int8=int8)
-        for (_, window), each in zip(case.calls, said, strict=True):
-            spans = [
-                (first, last)
-                for first in window.own
-                for last in range(first, min(window.limits[first], len(window.words)))
-                if window.limits[last]
-            ]
-            best = max(
-                spans, key=lambda span: float(each.start[span[0]]) + float(each.end[span[1]])
-            )
-            assert each.decoded.spans[0][:2] == best
 
 
 @pytest.mark.parametrize("int8", [False, True])
@@ -61,7 +50,7 @@ def test_so_it_does_under_the_sanitizers_or_an_emulator(cases, driver, path, int
     for case in cases:
         data = case.for_driver(int8=int8)
         said = driver(path if is_emulated else here(path), data, emulated=is_emulated)
-        check(case, [(each[0], each[3:]) for each in said], int8=int8)
+        check(case, [(each[0], each[1:]) for each in said], int8=int8)
 
 
 @pytest.mark.parametrize("path", [*X86, "neon"])

@@ -31,13 +31,6 @@ def spoiled_words(rng, words):
     return words
 
 
-def spoiled_call(rng, question, window):
-    words = spoiled_words(rng, window.words)
-    limits = np.array([rng.choice([*INTEGERS, at + 5]) for at in range(len(words))], np.int32)
-    own = rng.choice([(0, len(words))] * 4 + [rng.choices(INTEGERS, k=2)])
-    return spoiled_words(rng, question.words), words, limits, *own
-
-
 def spoiled_tensors(rng, weights):
     tensors = {k: v.astype(np.float32).ravel() for k, v in safetensors.numpy.load(weights).items()}
     values = tensors[name := rng.choice(sorted(tensors))]
@@ -56,11 +49,11 @@ def test_spoiled_weights_settings_and_calls_stay_within_their_memory(cases, driv
             [{}, {"settings": setting}, {"settings": {"skim": rng.choice([-1, 0.999, 1])}}]
             + [{"tensors": spoiled_tensors(rng, case.weights)}] * 2
         )
-        calls = [spoiled_call(rng, *call) for call in case.calls]
+        calls = [[spoiled_words(rng, side.words) for side in call] for call in case.calls]
         said = driver(path, case.for_driver(int8=seed % 2, calls=calls, **changes))
-        for each, (_, words, *_) in zip(said, calls, strict=True):
+        for each, (_, words) in zip(said, calls, strict=True):
             outcomes.add(each is None)
-            assert each is None or -1 <= each[1] <= each[2] < len(words)
+            assert each is None or len(each) == 1 + 2 * len(words)
             assert each is None or not np.isnan(each).any(), seed
     assert outcomes == {True, False}
 
@@ -68,15 +61,9 @@ def test_spoiled_weights_settings_and_calls_stay_within_their_memory(cases, driv
 def test_python_s_buffers_must_fit_each_other(cases):
     case, (question, window) = cases[0], cases[0].calls[3]
     network = KernelNetwork(PATHS[0], case.weights, case.settings, case.table, case.version)
-    for changes in (
-        {"limits": window.limits[1:]},
-        {"own": range(999)},
-        {"words": window.words[:0]},
-    ):
-        said = network.read([(question, window), (question, replace(window, **changes))], 1)
-        assert next(said)[1] == network(question, window).no_answer
+    for words in (window.words[:0], window.words.view(np.uint8)[1:], window.words.repeat(4097)):
         with pytest.raises(ReadspanError, match="cannot read the text"):
-            next(said)
+            network(question, replace(window, words=words))
     short = replace(case.table, scales=case.table.scales[1:])
     with pytest.raises(ValueError, match="settings"):
         KernelNetwork(PATHS[0], case.weights, case.settings, short, case.version)

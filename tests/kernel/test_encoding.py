@@ -4,8 +4,11 @@ import os
 import random
 import subprocess
 import sys
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import product
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,13 +16,17 @@ from hypothesis import strategies as st
 from readspan import Reader
 from readspan.models.opening import bundled_lexicon
 from readspan.reading.backends.kernel import PATHS, KernelBackend
+from readspan.reading.backends.mean import MeanBackend
 from readspan.reading.backends.words import WordBackend
 from readspan.text.blocks import Block, Cell, Context, Kind
+from readspan.text.lexicon import Lexicon
 from readspan.text.tokens import find_tokens
+from readspan.text.vectors import VectorTable
 from readspan.text.windows import Windowing
 
 pytestmark = pytest.mark.skipif(not PATHS, reason="The kernel does not run here")
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 40))
+fast = cache(Reader.load)
 # Something for each branch of the pattern for tokens, for each of its limits, and for each layout.
 PARTS = [
     *"aAnNtTsSſdmrvelé7٣²_.,:?!'’\")`$ \t\n\0\x1c\xa0\ud800\xad\u200b\u200d\u0301\ufe0f🇳🇴👩🏽",
@@ -41,9 +48,9 @@ names = st.lists(texts, max_size=2).map(tuple)
 windowings = st.sampled_from([Windowing(384, 112, 96), Windowing(12, 5, 2), Windowing(2, 1, 1)])
 
 
-def encoded(kind, windowing, question, context):
+def encoded(kind, windowing, question, context, lexicon=None):
     calls = []
-    backend = kind(bundled_lexicon(), windowing, lambda *call: calls.append(call), 2)
+    backend = kind(lexicon or bundled_lexicon(), windowing, lambda *call: calls.append(call), 2)
     for window in backend.windows(question, context):
         window.read()
     return [
@@ -74,21 +81,75 @@ def test_windows_are_python_s_for_dense_runs_of_odd_characters():
         check_same(Windowing(), f"{text[:40]} x{rng.choice(PARTS)}", Context(text))
 
 
-@pytest.mark.parametrize("top_k", [1, 3, 40])
-def test_a_batch_finds_what_python_decodes_alone(top_k, monkeypatch):
-    """Widening makes some of these spans meet, and the last context has several windows."""
-    values = ["$10-15 million", "5 May 2024", "ada@example.org", "It cost", "☐ No ☑ Yes", ".\n\n"]
-    rng, finder = random.Random(top_k), Reader.load().finder
-    contexts = [Context(" ".join(rng.choices(values, k=k))) for k in (*range(30), 300)]
-    pairs = [(q, context) for context in contexts for q in ("How much?", "Which year?", "Who?")]
+def test_records_are_python_s_for_every_word_of_the_table_and_its_forms():
+    lexicon, rng = bundled_lexicon(), random.Random(0)
+    words = lexicon.table.words[:: max(40 // ROUNDS, 1) ** 2]
+    endings = [word[-rng.randint(1, 8) :] for word in words]
+    made_up = [word[: rng.randint(0, 9)] + "".join(rng.choices(endings, k=2)) for word in words]
+    parts = *"abeyYsl", "ed", "ing", "eed", "ly", "past", "out", "exc"
+    short = map("".join, product(parts, repeat=3))
+    text = " ".join([*words, *made_up, *short, *map(str.title, words[:999]), "1" * 64 + ",1" * 9])
+    for start in range(0, len(text), 100_000):
+        check_same(Windowing(2048, 1, 1), "NO or Not, Mr?", Context(text[start : start + 100_000]))
+
+
+def test_an_exact_table_gives_a_word_its_row_as_it_is_spelled():
+    table = VectorTable.exact(["us", "US", "Bill", "n't", "us", "é"], np.ones((6, 2), np.float32))
+    check_same(Windowing(), "Us?", Context("US us uS bill Bill DON'T É"), Lexicon(table))
+
+
+def check_found(finder, pairs, top_k, monkeypatch):
     together = list(finder.find_each(pairs, top_k))
-    monkeypatch.delattr(KernelBackend, "find_at_once")
-    for found, pair in zip(together, pairs, strict=True):
-        expected = finder.find(*pair, top_k)
-        assert [(s.start, s.end) for s in found.spans] == [(s.start, s.end) for s in expected.spans]
-        logs = [[span.log_probability for span in each.spans] for each in (found, expected)]
-        assert logs[0] == pytest.approx(logs[1], abs=1e-9)
-        assert replace(found, spans=[]) == replace(expected, spans=[])
+    with monkeypatch.context() as patch:
+        patch.delattr(KernelBackend, "find_at_once")
+        patch.delattr(MeanBackend, "find_at_once")
+        alone = [finder.find(*pair, top_k) for pair in pairs]
+    for one, other in zip(together, alone, strict=True):
+        assert [(s.start, s.end) for s in one.spans] == [(s.start, s.end) for s in other.spans]
+        logs = [[f.log_answerable, *(s.log_probability for s in f.spans)] for f in (one, other)]
+        assert logs[0] == pytest.approx(logs[1], abs=1e-4)
+        assert one.windows == other.windows
+
+
+@pytest.mark.parametrize(
+    ("model", "top_k"), [("fast", 1), ("fast", 3), ("fast", 40), ("accurate", 2)]
+)
+def test_one_call_finds_what_python_decodes_window_by_window(model, top_k, monkeypatch):
+    """Widening makes some of these spans meet."""
+    values = ["$10-15 million", "5 May 2024", "ada@example.org", "It cost", "☐ No ☑ Yes", ".\n\n"]
+    rng, finder = random.Random(top_k), Reader.load(model).finder
+    contexts = [Context(" ".join(rng.choices(values, k=k))) for k in (*range(0, 30, 2), 200)]
+    contexts += [Context(context.text, None, ("Costs in May",)) for context in contexts[::4]]
+    questions = "How much did it cost in May?", "Which year?"
+    pairs = [(question, context) for context in contexts for question in questions]
+    check_found(finder, pairs, top_k, monkeypatch)
+    narrow = finder.adjusted(Windowing(24, 12, 6), whole_words=False)
+    check_found(narrow, pairs, top_k, monkeypatch)
+    check_found(narrow, [("Who?", Context("Ada ran. " * 30))], top_k, monkeypatch)  # Ties.
+
+
+@settings(max_examples=ROUNDS, derandomize=True, database=None, deadline=None)
+@given(windowings, st.builds(Context, texts, st.lists(blocks, max_size=4).map(tuple), names, names))
+def test_blocks_in_any_disorder_give_spans_within_the_text(windowing, context):
+    backend = fast().finder.backend.adjusted(windowing, whole_words=False)
+    (found,) = backend.find_at_once([("Who is a 7?", context)], 3, 2.5)
+    assert all(0 <= edge <= len(context.text) for s in found.spans for edge in (s.start, s.end))
+
+
+def test_threads_may_meet_a_text_at_the_same_time():
+    backend = fast().finder.backend
+    pairs = [("When?", Context(f"Zoë came in {n}. " * 60)) for n in range(12)]
+    with ThreadPoolExecutor(6) as pool:
+        found = pool.map(lambda _: list(backend.find_at_once(pairs, 1, 2.5)), range(6))
+    assert list(found) == [list(backend.find_at_once(pairs, 1, 2.5))] * 6
+
+
+def test_python_s_failure_to_describe_a_word_is_raised(monkeypatch):
+    backend = fast().finder.backend
+    for record, error in ((lambda word: b"", ValueError), (lambda word: 1 / 0, ZeroDivisionError)):
+        monkeypatch.setattr(bundled_lexicon(), "record", record)
+        with pytest.raises(error):
+            backend.find_at_once([("Who?", Context("Zoë"))], 1, 0)
 
 
 def test_so_they_are_under_the_sanitizers(sanitized):

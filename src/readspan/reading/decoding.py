@@ -4,7 +4,6 @@ import math
 import sys
 from bisect import bisect_left
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,11 +35,13 @@ class Decoder:
         """Read a window. `prior` is the log of its weight against the context's others."""
         said = window.read()
         log_in_window = prior - float(np.logaddexp(0, said.no_answer))
-        log_in_own = log_in_window + _log_own(window, said)
+        in_own = np.exp(said.start[window.own.start : window.own.stop], dtype=np.float64).sum()
+        log_in_own = log_in_window + math.log(in_own + sys.float_info.min)
         if (log_in_own, prior) > (self._log_answerable, self._scale):
             self._log_answerable, self._scale = log_in_own, prior
         if self._top_k == 1:
-            for start, end, log_probability in _best(window, said, self._longest):
+            best = _candidates(window, said, self._longest, only_best=True)
+            for start, end, log_probability in best.tolist():
                 span = -(log_probability + log_in_window), int(start), int(end)
                 self._best = min(self._best or span, span)
             return
@@ -89,14 +90,6 @@ class Decoder:
         return spans
 
 
-def _best(window: AskedWindow, said: Probabilities, longest: int) -> list[Any]:
-    """List the start, end and log-probability of a window's best span, if it has one."""
-    if said.decoded is None:
-        return list(_candidates(window, said, longest, only_best=True).tolist())
-    place = window.offsets.item
-    return [(place(first, 0), place(last, 1), log) for first, last, log in said.decoded.spans[:1]]
-
-
 def _candidates(
     window: AskedWindow, said: Probabilities, longest: int, *, only_best: bool
 ) -> NDArray[np.float64]:
@@ -124,10 +117,3 @@ def _reaches(values: NDArray[np.float32], rows: int, length: int) -> NDArray[np.
     """View, without copying each: row `i` is `length` values from `i` on, and -inf past the end."""
     padded = np.concatenate([values, np.full(length, -np.inf)])
     return np.ndarray((rows, length), padded.dtype, padded, 0, (padded.itemsize,) * 2)
-
-
-def _log_own(window: AskedWindow, said: Probabilities) -> float:
-    if said.decoded:
-        return said.decoded.log_own
-    starts = said.start[window.own.start : window.own.stop]
-    return math.log(np.exp(starts, dtype=np.float64).sum() + sys.float_info.min)

@@ -49,7 +49,8 @@ class WindowedFinder:
         for start in range(0, len(pairs), _AT_ONCE):
             checkpoint()
             shown = [(q, self._shown(context)) for q, context in pairs[start : start + _AT_ONCE]]
-            for pair, found in zip(shown, self.backend.find_at_once(shown, top_k), strict=True):
+            each = self.backend.find_at_once(shown, top_k, self.prior_weight)
+            for pair, found in zip(shown, each, strict=True):
                 widen = partial(widened, *pair) if self.whole_values else None
                 if found and widen:
                     found = _widened(found, widen)

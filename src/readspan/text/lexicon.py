@@ -49,7 +49,7 @@ _PACKED_WORD = struct.Struct(f"<i4I{AFFIXES}if{FLAGS}f{CHARACTERS}s4?4x")
 # One `WORD` record a token.
 Words: TypeAlias = NDArray[np.void]
 
-_NEGATIONS = frozenset(
+NEGATIONS = frozenset(
     re.findall(r"\S+", "not n't no never none nor neither without cannot nothing nobody")
 )
 _CACHED_WORDS = 65_536
@@ -106,7 +106,7 @@ class Lexicon:
             len(word) == 4 and word.isdigit(),
             row == NO_VECTOR,
             not word[-1].isalnum(),
-            lower in _NEGATIONS,
+            lower in NEGATIONS,
             min(len(word), 16) / 16,
             0,
             0,

@@ -37,7 +37,7 @@ _KINDS = r"\s", _LETTERS, r"\d", r"\w", f"[{_MARK}]", f"[{_INVISIBLE}]", _FLAG_H
 _UNSPOKEN = re.compile(f"[{_MARK}{_INVISIBLE}]")
 _PLAIN_PUNCTUATION = str.maketrans("‘’‚“”„«»‐–—−", '\'\'\'"""""----')
 
-_ABBREVIATIONS = frozenset(
+ABBREVIATIONS = frozenset(
     re.findall(r"\w+", "mr mrs ms dr prof st mt jr sr vs no ca gen rev lt col inc co ltd approx")
 )
 _SENTENCE_BREAK = re.compile(r"""[.!?]["'”’)\]]*\s+""")
@@ -97,7 +97,7 @@ def plain_spelling(word: str) -> str:
 
 def is_abbreviation(word: str) -> bool:
     """Whether a full stop after this word leaves its sentence open."""
-    return word.lower() in _ABBREVIATIONS or (len(word) == 1 and word.isalpha())
+    return word.lower() in ABBREVIATIONS or (len(word) == 1 and word.isalpha())
 
 
 def sentence_ends(text: str, start: int, end: int) -> Iterator[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +10,6 @@ from numpy.typing import NDArray
 from readspan.reading.finder import Found
 from readspan.text.blocks import Context
 from readspan.text.windows import Windowing
-
-
-class Decoded(NamedTuple):
-    """A window's likeliest spans, given that the window has the answer."""
-
-    log_own: float  # That the answer starts at one of the window's own tokens.
-    # Each one's first token, its last and its log-probability: best first, and none overlapping.
-    spans: list[tuple[int, int, float]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +21,6 @@ class Probabilities:
     no_answer: float  # log-odds
     # From a network with a null token: the log-odds that the start, and the end, is there.
     null: NDArray[np.float32] | None = None
-    decoded: Decoded | None = None  # From a network that decodes too.
 
 
 @dataclass(frozen=True)
@@ -51,9 +42,9 @@ class Backend(Protocol):
         """Yield each window in order. Safe to call from many threads."""
 
     def find_at_once(
-        self, pairs: Sequence[tuple[str, Context]], top_k: int
+        self, pairs: Sequence[tuple[str, Context]], top_k: int, prior_weight: float
     ) -> Iterable[Found | None]:
-        """Decode those contexts that can be read all together, and give None for the others."""
+        """Give what `WindowedFinder` would find without widening, or None to leave it to that."""
         return [None] * len(pairs)
 
     def adjusted(self, windowing: Windowing, *, whole_words: bool) -> Self:

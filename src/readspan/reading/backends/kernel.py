@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from functools import lru_cache
+from itertools import compress, starmap
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import safetensors.numpy
 
 from readspan.errors import ReadspanError
-from readspan.reading.backends import Decoded, Probabilities
+from readspan.reading.backends import Backend, Probabilities
 from readspan.reading.backends.words import (
     SHORT_CHARACTERS,
     EncodedWindow,
@@ -17,11 +20,12 @@ from readspan.reading.backends.words import (
 )
 from readspan.reading.finder import Found, Span
 from readspan.text.blocks import Context
-from readspan.text.lexicon import WORD
+from readspan.text.lexicon import NEGATIONS, WORD, Lexicon
 from readspan.text.stretches import LONGEST_PHRASE
-from readspan.text.tokens import kinds_of
+from readspan.text.tokens import ABBREVIATIONS, kinds_of
 from readspan.text.vectors import LEVELS, VectorTable
-from readspan.text.versions.laid_out import LONGEST_LENT, lines_above, lines_in
+from readspan.text.versions.laid_out import LONGEST_LENT, Piece, PiecedLine, lines_above, lines_in
+from readspan.text.windows import Windowing
 
 try:
     from readspan import _kernel
@@ -32,6 +36,14 @@ except ImportError:  # It was installed without a compiler.
 
 ONNX_RUNTIME = "onnxruntime"
 _VARIABLE = "READSPAN_KERNEL"
+# A call cannot be stopped, so a context with more characters is read a window at a time.
+_MOST_AT_ONCE = 100_000
+_SHORT_TEXTS, _LONG_TEXTS = 128, 2
+_WHOLE = Windowing(4096, 1, 1)
+
+Reply = TypeVar("Reply")
+_Lines = tuple[PiecedLine, ...]
+_word_lists: WeakKeyDictionary[Lexicon, object] = WeakKeyDictionary()
 
 
 def chosen_path() -> str:
@@ -62,59 +74,97 @@ class KernelNetwork:
             tensors = {name: array.astype(np.float32).tobytes() for name, array in arrays.items()}
             shape = settings["width"], settings["heads"], settings["blocks"], settings["skim"]
             vectors = table.codes, scales, LEVELS, table.dimensions
-            self._network = _kernel.load(path, tensors, (*shape, text_version > 1, int8), *vectors)
+            self.loaded = _kernel.load(path, tensors, (*shape, text_version > 1, int8), *vectors)
         except (safetensors.SafetensorError, KeyError, TypeError, OverflowError) as error:
             raise ValueError(f"its weights or settings are not valid ({error})") from error
 
     def __call__(self, question: Question, window: EncodedWindow) -> Probabilities:
-        written, no_answer, log_own, spans = next(self.read([(question, window)], top_k=1))
-        start, end = np.frombuffer(written, np.float32).reshape(2, -1)
-        return Probabilities(start, end, no_answer, None, Decoded(log_own, spans))
-
-    def read(self, asked: Iterable[tuple[Question, EncodedWindow]], top_k: int) -> Iterator[Any]:
-        """Read them all in one call. A window that cannot be read raises in its turn."""
-        requests = [(q.words, w.words, w.limits, w.own.start, w.own.stop) for q, w in asked]
-        for reply in _kernel.read(self._network, tuple(requests), top_k):
-            if isinstance(reply, str):
-                raise ReadspanError(f"This model cannot read the text: {reply}.")
-            yield reply
+        records = question.words.tobytes(), window.words.tobytes()
+        edges, no_answer = _accepted(_kernel.read(((self.loaded, 1),), *records))
+        start, end = np.frombuffer(edges, np.float32).reshape(2, -1)
+        return Probabilities(start, end, no_answer)
 
 
 class KernelBackend(WordBackend):
     """For text version 2, where the kernel finds the tokens too."""
 
-    _SHORT_CONTEXTS = 128  # They have no features to keep.
     _network: KernelNetwork
 
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        # A text keeps its windows once it has been read.
+        self._short_text = lru_cache(_SHORT_TEXTS)(self._context_text)
+        self._long_text = lru_cache(_LONG_TEXTS)(self._context_text)
+        self._latest_question = lru_cache(1)(self._question_text)
+
     def find_at_once(
-        self, pairs: Sequence[tuple[str, Context]], top_k: int
+        self, pairs: Sequence[tuple[str, Context]], top_k: int, prior_weight: float
     ) -> Iterator[Found | None]:
-        """Read every context that is one window, in one call."""
-        each = [(q, self._short(c) if len(c.text) <= SHORT_CHARACTERS else []) for q, c in pairs]
-        asked = [(self._question(q), windows[0]) for q, windows in each if len(windows) == 1]
-        replies = self._network.read(asked, top_k)
-        for _, windows in each:
-            yield _found(windows[0], *next(replies)[1:]) if len(windows) == 1 else None
+        return self.find_with([(self, 1)], pairs, top_k, prior_weight)
+
+    def can_join(self, other: Backend) -> bool:
+        return isinstance(other, KernelBackend) and other._lexicon is self._lexicon
+
+    def find_with(
+        self,
+        shares: Iterable[tuple[Any, float]],
+        pairs: Sequence[tuple[str, Context]],
+        top_k: int,
+        prior_weight: float,
+    ) -> Iterator[Found | None]:
+        """Go from texts to spans in one call, by the mean of backends that this one can join."""
+        networks = tuple((backend._network.loaded, share) for backend, share in shares)
+        fits = [len(context.text) <= _MOST_AT_ONCE for _, context in pairs]
+        texts = tuple(starmap(self._texts, compress(pairs, fits)))
+        replies = map(_accepted, _kernel.find(networks, texts, top_k, prior_weight))
+        return (_found(*next(replies)) if each else None for each in fits)
+
+    def _texts(self, question: str, context: Context) -> tuple[object, object]:
+        text_of = self._short_text if len(context.text) <= SHORT_CHARACTERS else self._long_text
+        return self._latest_question(question), text_of(context)
+
+    def _question_text(self, question: str) -> object:
+        line = (Piece(0, len(question), 0),), 0, 0
+        return self._text(question, (), (line,), _WHOLE, is_question=True)
+
+    def _context_text(self, context: Context) -> object:
+        lines = tuple(lines_above(context)), tuple(lines_in(context))
+        return self._text(context.text, *lines, self.windowing, is_question=False)
+
+    def _text(
+        self, text: str, above: _Lines, lines: _Lines, cut: Windowing, *, is_question: bool
+    ) -> object:
+        words = word_lists(self._lexicon), kinds_of, self._lexicon.record
+        sizes = cut.size, cut.overlap, cut.longest_span, LONGEST_PHRASE, LONGEST_LENT
+        return _kernel.text(*words, text, above, lines, sizes, is_question)
 
     def _encode_question(self, question: str) -> Question:
-        records = _kernel.encode_question(kinds_of, self._lexicon.record, question)
+        records = b"".join(each[0] for each in _kernel.windows(self._question_text(question)))
         return Question(self._lexicon, np.frombuffer(records, WORD))
 
     def _encode_whole(self, context: Context) -> list[EncodedWindow]:
-        lexicon, cut, windows = self._lexicon, self.windowing, []
-        lines = tuple(lines_above(context)), tuple(lines_in(context))
-        sizes = cut.size, cut.overlap, cut.longest_span, LONGEST_PHRASE, LONGEST_LENT
-        encoded = _kernel.encode_context(kinds_of, lexicon.record, context.text, *lines, sizes)
-        for records, offsets, limits, *own in encoded:
+        windows = []
+        for records, offsets, limits, *own in _kernel.windows(self._context_text(context)):
             words, ends = np.frombuffer(records, WORD), np.frombuffer(limits, np.int32)
-            places = np.ndarray((len(words), 2), np.int64, offsets)
-            windows.append(EncodedWindow(lexicon, words, places, range(*own), ends))
+            places = np.frombuffer(offsets, np.int64).reshape(-1, 2)
+            windows.append(EncodedWindow(self._lexicon, words, places, range(*own), ends))
         return windows
 
 
-def _found(
-    window: EncodedWindow, no_answer: float, log_own: float, spans: list[tuple[int, int, float]]
-) -> Found:
-    place, log_answerable = window.offsets.item, -float(np.logaddexp(0, no_answer))
-    found = [Span(place(a, 0), place(b, 1), log + log_answerable) for a, b, log in spans]
-    return Found(found, min(log_answerable + log_own, 0.0), 1)
+def word_lists(lexicon: Lexicon) -> object:
+    """Give the kernel's copy of the lists that words' records are made from."""
+    if (copy := _word_lists.get(lexicon)) is None:
+        lists = lexicon.table.words, NEGATIONS, ABBREVIATIONS
+        lines = tuple("\n".join(each).encode(errors="surrogatepass") for each in lists)
+        copy = _word_lists[lexicon] = _kernel.lexicon(lines, lexicon.table.scales is None)
+    return copy
+
+
+def _accepted(reply: str | Reply) -> Reply:
+    if isinstance(reply, str):
+        raise ReadspanError(f"This model cannot read the text: {reply}.")
+    return reply
+
+
+def _found(spans: list[tuple[int, int, float]], log_answerable: float, windows: int) -> Found:
+    return Found(list(starmap(Span, spans)), log_answerable, windows)

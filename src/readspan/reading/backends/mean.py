@@ -1,6 +1,6 @@
 """A backend whose probabilities are a weighted mean of others'."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from readspan.reading.backends import AskedWindow, Backend, Probabilities
+from readspan.reading.backends.kernel import KernelBackend
+from readspan.reading.finder import Found
 from readspan.text.blocks import Context
 from readspan.text.windows import Windowing
 
@@ -32,6 +34,15 @@ class MeanBackend(Backend):
         for each in zip(*(m.windows(question, context) for m in self.members), strict=True):
             read, matched = partial(self._read, each), partial(self._matched_rarity, each)
             yield replace(each[0], read=read, matched_rarity=matched)
+
+    def find_at_once(
+        self, pairs: Sequence[tuple[str, Context]], top_k: int, prior_weight: float
+    ) -> Iterable[Found | None]:
+        first, total = self.members[0], sum(self.shares)
+        if not (isinstance(first, KernelBackend) and all(map(first.can_join, self.members))):
+            return super().find_at_once(pairs, top_k, prior_weight)
+        shares = zip(self.members, [share / total for share in self.shares], strict=True)
+        return first.find_with(shares, pairs, top_k, prior_weight)
 
     def _read(self, each: Sequence[AskedWindow]) -> Probabilities:
         return weighted_mean([window.read() for window in each], self.shares)

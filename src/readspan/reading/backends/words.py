@@ -20,7 +20,8 @@ from readspan.text.windows import Windowing
 
 # Questions come several to a text. So the features of the last few short contexts are kept, and
 # the tokens of the last two long ones.
-SHORT_CHARACTERS, LONG_CHARACTERS, _LONG_CONTEXTS = 10_000, 500_000, 2
+SHORT_CHARACTERS, _SHORT_CONTEXTS = 10_000, 32
+LONG_CHARACTERS, _LONG_CONTEXTS = 500_000, 2
 
 
 @dataclass
@@ -68,8 +69,6 @@ class WordBackend(Backend):
     it. `cut_as` is the text version whose windows it reads: a newer one's, in a mixed ensemble.
     """
 
-    _SHORT_CONTEXTS = 32
-
     def __init__(
         self,
         lexicon: Lexicon,
@@ -80,7 +79,7 @@ class WordBackend(Backend):
     ) -> None:
         self._lexicon, self.windowing, self._network = lexicon, windowing, network
         self._version, self._cut_as = text_version, cut_as or text_version
-        self._short = lru_cache(self._SHORT_CONTEXTS)(self._encode_whole)
+        self._short = lru_cache(_SHORT_CONTEXTS)(self._encode_whole)
         self._long = lru_cache(_LONG_CONTEXTS)(self._encode_whole)
         self._question = lru_cache(1)(self._encode_question)  # It is asked of many passages.
 
