@@ -94,6 +94,16 @@ static inline Ints plus_dots(Ints sums, const uint8_t *codes, const int8_t *weig
     return _mm256_add_epi32(sums, wide);
 }
 
+static inline Floats as_pairs(Floats low, Floats high) {
+    Ints upper = _mm256_slli_epi32(_mm256_cvtps_epi32(high), 16);
+    return _mm256_castsi256_ps(_mm256_blend_epi16(_mm256_cvtps_epi32(low), upper, 0xaa));
+}
+
+static inline Ints plus_pairs(Ints sums, Floats a, Floats b) {
+    return _mm256_add_epi32(sums,
+                            _mm256_madd_epi16(_mm256_castps_si256(a), _mm256_castps_si256(b)));
+}
+
 #include "compact.h"
 
 const Path AVX2_PATH = {"avx2", prepare, embed, forward};

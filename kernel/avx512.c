@@ -76,6 +76,23 @@ static inline Ints plus_dots(Ints sums, const uint8_t *codes, const int8_t *weig
 #endif
 }
 
+// Round two vectors to 16 bits, and keep both in the bits of one, lane by lane.
+static inline Floats as_pairs(Floats low, Floats high) {
+    Ints upper = _mm512_slli_epi32(_mm512_cvtps_epi32(high), 16);
+    Ints lower = _mm512_and_si512(_mm512_cvtps_epi32(low), all_ints(0xffff));
+    return _mm512_castsi512_ps(_mm512_or_si512(lower, upper));
+}
+
+// Add to each lane the dot product of its two pairs.
+static inline Ints plus_pairs(Ints sums, Floats a, Floats b) {
+#if defined(__GNUC__) && !defined(__clang__)
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
+    return sums;
+#else
+    return _mm512_dpwssd_epi32(sums, _mm512_castps_si512(a), _mm512_castps_si512(b));
+#endif
+}
+
 #include "compact.h"
 
 const Path AVX512_PATH = {"avx512-vnni", prepare, embed, forward};

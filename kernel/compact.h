@@ -1,6 +1,7 @@
 // As networks/compact.py, for one window without padding.
 #pragma once
 
+#include "attention.h"
 #include "inputs.h"
 #include "skimmer.h"
 

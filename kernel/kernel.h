@@ -125,7 +125,8 @@ void *cleared(Memory *memory, size_t bytes);
 Memory part_of(Memory *whole, size_t bytes);    // So much of its scratch, to be released apart.
 void release_since(Memory *memory, Mark mark);  // `mark` is an earlier `now`.
 void release_all(Memory *memory);
-Matrix new_matrix(Memory *memory, int rows, int columns);
+Matrix unset_matrix(Memory *memory, int rows, int columns);  // A product fills its padding too.
+Matrix new_matrix(Memory *memory, int rows, int columns);    // Only its padding is set.
 Matrix zeros(Memory *memory, int rows, int columns);
 
 // text/vectors.py: two four-bit codes a byte with a scale a row, or else half-precision values.

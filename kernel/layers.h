@@ -3,7 +3,7 @@
 
 #include "products.h"
 
-static const float HIDDEN = -1e30f, LOG2_E = 1.44269504f, ACROSS = 8;
+static const float HIDDEN = -1e30f, LOG2_E = 1.44269504f;
 // Steps take this many tokens at a time, so that what lies between them stays in the nearest cache.
 enum { AT_ONCE = 32 };
 
@@ -136,85 +136,6 @@ static void add_conv(Memory *memory, Norm norm, const Conv *conv, Matrix states)
     else
         mix_rows(conv->depthwise, padded, BLOCK_TAPS);
     apply_linear(memory, &conv->pointwise, some_rows(padded, 0, states.rows), states, ADD | RELU);
-    release_since(memory, mark);
-}
-
-// Tokens on one side are as far apart as their places, and those on different sides are ACROSS.
-typedef struct {
-    const float *places, *sides;  // A side is 0 for the `leading` tokens and 1 for the rest.
-    int leading;
-} Positions;
-
-// Turn (keys, queries) logits into weights, as powers of 2 that fade with distance. The queries
-// begin at token `first`. Each has a lane of its own, whose weights are left to be multiplied by
-// its share.
-static void weigh_by_distance(Matrix logits, Positions positions, int first, float scale,
-                              float slope, float *shares) {
-    for (int q = 0; q < logits.columns; q += LANES) {
-        Floats place = load(positions.places + first + q), most = all(HIDDEN), sum = all(0);
-        for (int side = 0, key = 0; side < 2; side++) {
-            Floats is_across = magnitude(minus(load(positions.sides + first + q), all(side)));
-            Floats fixed = times(is_across, all(-slope * ACROSS));
-            Floats fading = times(minus(is_across, all(1)), all(slope));
-            for (; key < (side ? logits.rows : positions.leading); key++) {
-                float *own = row_of(logits, key) + q;
-                Floats distance = magnitude(minus(place, all(positions.places[key])));
-                Floats logit =
-                    times_plus(load(own), all(scale), times_plus(distance, fading, fixed));
-                most = greater(most, logit);
-                store(own, logit);
-            }
-        }
-        for (int key = 0; key < logits.rows; key++) {
-            Floats weight = two_to(minus(load(row_of(logits, key) + q), most));
-            sum = plus(sum, weight);
-            store(row_of(logits, key) + q, weight);
-        }
-        store(shares + q, divided(all(1), sum));
-    }
-}
-
-// One head, whose `size` columns of the keys, values and result begin at `first`.
-static void attend(Memory *memory, Matrix queries, Matrix projected, Positions positions, int first,
-                   int size, float slope, Matrix attended) {
-    Mark mark = memory->now;
-    int length = projected.rows, width = attended.columns;
-    Matrix keys = some_columns(projected, width + first, size);
-    Matrix values = new_matrix(memory, length, size);
-    for (int row = 0; row < length; row++)
-        copy_floats(row_of(values, row), row_of(projected, row) + 2 * width + first, size);
-    for (int start = 0; start < length; start += AT_ONCE) {
-        Mark held = memory->now;
-        int count = smaller(AT_ONCE, length - start);
-        float shares[AT_ONCE];
-        Matrix weights =
-            product(memory, keys, some_columns(some_rows(queries, first, size), start, count));
-        weigh_by_distance(weights, positions, start, LOG2_E / sqrtf((float)size), slope * LOG2_E,
-                          shares);
-        Matrix found = new_matrix(memory, count, size);
-        multiply(turned_left(weights), values, (Output){found, NULL, SET});
-        for (int row = 0; row < count; row++)
-            copy_scaled(row_of(attended, start + row) + first, row_of(found, row), size,
-                        shares[row]);
-        release_since(memory, held);
-    }
-    release_since(memory, mark);
-}
-
-// states += attention(norm(states))
-static void add_attention(Memory *memory, const Block *block, int heads, Positions positions,
-                          Matrix states) {
-    Mark mark = memory->now;
-    int size = states.columns / heads;
-    Matrix normed = layer_norm(memory, block->attention_norm, states);
-    Matrix projected = linear(memory, &block->queries_keys_values, normed, SET);
-    Matrix queries = transposed(memory, some_columns(projected, 0, states.columns));
-    Matrix attended = normed;  // Its values are no longer needed.
-    for (int head = 0; head < heads; head++) {
-        float slope = exp2f(head ? -2 - 4.0f * head / (heads - 1) : -2);
-        attend(memory, queries, projected, positions, head * size, size, slope, attended);
-    }
-    apply_linear(memory, &block->attended, attended, states, ADD);
     release_since(memory, mark);
 }
 

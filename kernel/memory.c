@@ -43,12 +43,15 @@ void release_since(Memory *memory, Mark mark) {
 
 void release_all(Memory *memory) { release_since(memory, (Mark){0}); }
 
-// Only the padding is set.
-Matrix new_matrix(Memory *memory, int rows, int columns) {
+Matrix unset_matrix(Memory *memory, int rows, int columns) {
     int stride = stride_of(columns);
-    Matrix matrix = {allocate(memory, sizeof(float) * rows * stride), rows, columns, stride};
-    for (int row = 0; columns < stride && row < rows; row++)
-        memset(row_of(matrix, row) + stride - PANEL, 0, sizeof(float) * PANEL);
+    return (Matrix){allocate(memory, sizeof(float) * rows * stride), rows, columns, stride};
+}
+
+Matrix new_matrix(Memory *memory, int rows, int columns) {
+    Matrix matrix = unset_matrix(memory, rows, columns);
+    for (int row = 0; columns < matrix.stride && row < rows; row++)
+        memset(row_of(matrix, row) + matrix.stride - PANEL, 0, sizeof(float) * PANEL);
     return matrix;
 }
 

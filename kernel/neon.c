@@ -67,6 +67,16 @@ static inline Ints plus_dots(Ints sums, const uint8_t *codes, const int8_t *weig
     return vdotq_s32(sums, vreinterpretq_s8_s32(all_ints(group_at(codes))), vld1q_s8(weights));
 }
 
+static inline Floats as_pairs(Floats low, Floats high) {
+    return vreinterpretq_f32_s32(vsliq_n_s32(vcvtnq_s32_f32(low), vcvtnq_s32_f32(high), 16));
+}
+
+static inline Ints plus_pairs(Ints sums, Floats a, Floats b) {
+    Ints one = vreinterpretq_s32_f32(a), other = vreinterpretq_s32_f32(b);
+    sums = vmlal_s16(sums, vmovn_s32(one), vmovn_s32(other));
+    return vmlal_s16(sums, vshrn_n_s32(one, 16), vshrn_n_s32(other, 16));
+}
+
 #include "compact.h"
 
 const Path NEON_PATH = {"neon", prepare, embed, forward};

@@ -1,4 +1,4 @@
-// Matrix products, in float32 and in int8, a tile of registers at a time.
+// Matrix products, in float32, int16 and int8, a tile of registers at a time.
 #pragma once
 
 #include "lanes.h"
@@ -64,33 +64,77 @@ INLINED Floats bias_at(Output out, int column) {
     return out.bias ? load(out.bias + column) : all(0);
 }
 
-INLINED void float_tile(Left left, Matrix right, Output out, int row, int column, int height,
-                        int vectors) {
+// With `in_pairs`, each value of both sides is two in int16, and there is no bias.
+INLINED void float_tile(Left left, Matrix right, bool in_pairs, Output out, int row, int column,
+                        int height, int vectors) {
     Floats sums[FLOAT_ROWS][FLOAT_VECTORS];
+    Ints whole[FLOAT_ROWS][FLOAT_VECTORS];
     const float *rows[FLOAT_ROWS];
     EACH (r, height) {
         rows[r] = left.values + smaller(row + r, out.matrix.rows - 1) * left.row_step;
-        EACH (v, vectors) sums[r][v] = bias_at(out, column + v * LANES);
+        EACH (v, vectors) sums[r][v] = bias_at(out, column + v * LANES), whole[r][v] = all_ints(0);
     }
     const float *weights = right.values + column;
     for (size_t at = 0, end = right.rows * left.column_step; at < end; at += left.column_step) {
         EACH (r, height)
-            EACH (v, vectors)
-                sums[r][v] = times_plus(all(rows[r][at]), load(weights + v * LANES), sums[r][v]);
+            EACH (v, vectors) {
+                Floats one = all(rows[r][at]), other = load(weights + v * LANES);
+                if (in_pairs)
+                    whole[r][v] = plus_pairs(whole[r][v], one, other);
+                else
+                    sums[r][v] = times_plus(one, other, sums[r][v]);
+            }
         weights += right.stride;
     }
     EACH (r, height) {
         if (row + r >= out.matrix.rows) break;
-        EACH (v, vectors) finish(out, row + r, column + v * LANES, sums[r][v]);
+        EACH (v, vectors)
+            finish(out, row + r, column + v * LANES,
+                   in_pairs ? as_floats(whole[r][v]) : sums[r][v]);
     }
 }
 
 APART void multiply(Left left, Matrix right, Output out) {
-    TILES(float_tile, FLOAT_ROWS, FLOAT_VECTORS, left, right)
+    TILES(float_tile, FLOAT_ROWS, FLOAT_VECTORS, left, right, false)
+}
+
+// Each row of `pairs` has two of a matrix, in int16. Their products take half the time of floats'.
+typedef struct {
+    Matrix pairs;
+    float unit;
+} Paired;
+
+// The largest value for which a sum of so many products fits 32 bits.
+static float room_for(int products) { return fminf(46000 / sqrtf(products + 1.0f), 32000); }
+
+// Each row must have room for whole vectors.
+static Paired paired_rows(Memory *memory, Matrix matrix) {
+    Matrix pairs = new_matrix(memory, (matrix.rows + 1) / 2, matrix.columns);
+    Floats most = all(1e-20f), other = most;
+    for (int row = 0; row < matrix.rows; row += 2)
+        for (int at = 0, next = smaller(row + 1, matrix.rows - 1); at < matrix.columns;
+             at += LANES) {
+            most = greater(most, magnitude(load(row_of(matrix, row) + at)));
+            other = greater(other, magnitude(load(row_of(matrix, next) + at)));
+        }
+    float unit = greatest(greater(most, other)) / room_for(matrix.rows);
+    for (int row = 0; row < matrix.rows; row += 2)
+        for (int at = 0; at < matrix.columns; at += LANES) {
+            Floats high = row + 1 < matrix.rows ? load(row_of(matrix, row + 1) + at) : all(0);
+            store(row_of(pairs, row / 2) + at,
+                  as_pairs(times(load(row_of(matrix, row) + at), all(1 / unit)),
+                           times(high, all(1 / unit))));
+        }
+    return (Paired){pairs, unit};
+}
+
+APART void multiply_pairs(Left left, Matrix right, Matrix to) {
+    Output out = {to, NULL, SET};
+    TILES(float_tile, FLOAT_ROWS, FLOAT_VECTORS, left, right, true)
 }
 
 static Matrix product(Memory *memory, Matrix left, Matrix right) {
-    Matrix out = new_matrix(memory, left.rows, right.columns);
+    Matrix out = unset_matrix(memory, left.rows, right.columns);
     multiply(as_left(left), right, (Output){out, NULL, SET});
     return out;
 }
@@ -171,7 +215,7 @@ static void apply_linear(Memory *memory, const Linear *layer, Matrix states, Mat
 }
 
 static Matrix linear(Memory *memory, const Linear *layer, Matrix states, int ending) {
-    Matrix out = new_matrix(memory, states.rows, layer->outputs);
+    Matrix out = unset_matrix(memory, states.rows, layer->outputs);
     apply_linear(memory, layer, states, out, ending);
     return out;
 }
