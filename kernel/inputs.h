@@ -171,13 +171,26 @@ static inline Floats found_in(const Stems *stems, int c, unsigned kinds, int q) 
     return lesser(count, all(1));
 }
 
+INLINED bool has_same_stretches(const Stems *stems, int c, unsigned kinds) {
+    bool is_same = c > 0;
+    EACH (kind, STRETCHES)
+        if (is_same && kinds >> kind & 1)
+            is_same = !memcmp(&stems->stretches[c][kind], &stems->stretches[c - 1][kind],
+                              sizeof(Stretch));
+    return is_same;
+}
+
 // Give each context token the share of the question in those stretches of its.
 INLINED void set_shares(const Stems *stems, unsigned kinds, Matrix features, int column) {
+    float share = 0;
     for (int c = 0; c < features.rows; c++) {
-        Floats share = all(0);
-        for (int q = 0; q < stems->counts.columns; q += LANES)
-            share = times_plus(found_in(stems, c, kinds, q), load(stems->weights + q), share);
-        row_of(features, c)[column] = total(share);
+        if (!has_same_stretches(stems, c, kinds)) {
+            Floats parts = all(0);
+            for (int q = 0; q < stems->counts.columns; q += LANES)
+                parts = times_plus(found_in(stems, c, kinds, q), load(stems->weights + q), parts);
+            share = total(parts);
+        }
+        row_of(features, c)[column] = share;
     }
 }
 

@@ -52,12 +52,13 @@ typedef struct {
 typedef struct {
     const char *lines;
     const int *starts;
-    int *slots, mask;
+    int *slots, mask, count;
 } WordList;
 
 typedef struct {
     WordList lists[LISTS];
-    bool keeps_case;  // Whether a word's row is first sought as it is spelled.
+    bool keeps_case;     // Whether a word's row is first sought as it is spelled.
+    const Word *common;  // The records of the commonest words, by their rows.
     uint32_t remainders[256];
 } Lexicon;
 

@@ -32,7 +32,7 @@ static WordList word_list(Memory *memory, const Lexicon *lexicon, Letters lines)
     while (slots < 2 * count) slots *= 2;
     int *starts = allocate(memory, sizeof(int) * (count + 1));
     WordList list = {memcpy(allocate(memory, lines.length), lines.at, lines.length), starts,
-                     cleared(memory, sizeof(int) * slots), slots - 1};
+                     cleared(memory, sizeof(int) * slots), slots - 1, count};
     starts[0] = 0;
     for (int at = 0, number = 1; at <= lines.length; at++) {
         if (at < lines.length && lines.at[at] != '\n') continue;
@@ -41,15 +41,6 @@ static WordList word_list(Memory *memory, const Lexicon *lexicon, Letters lines)
         *slot_of(&list, word, checksum(lexicon, 0, word)) = number++;
     }
     return list;
-}
-
-void fill_lexicon(Memory *memory, Lexicon *lexicon, const Letters lines[LISTS]) {
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        uint32_t sum = byte;
-        for (int bit = 0; bit < 8; bit++) sum = sum >> 1 ^ (sum & 1) * 0xedb88320;
-        lexicon->remainders[byte] = sum;
-    }
-    for (int at = 0; at < LISTS; at++) lexicon->lists[at] = word_list(memory, lexicon, lines[at]);
 }
 
 static bool is_upper(char letter) { return 'A' <= letter && letter <= 'Z'; }
@@ -106,7 +97,7 @@ static float rarity_of(Letters word, int row) {
     return (float)(rarity < least ? least : rarity > 1 ? 1 : rarity);
 }
 
-Word record_of(const Lexicon *lexicon, Letters word) {
+static Word described(const Lexicon *lexicon, Letters word) {
     char letters[LONGEST_WORD];
     int capitals = 0, small = 0, digits = 0;
     for (int at = 0; at < word.length; at++) {
@@ -144,4 +135,25 @@ Word record_of(const Lexicon *lexicon, Letters word) {
     record.is_closer = is_among(word, "\"')]");
     record.is_colon = is_among(word, ":");
     return record;
+}
+
+void fill_lexicon(Memory *memory, Lexicon *lexicon, const Letters lines[LISTS]) {
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t sum = byte;
+        for (int bit = 0; bit < 8; bit++) sum = sum >> 1 ^ (sum & 1) * 0xedb88320;
+        lexicon->remainders[byte] = sum;
+    }
+    for (int at = 0; at < LISTS; at++) lexicon->lists[at] = word_list(memory, lexicon, lines[at]);
+    int count = smaller(COMMON_WORDS, lexicon->lists[ROWS].count);
+    Word *common = cleared(memory, sizeof(Word) * (count + 1));
+    for (int row = 1; row <= count; row++) {
+        Letters word = listed(&lexicon->lists[ROWS], row);
+        if (word.length && word.length <= LONGEST_WORD) common[row] = described(lexicon, word);
+    }
+    lexicon->common = common;
+}
+
+Word record_of(const Lexicon *lexicon, Letters word) {
+    int row = *slot_of(&lexicon->lists[ROWS], word, checksum(lexicon, 0, word));
+    return row && row <= COMMON_WORDS ? lexicon->common[row] : described(lexicon, word);
 }
