@@ -41,22 +41,24 @@ VALUES = """5 May 2024|the 3rd day of June, 2021|twenty-first of March|1 to 3 Se
 |half a dozen|two thirds
 |5 Hong Kong dollars|ten pounds sterling|US $4|Rs. 20 lakh|7 zł|12,50 kr|€3 bn|8 mio. €|50p|(£20) CR
 |six dollars and five cents|ten (10) business days|an hour and 5 min|1 year plus 2 full months
-|between $1 and 2 billion|5 through 9 thousand EUR|9:30 p.m.|4 pm|(020) 7946 0958|3 x 10^8"""
+|between $1 and 2 billion|5 through 9 thousand EUR|9:30 p.m.|4 pm|(020) 7946 0958|3 x 10^8
+|10:45|1 & 2 May"""
 
 
 def test_the_quick_look_beside_an_edge_misses_no_value_that_the_grammar_finds(monkeypatch):
     rng, values = random.Random(0), VALUES.replace("\n", "").split("|")
     texts = [
         f"{rng.choice(['It was', 'Cost:', 'In the', *values])} {value}"
-        f"{rng.choice(['', ',', '.', ' and', ' of the'])} {rng.choice(['rent', 'Leeds', *values])}"
+        f"{rng.choice(['', ',', '.', ':', ';', ' and', ' of the'])} {rng.choice(['rent', 'Leeds', *values])}"
         for value in values * 4
     ]
-    spans = [(Context(text), *token.span()) for text in texts for token in find_tokens(text)]
+    edges = [(text, edge) for text in texts for token in find_tokens(text) for edge in token.span()]
+    spans = [(Context(text), edge, edge) for text, edge in edges]
     monkeypatch.setattr(wholes, "_LONGEST_REMEMBERED", 0)
     quick = [widened("What?", *span) for span in spans]
     monkeypatch.setattr(wholes, "_may_cut", lambda *_: True)
     assert quick == [widened("What?", *span) for span in spans]
-    assert sum(edges != span[1:] for edges, span in zip(quick, spans, strict=True)) > len(texts)
+    assert sum(found != span[1:] for found, span in zip(quick, spans, strict=True)) > len(texts)
 
 
 def test_a_plain_answer_keeps_its_scale(reader):

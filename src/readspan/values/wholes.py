@@ -7,7 +7,7 @@ from functools import lru_cache
 from readspan.text.blocks import Context, Kind
 from readspan.text.layout import blocks_near
 from readspan.values.extents import Written, amounts, dates, durations
-from readspan.values.grammar import EMAIL, JOINING_WORD, NUMERAL, URL, VALUE_WORD, pattern
+from readspan.values.grammar import CURRENCY_NAME, EMAIL, JOINING_WORD, NUMERAL, URL, VALUE_WORD, pattern
 
 _POWER_TIME_OR_PHONE = re.compile(
     r"\b(?:10|2)[⁻⁰¹²³⁴-⁹]+"
@@ -33,6 +33,9 @@ _UNITS = ("before", "after", "named", "scale", "percent")
 # Values are looked for this far around an edge, and on to the next space if that is within reach.
 _AROUND, _REACH = 36, 300
 _LONGEST_REMEMBERED = 10_000
+_BESIDE_A_WORD = """ \n()[]"“”'‘’.,;:!?"""
+_LETTERS = re.compile("[A-Za-z]+")
+_IN_NO_VALUE = re.compile(r"""[;!?"“”\[\]{}|=*#@]|(?<=\D):|^:$""")
 _SIGN_OR_DIGIT = re.compile(r"""(?!(?<=[A-Za-z])-[A-Za-z])[^A-Za-z,.;:!?'"’“”]""")
 
 
@@ -69,56 +72,74 @@ def _remembered_values(text: str, start: int, end: int, wants_part: bool) -> lis
 
 
 def _values(text: str, start: int, end: int, wants_part: bool) -> Iterator[tuple[int, int]]:
-    # Only an edge in a run of characters, or near a number, can be inside a value.
-    is_in_run = any(edge and _IN_RUN.match(text, edge - 1) for edge in (start, end))
+    for edge in (start, end):
+        if edge and _IN_RUN.match(text, edge - 1):
+            yield from _names_at(text, edge)
     may_cut = _may_cut(text, start) or _may_cut(text, end)
-    is_near_number = may_cut and pattern(NUMERAL).search(text, max(start - 16, 0), end + 16)
-    if not (is_in_run or is_near_number):
-        return
+    if may_cut and pattern(NUMERAL).search(text, max(start - 16, 0), end + 16):
+        yield from _numbers(text, *_whole_words(text, start - _AROUND, end + _AROUND), wants_part)
+
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
     first, last = max(start - _REACH, 0), end + _REACH
-    first = max(text.rfind(" ", first, max(start - _AROUND, 0)), first)
-    last = found if (found := text.find(" ", end + _AROUND, last)) >= 0 else last
-    if is_in_run:
+    found = text.find(" ", end, last)
+    return max(text.rfind(" ", first, max(start, 0)), first), found if found >= 0 else last
+
+
+def _names_at(text: str, edge: int) -> Iterator[tuple[int, int]]:
+    """Addresses and identifiers have no spaces."""
+    first, last = _whole_words(text, edge, edge)
+    if not text[first:last].strip(_BESIDE_A_WORD).isalpha():
         for address in (EMAIL, URL):
             yield from (match.span() for match in pattern(address).finditer(text, first, last))
         joined = _JOINED.finditer(text, first, last)
         yield from (match.span() for match in joined if _IS_IDENTIFIER.search(match[0]))
-    if is_near_number:
-        yield from (match.span() for match in _POWER_TIME_OR_PHONE.finditer(text, first, last))
-        dated = dates(text, first, last)
-        counts = amounts(text, first, last, dated)
-        if not wants_part:
-            yield from ((date.start, date.end) for date in dated)
-        for amount in counts:
-            is_whole = amount.is_bracketed or _shares_a_unit(amount)
-            yield from (
-                [(amount.start, amount.end)] if is_whole else map(re.Match.span, amount.parts)
-            )
-        yield from ((d.start, d.end) for d in durations(text, counts) if len(d.periods) > 1)
+
+
+def _numbers(text: str, first: int, last: int, wants_part: bool) -> Iterator[tuple[int, int]]:
+    yield from (match.span() for match in _POWER_TIME_OR_PHONE.finditer(text, first, last))
+    dated = dates(text, first, last)
+    counts = amounts(text, first, last, dated)
+    if not wants_part:
+        yield from ((date.start, date.end) for date in dated)
+    for amount in counts:
+        is_whole = amount.is_bracketed or _shares_a_unit(amount)
+        yield from [(amount.start, amount.end)] if is_whole else map(re.Match.span, amount.parts)
+    yield from ((d.start, d.end) for d in durations(text, counts) if len(d.periods) > 1)
 
 
 def _may_cut(text: str, edge: int) -> bool:
     """Whether a part of a value stands on both sides. This is far quicker than the grammar."""
-    after, before = text[edge : edge + _AROUND].split(), text[max(edge - _AROUND, 0) : edge].split()
-    return _opens_with_value(after) and _opens_with_value(reversed(before))
+    after = text[edge : edge + _AROUND].split()
+    if not _opens_with_value(after, 0, may_name=True):
+        return False
+    # Another word with a capital can only be the country of a currency that follows.
+    may_name = bool(pattern(CURRENCY_NAME).search(text, edge, edge + _AROUND))
+    before = reversed(text[max(edge - _AROUND, 0) : edge].split())
+    return _opens_with_value(before, -1, may_name) and _opens_with_value(after, 0, may_name)
 
 
-def _opens_with_value(chunks: Iterable[str]) -> bool:
+def _opens_with_value(chunks: Iterable[str], side: int, may_name: bool) -> bool:
     for chunk in chunks:
-        if (is_of_value := _is_of_value(chunk)) is not None:
+        if (is_of_value := _is_of_value(chunk, side, may_name)) is not None:
             return is_of_value
     return False
 
 
 @lru_cache(2**14)
-def _is_of_value(chunk: str) -> bool | None:
-    """Judge the characters between two spaces. None is for those that may join a value's parts."""
-    if _SIGN_OR_DIGIT.search(chunk):
+def _is_of_value(chunk: str, side: int, may_name: bool) -> bool | None:
+    """Judge the characters between two spaces, from the first (0) or from the last (-1).
+
+    None is for those that may join a value's parts.
+    """
+    part = _IN_NO_VALUE.split(chunk)[side]
+    if _SIGN_OR_DIGIT.search(part):
         return True
-    words = re.findall("[A-Za-z]+", chunk)
+    words = _LETTERS.findall(part)
     if any(map(pattern(VALUE_WORD).fullmatch, words)):
         return True
-    may_join = all(word[0].isupper() or pattern(JOINING_WORD).fullmatch(word) for word in words)
+    joins = pattern(JOINING_WORD).fullmatch
+    may_join = part == chunk and all((may_name and w[0].isupper()) or joins(w) for w in words)
     return None if may_join else False
 
 
