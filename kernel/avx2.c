@@ -105,8 +105,9 @@ static inline Ints plus_pairs(Ints sums, Floats a, Floats b) {
 }
 
 #include "compact.h"
+#include "likeness.h"
 
-const Path AVX2_PATH = {"avx2", prepare, embed, forward};
+const Path AVX2_PATH = {"avx2", prepare, embed, forward, compare_terms};
 
 #if defined(__clang__)
 #pragma clang attribute pop

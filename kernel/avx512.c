@@ -94,8 +94,9 @@ static inline Ints plus_pairs(Ints sums, Floats a, Floats b) {
 }
 
 #include "compact.h"
+#include "likeness.h"
 
-const Path AVX512_PATH = {"avx512-vnni", prepare, embed, forward};
+const Path AVX512_PATH = {"avx512-vnni", prepare, embed, forward, compare_terms};
 
 #if defined(__clang__)
 #pragma clang attribute pop

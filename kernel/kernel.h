@@ -220,7 +220,23 @@ typedef struct {
     Matrix states;   // What each token's vector, spelling and own features add to its state.
 } Embedded;
 
-// compact.h, compiled for one instruction set.
+// As in documents/ranking/passage_lines.py.
+typedef struct {
+    int32_t row;
+    uint32_t stem, onset;
+} Term;
+
+typedef struct {
+    const Term *at;
+    int count;
+} Terms;
+
+// What a text has of one of the question's words.
+typedef struct {
+    float has_stem, cosine, has_onset, is_paired;
+} Likeness;
+
+// compact.h and likeness.h, compiled for one instruction set.
 typedef struct {
     const char *name;
     Prepare *prepare;
@@ -228,6 +244,9 @@ typedef struct {
     // Writes (2, context) log-probabilities, and gives the log-odds of no answer.
     float (*forward)(Memory *memory, const Network *network, Embedded question, Embedded context,
                      float *edges);
+    // Writes (texts, wanted).
+    void (*compare_terms)(Memory *memory, const Table *table, Terms wanted, const Terms *texts,
+                          int count, Likeness *found);
 } Path;
 extern const Path AVX512_PATH, AVX2_PATH, NEON_PATH;
 

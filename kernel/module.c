@@ -12,11 +12,15 @@ typedef struct {
 
 static bool is_aligned(const void *start) { return (uintptr_t)start % sizeof(float) == 0; }
 
-static void free_loaded(Loaded *loaded) {
-    if (loaded->network) free_network(loaded->network);
+static void release_table(Loaded *loaded) {
     PyBuffer_Release(&loaded->codes);
     PyBuffer_Release(&loaded->scales);
     PyBuffer_Release(&loaded->levels);
+}
+
+static void free_loaded(Loaded *loaded) {
+    if (loaded->network) free_network(loaded->network);
+    release_table(loaded);
     PyMem_Free(loaded);
 }
 
@@ -29,9 +33,12 @@ static const float *find_tensor(void *tensors, const char *name, size_t count) {
     return (const float *)PyBytes_AsString(found);
 }
 
+// They are found once: in a virtual machine, asking the processor is slow.
+static Path paths[MOST_PATHS];
+static int path_count;
+
 static Path find_path(const char *name) {
-    Path paths[MOST_PATHS];
-    for (int at = 0, count = find_paths(paths); at < count; at++)
+    for (int at = 0; at < path_count; at++)
         if (!strcmp(paths[at].name, name)) return paths[at];
     return (Path){NULL};
 }
@@ -84,11 +91,46 @@ bool member_in(PyObject *capsule, float share, Member *member) {
     return loaded;
 }
 
+static Terms terms_in(Memory *memory, PyObject *terms) {
+    if (!PyBytes_Check(terms) || PyBytes_Size(terms) > INT32_MAX) fail(memory, "terms are bytes");
+    return (Terms){(const Term *)PyBytes_AsString(terms),
+                   (int)(PyBytes_Size(terms) / sizeof(Term))};
+}
+
+static PyObject *try_to_compare(Memory *memory, Path path, Table table, PyObject *wanted,
+                                PyObject *given) {
+    if (setjmp(memory->escape->to)) return refuse(memory->escape->reason);
+    int count = (int)PyTuple_Size(given);
+    Terms asked = terms_in(memory, wanted), *texts = allocate(memory, sizeof(Terms) * count);
+    for (int at = 0; at < count; at++) texts[at] = terms_in(memory, PyTuple_GetItem(given, at));
+    size_t bytes = sizeof(Likeness) * count * asked.count;
+    Likeness *found = allocate(memory, bytes);
+    path.compare_terms(memory, &table, asked, texts, count, found);
+    return PyBytes_FromStringAndSize((char *)found, bytes);
+}
+
+static PyObject *compare(PyObject *module, PyObject *arguments) {
+    Loaded own;
+    PyObject *wanted, *texts;
+    const char *name;
+    int dimensions;
+    if (!PyArg_ParseTuple(arguments, "sy*y*y*iOO!", &name, &own.codes, &own.scales, &own.levels,
+                          &dimensions, &wanted, &PyTuple_Type, &texts))
+        return NULL;
+    Escape escape;
+    Memory memory = {.escape = &escape};
+    Path path = find_path(name);
+    PyObject *found = path.name
+                          ? try_to_compare(&memory, path, table_of(&own, dimensions), wanted, texts)
+                          : refuse("this processor has no such path");
+    release_all(&memory);
+    release_table(&own);
+    return found;
+}
+
 static PyObject *list_paths(PyObject *module, PyObject *unused) {
-    Path paths[MOST_PATHS];
-    int count = find_paths(paths);
-    PyObject *names = PyTuple_New(count);
-    for (int at = 0; names && at < count; at++) {
+    PyObject *names = PyTuple_New(path_count);
+    for (int at = 0; names && at < path_count; at++) {
         PyObject *name = PyUnicode_FromString(paths[at].name);
         if (!name || PyTuple_SetItem(names, at, name)) Py_CLEAR(names);
     }
@@ -99,6 +141,8 @@ static PyMethodDef methods[] = {
     {"paths", list_paths, METH_NOARGS, "Name the paths that run here, the fastest first."},
     {"load", load, METH_VARARGS, "Check and lay out a network's weights."},
     {"lexicon", new_lexicon, METH_VARARGS, "Copy the lists that words' records are made from."},
+    {"terms", list_terms, METH_VARARGS, "Give the terms of a text's content words, or None."},
+    {"compare", compare, METH_VARARGS, "Compare a question's terms with texts'."},
     {"text", new_text, METH_VARARGS, "Copy a question, or a context and its pieces."},
     {"find", find_spans, METH_VARARGS, "Find the best spans for each question and context."},
     {"windows", list_windows, METH_O, "Give a text's windows of records."},
@@ -108,4 +152,7 @@ static PyMethodDef methods[] = {
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods};
 
-PyMODINIT_FUNC PyInit__kernel(void) { return PyModuleDef_Init(&definition); }
+PyMODINIT_FUNC PyInit__kernel(void) {
+    path_count = find_paths(paths);
+    return PyModuleDef_Init(&definition);
+}

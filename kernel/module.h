@@ -18,7 +18,7 @@ bool member_in(PyObject *capsule, float share, Member *member);
 // texts.c
 PyObject *new_lexicon(PyObject *module, PyObject *arguments);
 PyObject *new_text(PyObject *module, PyObject *arguments);
-const Lexicon *lexicon_in(PyObject *capsule);
+PyObject *list_terms(PyObject *module, PyObject *arguments);
 Encoding *encoding_in(PyObject *capsule);
 
 // calls.c

@@ -78,8 +78,9 @@ static inline Ints plus_pairs(Ints sums, Floats a, Floats b) {
 }
 
 #include "compact.h"
+#include "likeness.h"
 
-const Path NEON_PATH = {"neon", prepare, embed, forward};
+const Path NEON_PATH = {"neon", prepare, embed, forward, compare_terms};
 
 #if defined(__clang__)
 #pragma clang attribute pop

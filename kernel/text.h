@@ -41,7 +41,7 @@ int cut_to_stem(char *letters, int length);
 
 // words.c. No token in ASCII is longer.
 enum { LONGEST_WORD = (LONGEST_RUN + 1) * (MOST_GROUPS + 1) };
-enum { ROWS, NEGATIONS, ABBREVIATIONS, LISTS };
+enum { ROWS, NEGATIONS, ABBREVIATIONS, STOP_WORDS, LISTS };
 
 typedef struct {
     const char *at;
@@ -64,6 +64,10 @@ typedef struct {
 
 void fill_lexicon(Memory *memory, Lexicon *lexicon, const Letters lines[LISTS]);
 Word record_of(const Lexicon *lexicon, Letters word);
+
+enum { ONSET = 3, MOST_TERMS = 256 };
+// The text is in ASCII and in lower case. Counts its content words, or gives -1 for too many.
+int find_terms(const Lexicon *lexicon, Letters text, Term terms[MOST_TERMS]);
 
 // encoding.c. A piece is `text` from `start` on or, if it is lent, all of `text` at `start`.
 typedef struct {

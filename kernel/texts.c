@@ -74,6 +74,25 @@ PyObject *new_lexicon(PyObject *module, PyObject *arguments) {
     return filled(LEXICON, copy_lexicon, arguments);
 }
 
+static const Lexicon *lexicon_in(PyObject *capsule) {
+    Owned *owned = PyCapsule_GetPointer(capsule, LEXICON);
+    return owned ? &owned->lexicon : NULL;
+}
+
+PyObject *list_terms(PyObject *module, PyObject *arguments) {
+    PyObject *capsule;
+    const char *letters;
+    Py_ssize_t length;
+    if (!PyArg_ParseTuple(arguments, "Os#", &capsule, &letters, &length)) return NULL;
+    const Lexicon *lexicon = lexicon_in(capsule);
+    if (!lexicon) return NULL;
+    Term terms[MOST_TERMS];
+    int count =
+        length > MOST_CHARACTERS ? -1 : find_terms(lexicon, (Letters){letters, (int)length}, terms);
+    return count < 0 ? Py_NewRef(Py_None)
+                     : PyBytes_FromStringAndSize((char *)terms, sizeof(Term) * count);
+}
+
 static void learn_kinds(Owned *owned, Text text) {
     for (const uint32_t *at = text.at; at < text.at + text.end; at++) {
         owned->is_ascii &= *at < 128;
@@ -198,11 +217,6 @@ static void copy_text(Owned *owned, PyObject *arguments) {
 
 PyObject *new_text(PyObject *module, PyObject *arguments) {
     return filled(TEXT, copy_text, arguments);
-}
-
-const Lexicon *lexicon_in(PyObject *capsule) {
-    Owned *owned = PyCapsule_GetPointer(capsule, LEXICON);
-    return owned ? &owned->lexicon : NULL;
 }
 
 Encoding *encoding_in(PyObject *capsule) {

@@ -157,3 +157,30 @@ Word record_of(const Lexicon *lexicon, Letters word) {
     int row = *slot_of(&lexicon->lists[ROWS], word, checksum(lexicon, 0, word));
     return row && row <= COMMON_WORDS ? lexicon->common[row] : described(lexicon, word);
 }
+
+static Term term_of(const Lexicon *lexicon, Letters word, uint32_t sum) {
+    Term term = {*slot_of(&lexicon->lists[ROWS], word, sum), 0,
+                 checksum(lexicon, 0, first_of(word, ONSET))};
+    char letters[LONGEST_WORD];
+    bool has_digit = false;
+    for (int at = 0; at < word.length; at++) has_digit |= is_digit(letters[at] = word.at[at]);
+    term.stem = term.row && term.row <= COMMON_WORDS && !has_digit
+                    ? lexicon->common[term.row].forms[STEM]
+                    : checksum(lexicon, 0, (Letters){letters, cut_to_stem(letters, word.length)});
+    return term;
+}
+
+int find_terms(const Lexicon *lexicon, Letters text, Term terms[MOST_TERMS]) {
+    uint32_t seen[MOST_TERMS];
+    int count = 0;
+    for (int start = 0, end = 0; start < text.length; start = ++end) {
+        while (end < text.length && (is_lower(text.at[end]) || is_digit(text.at[end]))) end++;
+        Letters word = {text.at + start, end - start};
+        if (word.length > LONGEST_WORD || count == MOST_TERMS) return -1;
+        uint32_t sum = checksum(lexicon, 0, word);
+        bool is_new = word.length && !*slot_of(&lexicon->lists[STOP_WORDS], word, sum);
+        for (int at = 0; is_new && at < count; at++) is_new = seen[at] != sum;
+        if (is_new) terms[count] = term_of(lexicon, word, sum), seen[count++] = sum;
+    }
+    return count;
+}

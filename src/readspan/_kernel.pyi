@@ -13,6 +13,17 @@ def load(
     /,
 ) -> object: ...
 def lexicon(lists: tuple[bytes, ...], keeps_case: bool, /) -> object: ...
+def terms(lexicon: object, text: str, /) -> bytes | None: ...
+def compare(
+    path: str,
+    codes: Any,
+    scales: Any,
+    levels: Any,
+    dimensions: int,
+    wanted: bytes,
+    texts: tuple[bytes, ...],
+    /,
+) -> bytes: ...
 def text(
     lexicon: object,
     kinds_of: Callable[[str], int],

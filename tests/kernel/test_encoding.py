@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from readspan import Reader
+from readspan.documents.ranking import matcher, passage_lines
 from readspan.models.opening import bundled_lexicon
 from readspan.reading.backends.kernel import PATHS, KernelBackend
 from readspan.reading.backends.mean import MeanBackend
@@ -34,6 +35,10 @@ PARTS = [
     *("n't", "N’T", "'s", "'ſ", "’re", "'VE", "'ll", "Dr.", ". ", '." ', "...", "`pip x`", "word "),
     *("\n\n", "\n\n# Towns\n\n", ":\n- Chen", "\n    - Oslo", "\nHome town: Perth\n", "\n```\n"),
     "\n\nName | Town | Year\nGita |  | 1999\nEmil | Hanoi | 2001\n\n",
+]
+SAID = [
+    *("The", "rents payable", "RENT", "payment", "1st", "2nds", "qzx", "café", "“landlord’s”"),
+    *("a_lease", "of", "running", *map(str, range(40))),
 ]
 texts = st.lists(st.sampled_from(PARTS) | st.text(max_size=3), max_size=60).map("".join)
 stretches = st.tuples(st.integers(0, 40), st.integers(0, 80))
@@ -96,6 +101,38 @@ def test_records_are_python_s_for_every_word_of_the_table_and_its_forms():
 def test_an_exact_table_gives_a_word_its_row_as_it_is_spelled():
     table = VectorTable.exact(["us", "US", "Bill", "n't", "us", "é"], np.ones((6, 2), np.float32))
     check_same(Windowing(), "Us?", Context("US us uS bill Bill DON'T É"), Lexicon(table))
+
+
+@settings(max_examples=3 * ROUNDS, derandomize=True, database=None, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(SAID) | texts).map(" ".join), min_size=1, max_size=4))
+def test_the_matcher_s_terms_and_their_likeness_are_python_s(lines):
+    wanted = passage_lines.as_terms(["rent", "payable", "1st", "qzx", "cafe", "landlords"])
+    asked = wanted, bundled_lexicon().table.unit_vectors(wanted["row"])
+
+    def worked_out():
+        terms = tuple(map(passage_lines._terms_of.__wrapped__, [*lines, " ".join(SAID * 30)]))
+        return terms, matcher._likeness(*asked, terms)
+
+    terms, likeness = worked_out()
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (passage_lines, matcher):
+            patch.setattr(module, "kernel_terms", lambda: None)
+        expected = worked_out()
+    assert terms == expected[0]
+    assert likeness == pytest.approx(expected[1], abs=1e-5)
+
+
+def test_terms_out_of_range_are_refused_and_too_many_are_left_to_python():
+    kernel, term = passage_lines.kernel_terms(), np.array([5, 1, 1], np.int32)
+    assert kernel.find(" ".join(map(str, range(300)))) is kernel.find("a" * 999) is None
+    for wanted, text in (
+        (term[:0], term),
+        (term.repeat(33), term),
+        (-term, term),
+        (term, term << 20),
+    ):
+        with pytest.raises(ValueError, match=r"compared|out of range"):
+            kernel.compare(wanted.tobytes(), (text.tobytes(),))
 
 
 def check_found(finder, pairs, top_k, monkeypatch):

@@ -77,6 +77,10 @@ class Context:
     titles: tuple[str, ...] = ()  # Its file's name and its document's title.
     headings: tuple[str, ...] = ()  # Those above its first block, the outermost first.
 
+    def __hash__(self) -> int:
+        """Contexts are keys of several caches, and a string remembers its hash."""
+        return hash((self.text, self.titles))
+
 
 @dataclass(frozen=True)
 class Pages:

@@ -31,8 +31,8 @@ _WORD, _NOT_ASCII = re.compile(r"[^\W_]+"), re.compile(r"[^\0-\x7f]")
 # Unicode does not take these apart.
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ʼ": "'"})
 _PRONOUN = re.compile("I|its?|me|you|s?he|hi[ms]|her|we|the[ym]|their|this", re.IGNORECASE)
-_NOT_IN_WORD = re.compile(r"\W")
-_ASCII_SPACED = _NOT_IN_WORD.sub(" ", bytes(range(128)).decode().lower()).encode().ljust(256)
+_OTHER_SIGN = re.compile(r"[^\0-\x7f\w]")
+_ASCII_SPACED = re.sub(rb"\W", b" ", bytes(range(128)).lower()) + bytes(range(128, 256))
 
 
 class _Stemmers(threading.local):
@@ -51,9 +51,9 @@ def is_pronoun(text: str) -> bool:
 
 def spaced_words(text: str) -> str:
     """Give a text in lower case, with a space for each character that is no part of a word."""
-    if text.isascii():
-        return text.encode().translate(_ASCII_SPACED).decode()
-    return _NOT_IN_WORD.sub(" ", text.lower())
+    if not text.isascii():
+        text = _OTHER_SIGN.sub(" ", text.lower())
+    return text.encode().translate(_ASCII_SPACED).decode()
 
 
 def content_words(text: str) -> list[str]:

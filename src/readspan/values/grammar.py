@@ -87,7 +87,9 @@ _BEFORE = rf"""{CODE} (?:{_GAP}{SYMBOL})?
     | \b(?-i:Rs|Rp|RM|S?Fr|[kK]r){_WORD_ENDS}\.?"""
 _AFTER = rf"""{_CODE}\b | (?-i:kr|zł|Kč|Ft|lei)\b
     | (?-i:[A-Z]{{1,2}})? {SYMBOL} (?: {_GAP}{CODE} | {SPACE}?(?-i:US|CA|AU|GB)\b )?"""
-CURRENCY_NAME = r"(?:dollar|euro|franc|rupee|peso)s? | pounds?(?:\ sterling)? | yen|yuan|rand|kron[oe]r"
+CURRENCY_NAME = (
+    r"(?:dollar|euro|franc|rupee|peso)s? | pounds?(?:\ sterling)? | yen|yuan|rand|kron[oe]r"
+)
 _NAMED = rf"(?: (?-i:[A-Z][A-Za-z.]{{1,11}})\s ){{0,2}} (?:{CURRENCY_NAME})\b"
 
 # An amount, piece by piece. A dash that touches a word or a number before it is no minus.

@@ -1,13 +1,23 @@
 """Values that an answer never cuts: addresses, URLs, amounts, dates, identifiers and commands."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import filterfalse
+from typing import Literal
 
 from readspan.text.blocks import Context, Kind
 from readspan.text.layout import blocks_near
 from readspan.values.extents import Written, amounts, dates, durations
-from readspan.values.grammar import CURRENCY_NAME, EMAIL, JOINING_WORD, NUMERAL, URL, VALUE_WORD, pattern
+from readspan.values.grammar import (
+    CURRENCY_NAME,
+    EMAIL,
+    JOINING_WORD,
+    NUMERAL,
+    URL,
+    VALUE_WORD,
+    pattern,
+)
 
 _POWER_TIME_OR_PHONE = re.compile(
     r"\b(?:10|2)[⁻⁰¹²³⁴-⁹]+"
@@ -110,37 +120,32 @@ def _numbers(text: str, first: int, last: int, wants_part: bool) -> Iterator[tup
 
 def _may_cut(text: str, edge: int) -> bool:
     """Whether a part of a value stands on both sides. This is far quicker than the grammar."""
-    after = text[edge : edge + _AROUND].split()
-    if not _opens_with_value(after, 0, may_name=True):
-        return False
-    # Another word with a capital can only be the country of a currency that follows.
-    may_name = bool(pattern(CURRENCY_NAME).search(text, edge, edge + _AROUND))
-    before = reversed(text[max(edge - _AROUND, 0) : edge].split())
-    return _opens_with_value(before, -1, may_name) and _opens_with_value(after, 0, may_name)
+    return _opens_with_value(text, edge, 0) and _opens_with_value(text, edge, -1)
 
 
-def _opens_with_value(chunks: Iterable[str], side: int, may_name: bool) -> bool:
-    for chunk in chunks:
-        if (is_of_value := _is_of_value(chunk, side, may_name)) is not None:
-            return is_of_value
+def _opens_with_value(text: str, edge: int, side: int) -> bool:
+    """Look on from an edge (0), or back from it (-1)."""
+    near = text[max(edge - _AROUND, 0) : edge] if side else text[edge : edge + _AROUND]
+    for chunk in reversed(near.split()) if side else near.split():
+        role = _role_of(chunk, side)
+        if role == "name" and pattern(CURRENCY_NAME).search(text, edge, edge + _AROUND):
+            continue  # It may be the currency's country.
+        if role != "joint":
+            return role == "part"
     return False
 
 
 @lru_cache(2**14)
-def _is_of_value(chunk: str, side: int, may_name: bool) -> bool | None:
-    """Judge the characters between two spaces, from the first (0) or from the last (-1).
-
-    None is for those that may join a value's parts.
-    """
-    part = _IN_NO_VALUE.split(chunk)[side]
-    if _SIGN_OR_DIGIT.search(part):
-        return True
-    words = _LETTERS.findall(part)
-    if any(map(pattern(VALUE_WORD).fullmatch, words)):
-        return True
-    joins = pattern(JOINING_WORD).fullmatch
-    may_join = part == chunk and all((may_name and w[0].isupper()) or joins(w) for w in words)
-    return None if may_join else False
+def _role_of(chunk: str, side: int) -> Literal["part", "joint", "name", "none"]:
+    """Say what the characters between two spaces may be in a value that comes from this side."""
+    near = _IN_NO_VALUE.split(chunk)[side]
+    words = _LETTERS.findall(near)
+    if _SIGN_OR_DIGIT.search(near) or any(map(pattern(VALUE_WORD).fullmatch, words)):
+        return "part"
+    others = list(filterfalse(pattern(JOINING_WORD).fullmatch, words))
+    if near != chunk or any(word[0].islower() for word in others):
+        return "none"
+    return "name" if others else "joint"
 
 
 def _shares_a_unit(amount: Written) -> bool:

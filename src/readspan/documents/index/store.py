@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
@@ -137,7 +137,7 @@ class Index:
     ) -> tuple[int, list[int], list[list[bool]]]:
         """Give `size`, and for each word its `count` and whether each of these files has it."""
         names = list(map(os.fsencode, dict.fromkeys(paths)))
-        query = f"SELECT path, id FROM files WHERE path IN ({', '.join('?' * len(names))})"
+        query = f"SELECT path, id FROM files WHERE path IN {_marks(names)}"
         files = {os.fsdecode(name): file for name, file in self._database.execute(query, names)}
         query = (
             f"SELECT count(*), group_concat(DISTINCT rowid / {_A_FILE})"
@@ -247,7 +247,7 @@ class Index:
 
     def _hits(self, strengths: dict[int, float]) -> list[Hit]:
         """Give the passages with these ids, in this order."""
-        found = self._database.execute(f"{_PASSAGES} IN {_listed(strengths)}")
+        found = self._database.execute(f"{_PASSAGES} IN {_marks(strengths)}", [*strengths])
         rows = {row[0]: row for row in found}
         if len(rows) < len(strengths):
             raise DamagedIndexError
@@ -295,6 +295,11 @@ class Index:
 def _quoted(word: str) -> str:
     """In quotes, no question is ever query syntax."""
     return '"' + folded(word).replace('"', " ").replace("\0", " ") + '"'
+
+
+def _marks(values: Sized) -> str:
+    """With marks for its values, a statement is prepared only once."""
+    return f"({', '.join('?' * len(values))})"
 
 
 def _listed(ids: Iterable[int]) -> str:

@@ -99,9 +99,9 @@ def in_order(
     shares = np.exp(merits - np.logaddexp.reduce(merits)).tolist()
     likeliest = sorted(range(len(merits)), key=lambda at: -merits[at])[:_POOLED]
     words = {at: compared_words(texts[at]) for at in likeliest}
-    pooled = shares.copy()
+    distinct, pooled = {at: {*(words[at] or [""])} for at in likeliest}, shares.copy()
     for one, other in combinations(likeliest, 2):
-        if words_f1(words[one], words[other]) >= RIGHT_F1:
+        if distinct[one] & distinct[other] and words_f1(words[one], words[other]) >= RIGHT_F1:
             pooled[one] += shares[other]
             pooled[other] += shares[one]
     ranked: list[tuple[int, Evidence]] = []

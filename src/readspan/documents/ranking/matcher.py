@@ -19,7 +19,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from readspan.documents.index.store import Hit, Index
-from readspan.documents.ranking.passage_lines import ROLES, Lines, as_terms, lines_of
+from readspan.documents.ranking.passage_lines import (
+    ROLES,
+    TERM,
+    Lines,
+    as_terms,
+    kernel_terms,
+    lines_of,
+)
 from readspan.errors import ReadspanError
 from readspan.models.opening import bundled_lexicon
 from readspan.text.comparing import content_words
@@ -119,7 +126,7 @@ def weigh_passages(
     """Give them all, the likeliest first."""
     if not hits:
         return []
-    asked, lines = Asked(question, index, hits), lines_of(tuple(h.passage.context for h in hits))
+    asked, lines = Asked(question, index, hits), lines_of(hit.passage.context for hit in hits)
     logits = line_logits(unpacked(matcher), find_matches(asked, hits, lines))
     starts = [0, *accumulate(map(len, lines.edges[:-1]))]
     of_passages = np.logaddexp.reduceat(logits[:-1], starts)
@@ -136,7 +143,7 @@ def find_matches(asked: Asked, hits: Sequence[Hit], lines: Lines) -> Matches:
     kept = np.sort(np.argsort(-asked.weights, kind="stable")[:_MOST_WORDS])
     wanted, counts = asked.terms[kept], list(map(len, lines.edges))
     vectors = bundled_lexicon().table.unit_vectors(wanted["row"])
-    of_texts = _likeness(wanted, vectors, lines)  # (texts, words, 4)
+    of_texts = _likeness(wanted, vectors, lines.texts)  # (texts, words, 4)
 
     in_passage = np.maximum.reduceat(of_texts[:, :, :2], lines.first_texts)
     # A word that most of a file's retrieved passages have cannot choose among them.
@@ -209,11 +216,15 @@ def unpacked(stored: str) -> Weights:
         raise ReadspanError("The model's matcher is damaged. Restore it from a copy.") from error
 
 
-def _likeness(wanted: np.ndarray, vectors: np.ndarray, lines: Lines) -> np.ndarray:
+def _likeness(wanted: np.ndarray, vectors: np.ndarray, texts: tuple[bytes, ...]) -> np.ndarray:
     """Say whether each text has each word's stem, how like it the likest word is, whether one
     begins as it does, and whether it stands beside its neighbour of the question.
     """
-    terms, starts = lines.terms, lines.first_terms
+    if kernel := kernel_terms():
+        found = kernel.compare(wanted.tobytes(), texts)
+        return np.frombuffer(found, np.float32).reshape(len(texts), -1, 4)
+    terms = np.frombuffer(b"".join(texts), TERM)
+    starts = np.cumsum([0, *map(len, texts[:-1])]) // TERM.itemsize
     # Words come first here, since NumPy is quickest along the last axis.
     of_terms = np.zeros((4, len(wanted), len(terms)), bool)
     same = of_terms[0] = wanted["stem"][:, None] == terms["stem"].copy()
@@ -223,7 +234,8 @@ def _likeness(wanted: np.ndarray, vectors: np.ndarray, lines: Lines) -> np.ndarr
     of_texts = np.zeros((len(starts), len(wanted), 4), np.float32)
     kind, word, term = np.unravel_index(np.flatnonzero(of_terms), of_terms.shape)
     of_texts[starts.searchsorted(term, "right") - 1, word, kind] = 1
-    alike = _in_blocks(lines.vectors, vectors.T).take(lines.words, axis=0)
+    rows, words = np.unique(terms["row"], return_inverse=True)
+    alike = _in_blocks(bundled_lexicon().table.unit_vectors(rows), vectors.T).take(words, axis=0)
     of_texts[:, :, 1] = np.maximum(np.maximum.reduceat(alike, starts), of_texts[:, :, 0])
     return of_texts
 

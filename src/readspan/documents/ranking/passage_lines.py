@@ -9,14 +9,15 @@ import re
 import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain, pairwise
+from functools import cache, lru_cache
+from itertools import accumulate, chain, pairwise
 from operator import itemgetter
 from zlib import crc32
 
 import numpy as np
 
 from readspan.models.opening import bundled_lexicon
+from readspan.reading.backends.kernel import ONNX_RUNTIME, KernelTerms, chosen_path
 from readspan.text.blocks import Block, Context, Kind
 from readspan.text.comparing import content_words, spaced_words, stem_of
 from readspan.text.tokens import sentence_ends
@@ -52,31 +53,15 @@ class Lines:
     traits: np.ndarray  # (lines, traits)
     roles: np.ndarray  # (lines, roles) the number of the text in each of `ROLES`
     first_texts: np.ndarray  # (passages,) the number of each one's first text
-    terms: np.ndarray  # Those of all the texts.
-    first_terms: np.ndarray  # (texts,)
-    vectors: np.ndarray  # (distinct words, dimensions), of length 1
-    words: np.ndarray  # (terms,) each one's place among those
+    texts: tuple[bytes, ...]  # Each one's `TERM` records.
 
 
-# A document that has few passages gives them all to each of its questions.
-@lru_cache(2)
-def lines_of(contexts: tuple[Context, ...]) -> Lines:
+def lines_of(contexts: Iterable[Context]) -> Lines:
     edges, traits, roles, texts = zip(*map(_lines_of_one, contexts), strict=True)
-    first_texts = np.cumsum([0, *map(len, texts[:-1])])
-    shifts = np.repeat(first_texts, list(map(len, edges)))[:, None]
-    each = list(chain.from_iterable(texts))
-    terms = np.frombuffer(b"".join(each), TERM)
-    rows, words = np.unique(terms["row"], return_inverse=True)
-    return Lines(
-        list(edges),
-        np.concatenate(traits),
-        np.concatenate(roles) + shifts,
-        first_texts,
-        terms,
-        np.cumsum([0, *map(len, each[:-1])]) // TERM.itemsize,
-        bundled_lexicon().table.unit_vectors(rows),
-        words,
-    )
+    first_texts = np.array([0, *accumulate(map(len, texts[:-1]))])
+    numbers = np.concatenate(roles) + first_texts.repeat(list(map(len, edges)))[:, None]
+    each = tuple(chain.from_iterable(texts))
+    return Lines(list(edges), np.concatenate(traits), numbers, first_texts, each)
 
 
 def as_terms(words: Sequence[str]) -> np.ndarray:
@@ -121,7 +106,15 @@ def _lines_of_one(
 @lru_cache(4096)
 def _terms_of(text: str) -> bytes:
     """Give a term that matches nothing, so that no text is empty, and then one for each word."""
-    return _NO_TERM + b"".join(map(_term, content_words(text)))
+    kernel, spaced = kernel_terms(), spaced_words(text)
+    found = kernel.find(spaced) if kernel and spaced.isascii() else None
+    return _NO_TERM + (b"".join(map(_term, content_words(text))) if found is None else found)
+
+
+@cache
+def kernel_terms() -> KernelTerms | None:
+    path = chosen_path()
+    return None if path == ONNX_RUNTIME else KernelTerms(path, bundled_lexicon())
 
 
 @lru_cache(2**16)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import compress, starmap
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -20,6 +20,7 @@ from readspan.reading.backends.words import (
 )
 from readspan.reading.finder import Found, Span
 from readspan.text.blocks import Context
+from readspan.text.comparing import STOP_WORDS
 from readspan.text.lexicon import NEGATIONS, WORD, Lexicon
 from readspan.text.stretches import LONGEST_PHRASE
 from readspan.text.tokens import ABBREVIATIONS, kinds_of
@@ -68,13 +69,12 @@ class KernelNetwork:
         *,
         int8: bool = True,
     ) -> None:
-        scales = b"" if table.scales is None else table.scales.astype(np.float32)
         try:
             arrays = safetensors.numpy.load(weights)
             tensors = {name: array.astype(np.float32).tobytes() for name, array in arrays.items()}
             shape = settings["width"], settings["heads"], settings["blocks"], settings["skim"]
-            vectors = table.codes, scales, LEVELS, table.dimensions
-            self.loaded = _kernel.load(path, tensors, (*shape, text_version > 1, int8), *vectors)
+            own = *shape, text_version > 1, int8
+            self.loaded = _kernel.load(path, tensors, own, *_buffers(table))
         except (safetensors.SafetensorError, KeyError, TypeError, OverflowError) as error:
             raise ValueError(f"its weights or settings are not valid ({error})") from error
 
@@ -134,7 +134,7 @@ class KernelBackend(WordBackend):
     def _text(
         self, text: str, above: _Lines, lines: _Lines, cut: Windowing, *, is_question: bool
     ) -> object:
-        words = word_lists(self._lexicon), kinds_of, self._lexicon.record
+        words = _word_lists_of(self._lexicon), kinds_of, self._lexicon.record
         sizes = cut.size, cut.overlap, cut.longest_span, LONGEST_PHRASE, LONGEST_LENT
         return _kernel.text(*words, text, above, lines, sizes, is_question)
 
@@ -151,10 +151,23 @@ class KernelBackend(WordBackend):
         return windows
 
 
-def word_lists(lexicon: Lexicon) -> object:
+class KernelTerms:
+    """Quick ways to the terms of documents/ranking/passage_lines.py, and to their likeness."""
+
+    def __init__(self, path: str, lexicon: Lexicon) -> None:
+        self.find = partial(_kernel.terms, _word_lists_of(lexicon))
+        self.compare = partial(_kernel.compare, path, *_buffers(lexicon.table))
+
+
+def _buffers(table: VectorTable) -> tuple[Any, Any, Any, int]:
+    scales = b"" if table.scales is None else table.scales.astype(np.float32)
+    return table.codes, scales, LEVELS, table.dimensions
+
+
+def _word_lists_of(lexicon: Lexicon) -> object:
     """Give the kernel's copy of the lists that words' records are made from."""
     if (copy := _word_lists.get(lexicon)) is None:
-        lists = lexicon.table.words, NEGATIONS, ABBREVIATIONS
+        lists = lexicon.table.words, NEGATIONS, ABBREVIATIONS, STOP_WORDS
         lines = tuple("\n".join(each).encode(errors="surrogatepass") for each in lists)
         copy = _word_lists[lexicon] = _kernel.lexicon(lines, lexicon.table.scales is None)
     return copy
