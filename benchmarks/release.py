@@ -86,10 +86,11 @@ def main(scratch: Path) -> None:
     jobs += [(f"indexing {folder}", INDEXING, [folder], 3) for folder in arguments.folders]
     if fields := arguments.extract:
         folder = copies(fields.with_name("docs"), scratch / "docs", arguments.files)
-        jobs.append((f"extract, {arguments.files:,} files", EXTRACTING, [fields, folder], 1))
+        jobs.append((f"extract, {arguments.files:,} files", EXTRACTING, [fields, folder], 3))
     sources, rows = (installed(arguments.commit, scratch), PROJECT / "src"), []
     for name, code, given, turns in jobs:
         times = [[seconds_of(source, code, given) for source in sources] for _ in range(turns)]
+        print(name, *(f"{then:.2f} s and {now:.2f} s;" for then, now in times), flush=True)
         then, now = map(median, zip(*times, strict=True))
         rows.append([name, f"{then:.2f} s", f"{now:.2f} s", f"{then / now:.2f}×"])
     print_table(["job", arguments.commit, "now", "speed"], rows)

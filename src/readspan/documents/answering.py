@@ -11,7 +11,7 @@ from readspan.documents.ranking.matcher import Retrieved, weigh_passages
 from readspan.documents.ranking.screening import screen
 from readspan.documents.timeliness import Timeliness
 from readspan.models.manifest import Ranker
-from readspan.parallel.threads import map_at_once
+from readspan.parallel.threads import in_halves, map_at_once
 from readspan.reader import Reader
 from readspan.reading.calibration import Abstention, weighed
 from readspan.reading.finder import Finder
@@ -120,7 +120,7 @@ def _read(
     pairs = [(query.question, passage.hit.passage.context) for passage in passages]
     if is_slow:
         return describe(passages, map_at_once(lambda pair: finder.find(*pair, top_k), pairs))
-    return describe(passages, list(finder.find_each(pairs, top_k)))
+    return describe(passages, in_halves(lambda some: finder.find_each(some, top_k), pairs))
 
 
 def _with_dates(

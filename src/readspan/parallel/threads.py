@@ -1,8 +1,9 @@
 """Share a stream of questions between the cores, keeping their order."""
 
+import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import cache, partial
 from itertools import islice
@@ -17,7 +18,7 @@ Result = TypeVar("Result")
 # Chunks grow from the first size to the second, so that a few items are shared out too.
 _FIRST_CHUNK, _LARGEST_CHUNK = 4, 32
 _CHUNK_CHARACTERS = 50_000
-# A quarter of a question's time holds the interpreter's lock, so more threads would only wait.
+# A fifth of a question's time holds the interpreter's lock, so more threads would only wait.
 _MOST_THREADS = 6
 _SECONDS_A_TICK = 0.2
 
@@ -55,6 +56,27 @@ def map_at_once(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     """For a few items that each take long, and let go of the interpreter's lock."""
     with ThreadPoolExecutor(min(count_cores(), _MOST_THREADS), "readspan") as pool:
         return list(pool.map(work, items))
+
+
+def in_halves(
+    work: Callable[[Sequence[Item]], Iterable[Result]], items: Sequence[Item]
+) -> list[Result]:
+    """Offer half of a few short items to a thread that is kept waiting. Starting one costs more."""
+    first, second = items[: len(items) // 2], items[len(items) // 2 :]
+    if not first or os.environ.get("OMP_NUM_THREADS") == "1":
+        return list(work(items))
+    try:
+        offer = _helper(os.getpid()).submit(lambda: list(work(first)))
+    except RuntimeError:  # The main thread has ended, or no thread can be started.
+        return list(work(items))
+    results = list(work(second))
+    return [*(work(first) if offer.cancel() else offer.result()), *results]
+
+
+@cache
+def _helper(process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads, so it needs its own."""
+    return ThreadPoolExecutor(1, "readspan")
 
 
 def map_in_order(
