@@ -73,11 +73,12 @@ static inline Ints load_ints(const void *from) { return _mm256_loadu_si256(from)
 static inline Ints all_ints(int32_t value) { return _mm256_set1_epi32(value); }
 static inline Floats as_floats(Ints a) { return _mm256_cvtepi32_ps(a); }
 
-static inline void store_codes(uint8_t *to, Floats values) {
-    Ints whole = _mm256_cvtps_epi32(values);
-    __m128i halves =
-        _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
-    _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(halves, halves));
+static inline void store_codes(uint8_t *to, const float *from, Floats factor) {
+    Ints low = _mm256_cvtps_epi32(times_plus(load(from), factor, all(CODE_OFFSET)));
+    Ints high = _mm256_cvtps_epi32(times_plus(load(from + LANES), factor, all(CODE_OFFSET)));
+    Ints halves = _mm256_packs_epi32(low, high), order = _mm256_setr_epi32(0, 4, 1, 5, 0, 0, 0, 0);
+    Ints bytes = _mm256_permutevar8x32_epi32(_mm256_packus_epi16(halves, halves), order);
+    _mm_storeu_si128((__m128i *)to, _mm256_castsi256_si128(bytes));
 }
 
 static inline Ints pair_dots(const uint8_t *codes, const int8_t *weights, int group) {

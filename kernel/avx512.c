@@ -59,9 +59,10 @@ static inline Ints load_ints(const void *from) { return _mm512_loadu_si512(from)
 static inline Ints all_ints(int32_t value) { return _mm512_set1_epi32(value); }
 static inline Floats as_floats(Ints a) { return _mm512_cvtepi32_ps(a); }
 
-// Round each value, which is from 1 to 255, to a byte.
-static inline void store_codes(uint8_t *to, Floats values) {
-    _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8(_mm512_cvtps_epi32(values)));
+// Round a PANEL of values to bytes. With the factor and the offset, they are from 1 to 255.
+static inline void store_codes(uint8_t *to, const float *from, Floats factor) {
+    Ints whole = _mm512_cvtps_epi32(times_plus(load(from), factor, all(CODE_OFFSET)));
+    _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8(whole));
 }
 
 // Add to each lane the dot product of DOTTED states' codes and as many of its own weights' codes.

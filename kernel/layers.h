@@ -36,15 +36,14 @@ static Matrix some_columns(Matrix matrix, int first, int count) {
     return (Matrix){matrix.values + first, matrix.rows, count, matrix.stride};
 }
 
-// For powers up to 0. The least result is far above the denormal numbers, which are slow.
+// The least result is far above the denormal numbers, which are slow.
 static inline Floats two_to(Floats power) {
     power = greater(power, all(-60));
     Floats whole = nearest(power), part = minus(power, whole);
-    // Taylor's series of 2 to the `part`, which is at most a half.
-    Floats series = times_plus(all(1.33335581e-3f), part, all(9.61812911e-3f));
-    series = times_plus(series, part, all(5.55041087e-2f));
-    series = times_plus(series, part, all(2.40226507e-1f));
-    series = times_plus(series, part, all(6.93147181e-1f));
+    // This is 2 to the `part`, which is at most a half, to three parts in a million.
+    Floats series = times_plus(all(9.58285345e-3f), part, all(5.59064276e-2f));
+    series = times_plus(series, part, all(2.40240986e-1f));
+    series = times_plus(series, part, all(6.93124193e-1f));
     return times_two_to(times_plus(series, part, all(1)), whole);
 }
 

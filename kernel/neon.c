@@ -57,10 +57,13 @@ static inline Ints load_ints(const void *from) { return vreinterpretq_s32_s8(vld
 static inline Ints all_ints(int32_t value) { return vdupq_n_s32(value); }
 static inline Floats as_floats(Ints a) { return vcvtq_f32_s32(a); }
 
-static inline void store_codes(uint8_t *to, Floats values) {
-    int16x4_t halves = vmovn_s32(vcvtnq_s32_f32(values));
-    int32_t four = vget_lane_s32(vreinterpret_s32_s8(vmovn_s16(vcombine_s16(halves, halves))), 0);
-    memcpy(to, &four, sizeof four);
+static inline int8x8_t eight_codes(const float *from, Floats factor) {
+    int16x4_t low = vmovn_s32(vcvtnq_s32_f32(times(load(from), factor)));
+    return vmovn_s16(vmovn_high_s32(low, vcvtnq_s32_f32(times(load(from + LANES), factor))));
+}
+
+static inline void store_codes(uint8_t *to, const float *from, Floats factor) {
+    vst1q_s8((int8_t *)to, vcombine_s8(eight_codes(from, factor), eight_codes(from + 8, factor)));
 }
 
 static inline Ints plus_dots(Ints sums, const uint8_t *codes, const int8_t *weights) {

@@ -29,10 +29,9 @@ typedef struct {
     int stride;
 } Quantised;
 
-INLINED uint8_t *code_at(Quantised states, size_t row, size_t column) {
+INLINED uint8_t *first_code(Quantised states, size_t row) {
     size_t within = row % INT8_ROWS;
-    return states.codes + (row - within) * states.stride + within * PANEL +
-           column / PANEL * INT8_ROWS * PANEL + column % PANEL;
+    return states.codes + (row - within) * states.stride + within * PANEL;
 }
 
 // clang-format off
@@ -156,9 +155,9 @@ INLINED void quantise_rows(Matrix states, Quantised rounded, int stride) {
         for (int row = 0; row < count; row++) {
             const float *own = row_of(states, first + row);
             Floats factor = all(factors[row]);
-            for (int at = 0; at < stride; at += LANES)
-                store_codes(code_at(rounded, first + row, at),
-                            times_plus(load(own + at), factor, all(CODE_OFFSET)));
+            uint8_t *codes = first_code(rounded, first + row);
+            for (int at = 0; at < stride; at += PANEL)
+                store_codes(codes + at * INT8_ROWS, own + at, factor);
         }
     }
 }
@@ -179,7 +178,7 @@ INLINED void int8_tile(Quantised left, const Linear *layer, Output out, int row,
         weights[v] = layer->codes + at / PANEL * PANEL * left.stride + at % PANEL * GROUP;
         EACH (r, height) sums[r][v] = CODE_OFFSET ? load_ints(layer->offsets + at) : all_ints(0);
     }
-    const uint8_t *codes = code_at(left, row, 0);
+    const uint8_t *codes = first_code(left, row);
     for (int done = 0; done < left.stride; done += PANEL, codes += INT8_ROWS * PANEL) {
         EACH (step, PANEL / DOTTED)
             EACH (r, height)
