@@ -17,17 +17,41 @@ static Matrix vectors_of(Memory *memory, const Table *table, Terms terms, float 
     return vectors;
 }
 
-// `asked` is the wanted words' vectors, transposed.
-static void find_likest(Memory *memory, const Table *table, Matrix asked, Terms text, float *most) {
-    for (int first = 0; first < text.count; first += AT_ONCE) {
+// The cosines of the wanted words with the words that were met lately. Most are met many times.
+enum { REMEMBERED = 1024 };
+typedef struct {
+    Matrix wanted;   // Their vectors, transposed.
+    Matrix cosines;  // (REMEMBERED, wanted), not yet divided by the wanted vectors' lengths
+    int rows[REMEMBERED];
+} Remembered;
+
+static void keep_greater(float *most, const float *cosines, int stride) {
+    for (int q = 0; q < stride; q += LANES)
+        store(most + q, greater(load(most + q), load(cosines + q)));
+}
+
+static void find_likest(Memory *memory, const Table *table, Remembered *known, Terms text,
+                        float *most) {
+    int stride = known->cosines.stride;
+    for (int done = 0; done < text.count;) {
+        Term unknown[AT_ONCE] = {0};
+        Terms some = {unknown, 0};
+        for (; done < text.count && some.count < AT_ONCE; done++) {
+            int slot = (uint32_t)text.at[done].row % REMEMBERED;
+            if (known->rows[slot] != text.at[done].row)
+                unknown[some.count++] = text.at[done];
+            else if (known->rows[slot])  // Row 0 has no vector.
+                keep_greater(most, row_of(known->cosines, slot), stride);
+        }
         Mark mark = memory->now;
-        Terms some = {text.at + first, smaller(AT_ONCE, text.count - first)};
         float inverses[AT_ONCE];
-        Matrix dots = product(memory, vectors_of(memory, table, some, inverses), asked);
-        for (int at = 0; at < some.count; at++)
-            for (int q = 0; q < dots.stride; q += LANES)
-                store(most + q, greater(load(most + q),
-                                        times(load(row_of(dots, at) + q), all(inverses[at]))));
+        Matrix dots = product(memory, vectors_of(memory, table, some, inverses), known->wanted);
+        for (int at = 0; at < some.count; at++) {
+            int slot = unknown[at].row % REMEMBERED;
+            known->rows[slot] = unknown[at].row;
+            copy_scaled(row_of(known->cosines, slot), row_of(dots, at), stride, inverses[at]);
+            keep_greater(most, row_of(known->cosines, slot), stride);
+        }
         release_since(memory, mark);
     }
 }
@@ -36,10 +60,11 @@ static void compare_terms(Memory *memory, const Table *table, Terms wanted, cons
                           int count, Likeness *found) {
     float inverses[AT_ONCE];
     if (wanted.count < 1 || wanted.count > AT_ONCE) fail(memory, "from 1 to 32 words are compared");
-    Matrix asked = transposed(memory, vectors_of(memory, table, wanted, inverses));
+    Remembered known = {transposed(memory, vectors_of(memory, table, wanted, inverses)),
+                        unset_matrix(memory, REMEMBERED, wanted.count)};
     for (const Terms *text = texts; text < texts + count; text++, found += wanted.count) {
         float most[AT_ONCE] = {0};
-        find_likest(memory, table, asked, *text, most);
+        find_likest(memory, table, &known, *text, most);
         for (int q = 0; q < wanted.count; q++)
             found[q] = (Likeness){.cosine = most[q] * inverses[q]};
         for (const Term *term = text->at; term < text->at + text->count; term++)

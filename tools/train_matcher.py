@@ -47,7 +47,7 @@ def case_of(situation: Situation) -> Iterator[Case]:
     """Yield none where retrieval loses the answer."""
     question, index = situation.question, situation.index
     hits = index.search(question.question, PASSAGES_WEIGHED)
-    lines, truths = lines_of(hit.passage.context for hit in hits), []
+    lines, truths = lines_of(tuple(hit.passage.context for hit in hits)), []
     for hit, edges in zip(hits, lines.edges, strict=True):
         answers = question.answers if situation.path in (None, hit.path) else ()
         found = (occurrences(answer, hit.passage.context, is_exact=False) for answer in answers)

@@ -41,7 +41,7 @@ def index():
 
 def matches_of(question, index):
     hits = sorted(index.search(question, 9), key=lambda hit: hit.place)
-    lines = lines_of(hit.passage.context for hit in hits)
+    lines = lines_of(tuple(hit.passage.context for hit in hits))
     texts = [h.passage.text[a:b] for h, own in zip(hits, lines.edges, strict=True) for a, b in own]
     return find_matches(Asked(question, index, hits), hits, lines), texts
 

@@ -105,8 +105,7 @@ def _titles(name: str, title: str) -> tuple[str, ...]:
 
 def _groups(document: Document) -> Iterator[list[Block]]:
     text, group, words = document.text, list[Block](), 0
-    for block, run in _runs(document):
-        size = _count(text[block.start : block.end])
+    for block, size, run in _runs(document):
         if group and _ends_before(text, group, words, block, run):
             yield group
             group, words = [], 0
@@ -136,31 +135,28 @@ def _ends_before(text: str, group: Sequence[Block], words: int, block: Block, ru
     return not is_lead and (words >= _ENOUGH or (words >= _SOME and words + run > _MOST))
 
 
-def _runs(document: Document) -> Iterator[tuple[Block, int]]:
-    """Yield each piece, with the words from it to the end of any list that it leads into."""
+def _runs(document: Document) -> Iterator[tuple[Block, int, int]]:
+    """Yield each piece, its words, and those from it to the end of any list that it leads into."""
     pieces = [piece for block in document.blocks for piece in _pieces(document.text, block)]
-    runs, following = [0] * (len(pieces) + 1), None
-    for at in reversed(range(len(pieces))):
-        is_tied = following and (following.continues or following.kind is Kind.ITEM)
-        following = pieces[at]
-        runs[at] = _count(document.text[following.start : following.end])
-        runs[at] += runs[at + 1] if is_tied else 0
-    return zip(pieces, runs, strict=False)
+    runs = [size for _, size in pieces]
+    for at in reversed(range(1, len(pieces))):
+        if pieces[at][0].continues or pieces[at][0].kind is Kind.ITEM:
+            runs[at - 1] += runs[at]
+    return ((*piece, run) for piece, run in zip(pieces, runs, strict=True))
 
 
-def _pieces(text: str, block: Block) -> Iterator[Block]:
-    """Yield a block whole if it is short enough, and otherwise its sentences."""
+def _pieces(text: str, block: Block) -> Iterator[tuple[Block, int]]:
+    """Yield a block whole if it is short enough, and otherwise its sentences. Count their words."""
     start, end = block.start, block.end
-    if _count(text[start:end]) <= _MOST:
-        yield block
+    if (size := _count(text[start:end])) <= _MOST:
+        yield block, size
         return
     for stop in (*sentence_ends(text, start, end), end):
-        if _count(text[start:stop]) > _MOST // 2:
-            yield from (
-                block.between(*some.span()) for some in _SOME_WORDS.finditer(text, start, stop)
-            )
+        if (size := _count(text[start:stop])) > _MOST // 2:
+            for some in _SOME_WORDS.finditer(text, start, stop):
+                yield block.between(*some.span()), _count(some[0])
         elif start < stop:
-            yield block.between(start, stop)
+            yield block.between(start, stop), size
         start = stop
 
 

@@ -41,7 +41,8 @@ def map_as_finished(
     threads, waiting = count_cores(), iter(items)
     pool = ThreadPoolExecutor(threads, "readspan")
     try:
-        pending = {pool.submit(work, item) for item in islice(waiting, threads)}
+        # One more waits, so that no thread is idle while the caller deals with a result.
+        pending = {pool.submit(work, item) for item in islice(waiting, threads + 1)}
         while pending:
             done, pending = wait(pending, _SECONDS_A_TICK, FIRST_COMPLETED)
             if not done:

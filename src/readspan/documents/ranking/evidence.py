@@ -36,7 +36,7 @@ def describe(
         of_passage = {
             "bias": 1.0,
             "log_passages": math.log(max(passage.asked.size, 1)),
-            "log_question_words": math.log1p(len(passage.asked.terms)),
+            "log_question_words": math.log1p(len(passage.asked.wording.words)),
             "log_passage_share": max(passage.log_share, _LEAST_LOG),
             "matcher_answerable": min(max(passage.has_answer, _LEAST_LOG), -_LEAST_LOG),
             "has_titles": float(bool(passage.hit.passage.context.titles)),

@@ -70,34 +70,43 @@ _FORMS = [
 Weights = Mapping[str, Any]
 
 
+class Wording:
+    """What is known of a question without the documents."""
+
+    def __init__(self, question: str) -> None:
+        # "Who is it?" has only stop words, and then stands as one word that no text has.
+        words = content_words(question) or [question.encode(errors="replace").decode()]
+        self.words, self.terms = words, as_terms(words)
+        rows, places = self.terms["row"], np.arange(len(words))
+        self.vectors = bundled_lexicon().table.unit_vectors(rows)
+        self.rarities = ((np.log(np.where(rows, rows, 1e6)) - 4) / 6).clip(0.05, 1)
+        capitalised = set(re.findall(r"(?<=\s)[^\W\d_]+", question)) - set(words)
+        names = {word.lower() for word in capitalised if not question.istitle()}
+        self.traits = (
+            (self.rarities > 0.99) | [word in names for word in words],
+            np.array([word[0].isdigit() for word in words]),
+            places == 0,
+            places == places[-1],
+        )
+        self.forms = [bool(form.search(question.strip())) for form in _FORMS]
+
+
+_wording = lru_cache(64)(Wording)  # `extract` asks the same questions of each document.
+
+
 class Asked:
     """A question's words. Each is weighed by how rare it is in English and in the collection."""
 
     def __init__(self, question: str, index: Index, hits: Sequence[Hit]) -> None:
-        # "Who is it?" has only stop words, and then stands as one word that no text has.
-        words = content_words(question) or [question.encode(errors="replace").decode()]
-        self.question, self.terms = question, as_terms(words)
-        self.size, counts, in_files = index.occurrences(words, [hit.path for hit in hits])
+        self.wording = own = _wording(question)
+        self.size, counts, in_files = index.occurrences(own.words, [hit.path for hit in hits])
         self.in_files = np.array(in_files, np.float32).T  # (hits, words)
-        rows, having, places = self.terms["row"], np.array(counts), np.arange(len(words))
-        rarities = ((np.log(np.where(rows, rows, 1e6)) - 4) / 6).clip(0.05, 1)
-        self.weights = rarities * (1 + np.log((self.size + 1) / (np.maximum(having, 1) + 0.5)))
-        self.weights /= self.weights.sum()
-        capitalised = set(re.findall(r"(?<=\s)[^\W\d_]+", question)) - set(words)
-        names = {word.lower() for word in capitalised if not question.istitle()}
-        self.traits = np.array(
-            [
-                self.weights,
-                self.weights / self.weights.max(),
-                rarities,
-                np.log((self.size + 1) / (having + 0.5)) / 5,
-                having == 0,
-                (rarities > 0.99) | [word in names for word in words],
-                [word[0].isdigit() for word in words],
-                places == 0,
-                places == places[-1],
-            ]
-        ).T
+        having = np.array(counts)
+        weights = own.rarities * (1 + np.log((self.size + 1) / (np.maximum(having, 1) + 0.5)))
+        self.weights = weights = weights / weights.sum()
+        scarcity = np.log((self.size + 1) / (having + 0.5)) / 5
+        columns = weights, weights / weights.max(), own.rarities, scarcity, having == 0, *own.traits
+        self.traits = np.array(columns, np.float32).T
 
 
 class Matches(NamedTuple):
@@ -126,7 +135,7 @@ def weigh_passages(
     """Give them all, the likeliest first."""
     if not hits:
         return []
-    asked, lines = Asked(question, index, hits), lines_of(hit.passage.context for hit in hits)
+    asked, lines = Asked(question, index, hits), lines_of(tuple(h.passage.context for h in hits))
     logits = line_logits(unpacked(matcher), find_matches(asked, hits, lines))
     starts = [0, *accumulate(map(len, lines.edges[:-1]))]
     of_passages = np.logaddexp.reduceat(logits[:-1], starts)
@@ -140,10 +149,10 @@ def weigh_passages(
 
 
 def find_matches(asked: Asked, hits: Sequence[Hit], lines: Lines) -> Matches:
-    kept = np.sort(np.argsort(-asked.weights, kind="stable")[:_MOST_WORDS])
-    wanted, counts = asked.terms[kept], list(map(len, lines.edges))
-    vectors = bundled_lexicon().table.unit_vectors(wanted["row"])
-    of_texts = _likeness(wanted, vectors, lines.texts)  # (texts, words, 4)
+    wording, counts = asked.wording, np.array(list(map(len, lines.edges)))
+    kept = np.sort((-asked.weights).argsort(kind="stable")[:_MOST_WORDS])
+    vectors = wording.vectors[kept]
+    of_texts = _likeness(wording.terms[kept], vectors, lines.texts)  # (texts, words, 4)
 
     in_passage = np.maximum.reduceat(of_texts[:, :, :2], lines.first_texts)
     # A word that most of a file's retrieved passages have cannot choose among them.
@@ -156,21 +165,21 @@ def find_matches(asked: Asked, hits: Sequence[Hit], lines: Lines) -> Matches:
     by_role = of_texts.take(lines.roles.T, axis=0)  # (roles, lines, words, 4)
     own, titles = by_role[_OWN], by_role[_TITLES, :, :, 0]
     likest = own[..., 1].max(0)
-    pairs = np.dstack(
+    pairs = np.concatenate(
         [
             *by_role[..., :2],
             own[..., 2:],
             by_role[1:5].max(0)[..., 2:],
-            own[..., 1] - likest,
+            (own[..., 1] - likest)[..., None],
             of_passages.repeat(counts, axis=0),
-        ]
+        ],
+        axis=2,
     )
     of_words = likest, np.log1p(own[..., 0].sum(0)) / 3, titles.max(0), titles.mean(0)
-    words = np.column_stack([asked.traits[kept], *of_words]).astype(np.float32)
-    of_lines = np.hstack([lines.traits, _of_hits(hits).repeat(counts, axis=0)])
-    sizes = math.log1p(len(asked.terms)) / 2, math.log(max(asked.size, 1)) / 6, 1 / len({*paths})
-    forms = [bool(form.search(asked.question.strip())) for form in _FORMS]
-    question = np.array([*forms, *sizes], np.float32)
+    words = np.concatenate([asked.traits[kept], np.array(of_words).T], 1)
+    of_lines = np.concatenate([lines.traits, _of_hits(hits).repeat(counts, axis=0)], 1)
+    sizes = math.log1p(len(wording.words)) / 2, math.log(max(asked.size, 1)) / 6, 1 / len({*paths})
+    question = np.array([*wording.forms, *sizes], np.float32)
     return Matches(pairs, words, vectors * _VECTOR_LENGTH, of_lines, question)
 
 
@@ -265,7 +274,9 @@ def _in_blocks(rows: Any, matrix: Any) -> Any:
 
     One large product would wake BLAS's threads, which then spin on the cores that the reader needs.
     """
-    if not isinstance(rows, np.ndarray):
+    if not isinstance(rows, np.ndarray) or (
+        rows.ndim < 3 and rows.size * matrix.shape[1] < _MOST_PRODUCTS
+    ):
         return rows @ matrix
     flat, step = rows.reshape(-1, len(matrix)), _MOST_PRODUCTS // matrix.size + 1
     blocks = [flat[at : at + step] @ matrix for at in range(0, len(flat), step)]

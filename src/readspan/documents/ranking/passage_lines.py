@@ -56,7 +56,9 @@ class Lines:
     texts: tuple[bytes, ...]  # Each one's `TERM` records.
 
 
-def lines_of(contexts: Iterable[Context]) -> Lines:
+# A document that has few passages gives them all to each of its questions.
+@lru_cache(2)
+def lines_of(contexts: tuple[Context, ...]) -> Lines:
     edges, traits, roles, texts = zip(*map(_lines_of_one, contexts), strict=True)
     first_texts = np.array([0, *accumulate(map(len, texts[:-1]))])
     numbers = np.concatenate(roles) + first_texts.repeat(list(map(len, edges)))[:, None]
