@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from readspan.documents.answering import Query, rank_candidates
 from readspan.documents.index.updating import passages_of
 from readspan.documents.passages import split_passages
 from readspan.extraction.asking import OneDocument
@@ -39,6 +40,16 @@ def test_those_whom_a_contract_introduces_are_found_by_their_role(reader, questi
 def test_a_value_without_one_meaning_is_flagged_and_not_parsed(reader, rent):
     found = find(lease(rent), RENT, reader).candidates[0]
     assert (found.text, found.value, found.is_flagged) == (rent, None, True)
+
+
+def test_fields_that_are_asked_together_get_the_spans_that_each_gets_alone(reader):
+    fields = [RENT, Field(("Who is the tenant?", "Who manages it now?")), Field(RENT.ask)]
+    passages = passages_of((LEASE.format("$9") + LEASE.format("£7") * 9).encode(), "plain", "a")[1]
+    (together := OneDocument(passages)).ask(reader, fields)
+    for field in fields:
+        alone = [rank_candidates(reader, together.index, Query(each)) for each in field.ask]
+        assert together.spans(reader, field) == alone
+        assert len({span.hit.place for span in alone[0]}) > 1
 
 
 def test_rival_values_share_one_probability(reader):

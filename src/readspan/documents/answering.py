@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from readspan.documents.document_answer import DocumentAnswer
 from readspan.documents.index.store import Hit, Index
@@ -11,10 +12,12 @@ from readspan.documents.ranking.matcher import Retrieved, weigh_passages
 from readspan.documents.ranking.screening import screen
 from readspan.documents.timeliness import Timeliness
 from readspan.models.manifest import Ranker
+from readspan.models.opening import Screener
 from readspan.parallel.threads import in_halves, map_at_once
 from readspan.reader import Reader
 from readspan.reading.calibration import Abstention, weighed
-from readspan.reading.finder import Finder
+from readspan.reading.finder import Finder, Found
+from readspan.text.blocks import Context
 from readspan.text.limits import check_top_k
 
 # Of so many of BM25's passages, the likeliest are read. Beyond the first few, those whose chance
@@ -34,30 +37,39 @@ class Query:
     top_k: int = 1
 
 
+@dataclass(frozen=True)
+class _Shortlist:
+    query: Query
+    when: Timeliness | None
+    passages: Sequence[Retrieved]
+
+    @property
+    def pairs(self) -> list[tuple[str, Context]]:
+        return [(self.query.question, each.hit.passage.context) for each in self.passages]
+
+    @property
+    def spans_wanted(self) -> int:
+        """Only a long list needs more of a passage's spans, and they could change the order."""
+        top_k = self.query.top_k
+        return _SPANS_RANKED if top_k <= _SPANS_RANKED * len(self.passages) else top_k
+
+
 def weigh_candidates(reader: Reader, index: Index, query: Query) -> _Described:
     """Give the spans that the reader's ranker chooses among, and its evidence on each."""
-    check_top_k(query.top_k)
-    if when := Timeliness.of(query.question):
-        query = replace(query, question=when.timeless(index, query.question))
-    hits = _retrieve(index, query, when)
-    retrieved = weigh_passages(reader.ranker.matcher, query.question, index, hits)
-    passages = _shortlist(retrieved, query, when)
-    if not (screener := reader.screener):
-        return _with_dates(reader.ranker, when, *_read(reader.finder, passages, query))
-    # A transformer is slow, so cheap models first narrow the shortlist to a few passages.
-    spans, evidence = _read(screener.finder, passages, query)
-    if not (quick := rank(screener.ranker, *_with_dates(screener.ranker, when, spans, evidence))):
-        return [], []
-    screening = screen(screener.relevance, query.question, quick, query.top_k)
-    passages = [each for each in passages if each.hit.place in screening.places]
-    spans, evidence = _read(reader.finder, passages, query, is_slow=True)
-    evidence = [each | screening.describe(s) for s, each in zip(spans, evidence, strict=True)]
-    return _with_dates(reader.ranker, when, spans, evidence)
+    return _weigh_each(reader, index, [query])[0]
 
 
 def rank_candidates(reader: Reader, index: Index, query: Query) -> list[Mention]:
     """Give every span that was read, best first."""
     return rank(reader.ranker, *weigh_candidates(reader, index, query))
+
+
+def rank_each(
+    reader: Reader, index: Index, questions: Sequence[str], top_k: int
+) -> list[list[Mention]]:
+    """As `rank_candidates`. It is quicker to take each step for all before the next."""
+    queries = [Query(question, top_k) for question in questions]
+    return [rank(reader.ranker, *each) for each in _weigh_each(reader, index, queries)]
 
 
 def find_answers(
@@ -89,6 +101,15 @@ def decide(reader: Reader, spans: Sequence[DocumentAnswer]) -> DocumentAnswer:
     return best if is_given(reader, best.score, best.no_answer_probability) else best.withheld()
 
 
+def _weigh_each(reader: Reader, index: Index, queries: Sequence[Query]) -> list[_Described]:
+    shortlists = [_shortlist(reader.ranker, index, query) for query in queries]
+    if screener := reader.screener:
+        readings = _read(screener.finder, shortlists)
+        return list(map(partial(_screened, reader, screener), shortlists, readings))
+    readings = _read(reader.finder, shortlists)
+    return list(map(partial(_described, reader.ranker), shortlists, readings))
+
+
 def _retrieve(index: Index, query: Query, when: Timeliness | None) -> Sequence[Hit]:
     """Give the passages in their files' order, which is the same for each question."""
     hits = index.search(query.question, max(PASSAGES_WEIGHED, query.top_k))
@@ -101,26 +122,48 @@ def _retrieve(index: Index, query: Query, when: Timeliness | None) -> Sequence[H
     return sorted(hits, key=lambda hit: hit.place)
 
 
-def _shortlist(
-    retrieved: Sequence[Retrieved], query: Query, when: Timeliness | None
-) -> list[Retrieved]:
+def _shortlist(ranker: Ranker, index: Index, query: Query) -> _Shortlist:
+    check_top_k(query.top_k)
+    if when := Timeliness.of(query.question):
+        query = replace(query, question=when.timeless(index, query.question))
+    hits = _retrieve(index, query, when)
+    retrieved = weigh_passages(ranker.matcher, query.question, index, hits)
     count = max(PASSAGES_READ, query.top_k)
     if query.top_k <= PASSAGES_READ:
         likely = sum(each.log_share > _LEAST_LOG_SHARE for each in retrieved)
         count = min(max(likely, _ALWAYS_READ), count)
     dated = when.shortlist(retrieved) if when else []
-    return [each for at, each in enumerate(retrieved) if at < count or each.hit in dated]
+    kept = [each for at, each in enumerate(retrieved) if at < count or each.hit in dated]
+    return _Shortlist(query, when, kept)
 
 
-def _read(
-    finder: Finder, passages: Sequence[Retrieved], query: Query, *, is_slow: bool = False
+def _read(finder: Finder, shortlists: Sequence[_Shortlist]) -> list[list[Found]]:
+    """A passage's questions follow each other, so that they share the work on it."""
+    top_k = max((each.spans_wanted for each in shortlists), default=1)
+    pairs = sorted((p for each in shortlists for p in each.pairs), key=lambda pair: pair[1].text)
+    readings = in_halves(partial(finder.find_each, top_k=top_k), pairs)
+    found = dict(zip(pairs, readings, strict=True))
+    return [[found[pair] for pair in each.pairs] for each in shortlists]
+
+
+def _screened(
+    reader: Reader, screener: Screener, shortlist: _Shortlist, readings: Sequence[Found]
 ) -> _Described:
-    # Only a long list needs more of a passage's spans, and they could change the order.
-    top_k = _SPANS_RANKED if query.top_k <= _SPANS_RANKED * len(passages) else query.top_k
-    pairs = [(query.question, passage.hit.passage.context) for passage in passages]
-    if is_slow:
-        return describe(passages, map_at_once(lambda pair: finder.find(*pair, top_k), pairs))
-    return describe(passages, in_halves(lambda some: finder.find_each(some, top_k), pairs))
+    """A transformer is slow, so cheap models first narrow the shortlist to a few passages."""
+    if not (quick := rank(screener.ranker, *_described(screener.ranker, shortlist, readings))):
+        return [], []
+    screening = screen(screener.relevance, shortlist.query.question, quick, shortlist.query.top_k)
+    few = replace(
+        shortlist, passages=[p for p in shortlist.passages if p.hit.place in screening.places]
+    )
+    readings = map_at_once(lambda pair: reader.finder.find(*pair, few.spans_wanted), few.pairs)
+    spans, evidence = describe(few.passages, readings)
+    evidence = [each | screening.describe(s) for s, each in zip(spans, evidence, strict=True)]
+    return _with_dates(reader.ranker, few.when, spans, evidence)
+
+
+def _described(ranker: Ranker, shortlist: _Shortlist, readings: Sequence[Found]) -> _Described:
+    return _with_dates(ranker, shortlist.when, *describe(shortlist.passages, readings))
 
 
 def _with_dates(

@@ -1,12 +1,12 @@
 """One document, with a cache of what has been read and worked out from it."""
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-from readspan.documents.answering import Query, rank_candidates
+from readspan.documents.answering import rank_each
 from readspan.documents.index.store import Entry, Hit, Index
 from readspan.documents.passages import Passage
 from readspan.documents.ranking.candidates import Mention
@@ -37,6 +37,7 @@ class OneDocument:
         self.passages, self.index = passages, Index()
         self.index.change([Entry("", "", "", passages)])
         self._remembered: dict[Hashable, Any] = {}
+        self._spans: dict[str, list[Mention]] = {}
 
     def close(self) -> None:
         self.index.close()
@@ -66,12 +67,17 @@ class OneDocument:
         result: Result = self._remembered[key]
         return result
 
-    def spans(self, reader: Reader, field: Field) -> list[list[Mention]]:
-        """Give each phrasing's spans, best first. Always ask one document with the same reader."""
+    def ask(self, reader: Reader, fields: Iterable[Field]) -> None:
+        """Find these fields' spans together, which is quicker. Always give the same reader."""
         is_screened = reader.screener and len(self.passages) >= _PASSAGES_SCREENED
         top_k = 3 * _PASSAGES_SCREENED if is_screened else 1
-        replies = (rank_candidates(reader, self.index, Query(each, top_k)) for each in field.ask)
-        return self.once(field.ask, lambda: list(replies))
+        new = sorted({each for field in fields for each in field.ask} - self._spans.keys())
+        self._spans.update(zip(new, rank_each(reader, self.index, new, top_k), strict=True))
+
+    def spans(self, reader: Reader, field: Field) -> list[list[Mention]]:
+        """Give each phrasing's spans, best first."""
+        self.ask(reader, [field])
+        return [self._spans[each] for each in field.ask]
 
     def values(self, hit: Hit, field: Field) -> list[Mention]:
         """Give every value of the field's type in one passage."""

@@ -59,6 +59,7 @@ def _read_row(source: Source, data: bytes, fields: Fields, choice: ReaderChoice)
     reader = choice.load()
     learned = learned_fields(reader, fields)
     with closing(OneDocument(passages)) as document:
+        document.ask(reader, (field for field in fields.values() if not field.columns))
         found = {n: find_unflagged(document, fields[n], reader, learned.get(n)) for n in fields}
     return Row(found, warning)
 

@@ -95,7 +95,7 @@ class KernelBackend(WordBackend):
         # A text keeps its windows once it has been read.
         self._short_text = lru_cache(_SHORT_TEXTS)(self._context_text)
         self._long_text = lru_cache(_LONG_TEXTS)(self._context_text)
-        self._latest_question = lru_cache(1)(self._question_text)
+        self._asked = lru_cache(_SHORT_TEXTS)(self._question_text)
 
     def find_at_once(
         self, pairs: Sequence[tuple[str, Context]], top_k: int, prior_weight: float
@@ -121,7 +121,7 @@ class KernelBackend(WordBackend):
 
     def _texts(self, question: str, context: Context) -> tuple[object, object]:
         text_of = self._short_text if len(context.text) <= SHORT_CHARACTERS else self._long_text
-        return self._latest_question(question), text_of(context)
+        return self._asked(question), text_of(context)
 
     def _question_text(self, question: str) -> object:
         line = (Piece(0, len(question), 0),), 0, 0
