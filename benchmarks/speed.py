@@ -1,6 +1,7 @@
 """Measure readspan beside transformers: the same questions, two cores, text in to answers out."""
 
 import argparse
+import math
 import random
 import sys
 import time
@@ -43,11 +44,11 @@ def at_its_best(name: str, examples: Sequence[Example]) -> System:
     if name not in RIVALS:
         timed(system := open_system(name), trial)  # It pays for what is loaded on first use.
         return system
-    seconds = {}
-    for layout in LAYOUTS:
+    seconds = dict.fromkeys(LAYOUTS, math.inf)
+    for layout in LAYOUTS * 3:  # A slow spell of the machine must not cost a rival its best one.
         system = open_system(name, layout)
         timed(system, trial[:2])
-        seconds[layout] = timed(system, trial)[0]
+        seconds[layout] = min(seconds[layout], timed(system, trial)[0])
     best = min(seconds, key=seconds.__getitem__)
     print(f"{name} is fastest with {best}", flush=True)
     return open_system(name, best)

@@ -57,8 +57,9 @@ typedef struct {
 
 typedef struct {
     WordList lists[LISTS];
-    bool keeps_case;     // Whether a word's row is first sought as it is spelled.
-    const Word *common;  // The records of the commonest words, by their rows.
+    bool keeps_case;      // Whether a word's row is first sought as it is spelled.
+    WordList common;      // The first of ROWS. A small table is more often in a cache.
+    const Word *records;  // Theirs, by their numbers.
     uint32_t remainders[256];
 } Lexicon;
 

@@ -144,30 +144,31 @@ void fill_lexicon(Memory *memory, Lexicon *lexicon, const Letters lines[LISTS]) 
         lexicon->remainders[byte] = sum;
     }
     for (int at = 0; at < LISTS; at++) lexicon->lists[at] = word_list(memory, lexicon, lines[at]);
-    int count = smaller(COMMON_WORDS, lexicon->lists[ROWS].count);
-    Word *common = cleared(memory, sizeof(Word) * (count + 1));
-    for (int row = 1; row <= count; row++) {
-        Letters word = listed(&lexicon->lists[ROWS], row);
-        if (word.length && word.length <= LONGEST_WORD) common[row] = described(lexicon, word);
+    const WordList *rows = &lexicon->lists[ROWS];
+    int count = smaller(COMMON_WORDS, rows->count);
+    lexicon->common = word_list(memory, lexicon, (Letters){rows->lines, rows->starts[count] - 1});
+    Word *records = cleared(memory, sizeof(Word) * (count + 1));
+    for (int number = 1; number <= count; number++) {
+        Letters word = listed(rows, number);
+        if (word.length && word.length <= LONGEST_WORD) records[number] = described(lexicon, word);
     }
-    lexicon->common = common;
+    lexicon->records = records;
 }
 
 Word record_of(const Lexicon *lexicon, Letters word) {
-    int row = *slot_of(&lexicon->lists[ROWS], word, checksum(lexicon, 0, word));
-    return row && row <= COMMON_WORDS ? lexicon->common[row] : described(lexicon, word);
+    int number = *slot_of(&lexicon->common, word, checksum(lexicon, 0, word));
+    return number ? lexicon->records[number] : described(lexicon, word);
 }
 
 static Term term_of(const Lexicon *lexicon, Letters word, uint32_t sum) {
-    Term term = {*slot_of(&lexicon->lists[ROWS], word, sum), 0,
-                 checksum(lexicon, 0, first_of(word, ONSET))};
     char letters[LONGEST_WORD];
     bool has_digit = false;
     for (int at = 0; at < word.length; at++) has_digit |= is_digit(letters[at] = word.at[at]);
-    term.stem = term.row && term.row <= COMMON_WORDS && !has_digit
-                    ? lexicon->common[term.row].forms[STEM]
-                    : checksum(lexicon, 0, (Letters){letters, cut_to_stem(letters, word.length)});
-    return term;
+    const Word *known = &lexicon->records[has_digit ? 0 : *slot_of(&lexicon->common, word, sum)];
+    uint32_t onset = checksum(lexicon, 0, first_of(word, ONSET));
+    if (known->row) return (Term){known->row, known->forms[STEM], onset};
+    Letters stem = {letters, cut_to_stem(letters, word.length)};
+    return (Term){*slot_of(&lexicon->lists[ROWS], word, sum), checksum(lexicon, 0, stem), onset};
 }
 
 int find_terms(const Lexicon *lexicon, Letters text, Term terms[MOST_TERMS]) {

@@ -33,10 +33,13 @@ _JOINED = re.compile(
 _IS_IDENTIFIER = re.compile(
     r"^(?:--?|~?/|[@#])|_|:|[a-z]\.[a-z]{2}|[A-Z]{1}[-/.]?\d|\d[-/.]?[A-Z]{2}|[a-z]\d|\d[-/.]\d+[-/.]\d"
 )
+# These two look at a question in lower case. A pattern that begins with letters is quick.
 _ASKS_FOR_PART = re.compile(
-    r"\b(?:what|which)\s+(?:\w+\s+){0,2}?(?:year|month|day|decade)s?\b", re.I
+    r"wh(?<!\wwh)(?:at|ich)\s+(?:\w+\s+){0,2}?(?:year|month|day|decade)s?\b"
 )
-_ASKS_HOW = re.compile(r"\bhow (?:do|can|to|should|would|is|are)\b|\bcommand\b", re.IGNORECASE)
+_ASKS_HOW = re.compile(
+    r"(?:how(?<!\whow) (?:do|can|to|should|would|is|are)|command(?<!\wcommand))\b"
+)
 _COMMAND = re.compile(r"(?:\$ )?([a-z./][\w./-]* [^\s=:].*)")
 _IN_RUN = re.compile(r"\S(?![.,;]\s)\S")
 _UNITS = ("before", "after", "named", "scale", "percent")
@@ -72,7 +75,8 @@ def widened(question: str, context: Context, start: int, end: int) -> tuple[int,
 
 @lru_cache(64)
 def _wishes(question: str) -> tuple[bool, bool]:
-    return bool(_ASKS_FOR_PART.search(question)), bool(_ASKS_HOW.search(question))
+    lower = question.lower()
+    return bool(_ASKS_FOR_PART.search(lower)), bool(_ASKS_HOW.search(lower))
 
 
 @lru_cache(512)

@@ -92,6 +92,7 @@ class KernelBackend(WordBackend):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
+        self._word_lists = _word_lists_of(self._lexicon)
         # A text keeps its windows once it has been read.
         self._short_text = lru_cache(_SHORT_TEXTS)(self._context_text)
         self._long_text = lru_cache(_LONG_TEXTS)(self._context_text)
@@ -134,7 +135,7 @@ class KernelBackend(WordBackend):
     def _text(
         self, text: str, above: _Lines, lines: _Lines, cut: Windowing, *, is_question: bool
     ) -> object:
-        words = _word_lists_of(self._lexicon), kinds_of, self._lexicon.record
+        words = self._word_lists, kinds_of, self._lexicon.record
         sizes = cut.size, cut.overlap, cut.longest_span, LONGEST_PHRASE, LONGEST_LENT
         return _kernel.text(*words, text, above, lines, sizes, is_question)
 
