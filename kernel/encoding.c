@@ -1,7 +1,7 @@
 // From a text's pieces to windows of records, as text/versions/laid_out.py makes them.
 #include "text.h"
 
-// Its characters are `at[0]` to `at[length]`. `place` is where it stands in the context.
+// `place` is where it stands in the context.
 typedef struct {
     const uint32_t *at;
     int length, marks;
@@ -70,22 +70,25 @@ static Tokens tokens_of(Memory *memory, const Source *source, int *above) {
     return tokens;
 }
 
-// Gives false unless the token is in ASCII.
-static bool spell(Token token, char letters[LONGEST_WORD]) {
-    for (int at = 0; at < token.length; at++) {
-        if (token.at[at] > 127) return false;
-        letters[at] = (char)token.at[at];
-    }
-    return true;
+static bool is_ascii(Token token) {
+    uint32_t bits = 0;
+    for (int at = 0; at < token.length; at++) bits |= token.at[at];
+    return bits < 128;
+}
+
+static Word ascii_record(const Lexicon *lexicon, Token token) {
+    char letters[LONGEST_WORD];
+    Letters word = {letters, smaller(token.length, LONGEST_WORD)};
+    for (int at = 0; at < word.length; at++) letters[at] = (char)token.at[at];
+    return record_of(lexicon, word);
 }
 
 void describe_foreign(Memory *memory, Memory *work, Source *source, Describe *describe,
                       void *with) {
     int above, count = 0;
     Tokens tokens = tokens_of(work, source, &above);
-    char letters[LONGEST_WORD];
     for (int at = 0; at < tokens.count; at++)
-        if (!spell(tokens.at[at], letters)) tokens.at[count++] = tokens.at[at];
+        if (!is_ascii(tokens.at[at])) tokens.at[count++] = tokens.at[at];
     Word *records = allocate(memory, sizeof(Word) * count);
     source->foreign = records;
     for (int at = 0; at < count; at++)
@@ -95,12 +98,9 @@ void describe_foreign(Memory *memory, Memory *work, Source *source, Describe *de
 static Word *records_of(Memory *memory, const Source *source, Tokens tokens) {
     Word *records = allocate(memory, sizeof(Word) * tokens.count);
     const Word *foreign = source->foreign;
-    char letters[LONGEST_WORD];
     for (int at = 0; at < tokens.count; at++) {
         Token token = tokens.at[at];
-        records[at] = spell(token, letters)
-                          ? record_of(source->lexicon, (Letters){letters, token.length})
-                          : *foreign++;
+        records[at] = is_ascii(token) ? ascii_record(source->lexicon, token) : *foreign++;
         records[at].marks = (uint16_t)token.marks;
     }
     return records;

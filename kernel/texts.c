@@ -31,10 +31,12 @@ static void free_owned(PyObject *capsule) {
     PyMem_Free(owned);
 }
 
-// Where this fails without a reason, Python's exception is already set.
 static void require(Owned *owned, bool holds, const char *reason) {
     if (!holds) fail(&owned->memory, reason);
 }
+
+// For a call to Python, which sets its own exception.
+static void check(Owned *owned, bool succeeded) { require(owned, succeeded, NULL); }
 
 typedef void Fill(Owned *owned, PyObject *arguments);
 
@@ -58,11 +60,11 @@ static PyObject *filled(const char *name, Fill *fill, PyObject *arguments) {
 static void copy_lexicon(Owned *owned, PyObject *arguments) {
     PyObject *lists;
     int keeps_case;
-    require(owned, PyArg_ParseTuple(arguments, "O!p", &PyTuple_Type, &lists, &keeps_case), NULL);
+    check(owned, PyArg_ParseTuple(arguments, "O!p", &PyTuple_Type, &lists, &keeps_case));
     Letters lines[LISTS];
     for (int at = 0; at < LISTS; at++) {
         PyObject *list = PyTuple_GetItem(lists, at);
-        require(owned, list && (lines[at].at = PyBytes_AsString(list)), NULL);
+        check(owned, list && (lines[at].at = PyBytes_AsString(list)));
         require(owned, PyBytes_Size(list) < INT32_MAX / 8, "a list has too many words");
         lines[at].length = (int)PyBytes_Size(list);
     }
@@ -100,7 +102,7 @@ static void learn_kinds(Owned *owned, Text text) {
         PyObject *found = PyObject_CallFunction(owned->kind_of, "C", (int)*at);
         long kind = found ? PyLong_AsLong(found) : -1;
         Py_XDECREF(found);
-        require(owned, !PyErr_Occurred(), NULL);
+        check(owned, !PyErr_Occurred());
         kinds[*at] = (uint8_t)(kind | KNOWN);
     }
 }
@@ -109,7 +111,7 @@ static Text copy_string(Owned *owned, PyObject *string) {
     Py_ssize_t length = PyUnicode_GetLength(string);
     require(owned, length <= MOST_CHARACTERS, "the text is too long");
     uint32_t *characters = allocate(&owned->memory, sizeof(uint32_t) * length);
-    require(owned, PyUnicode_AsUCS4(string, characters, length, 0), NULL);
+    check(owned, PyUnicode_AsUCS4(string, characters, length, 0));
     Text text = {characters, kinds, (int)length};
     learn_kinds(owned, text);
     return text;
@@ -123,7 +125,7 @@ static Text copy_name(Owned *owned, PyObject *name) {
     copy = PyLong_FromVoidPtr((void *)text.at);
     bool is_kept = copy && !PyDict_SetItem(owned->copies, name, copy);
     Py_XDECREF(copy);
-    require(owned, is_kept, NULL);
+    check(owned, is_kept);
     return text;
 }
 
@@ -132,25 +134,22 @@ static Piece copy_piece(Owned *owned, Text text, PyObject *given) {
     Piece piece;
     PyObject *code, *name;
     int end;
-    require(owned,
-            PyArg_ParseTuple(given, "iiiO!iiU", &piece.start, &end, &piece.marks, &PyTuple_Type,
-                             &code, &piece.first, &piece.last, &name),
-            NULL);
+    check(owned, PyArg_ParseTuple(given, "iiiO!iiU", &piece.start, &end, &piece.marks,
+                                  &PyTuple_Type, &code, &piece.first, &piece.last, &name));
     require(owned, 0 <= piece.start, "a piece starts before its text");
     text.end = smaller(text.end, end);
     piece.text = piece.marks & LENT ? copy_name(owned, name) : text;
-    owned->most_tokens += piece.marks & LENT
-                              ? smaller(piece.text.end, owned->source.cutting.longest_lent)
-                          : piece.start < text.end ? text.end - piece.start
-                                                   : 0;
+    if (piece.marks & LENT)
+        owned->most_tokens += smaller(piece.text.end, owned->source.cutting.longest_lent);
+    else if (piece.start < text.end)
+        owned->most_tokens += text.end - piece.start;
     require(owned, owned->most_tokens <= MOST_CHARACTERS, "the text is too long");
     piece.stretches = (int)PyTuple_Size(code);
     Stretch *each =
         piece.stretches ? allocate(&owned->memory, sizeof(Stretch) * piece.stretches) : NULL;
     for (int at = 0; at < piece.stretches; at++)
-        require(owned,
-                PyArg_Parse(PyTuple_GetItem(code, at), "(ii)", &each[at].start, &each[at].end),
-                NULL);
+        check(owned,
+              PyArg_Parse(PyTuple_GetItem(code, at), "(ii)", &each[at].start, &each[at].end));
     piece.code = each;
     return piece;
 }
@@ -160,9 +159,8 @@ static Lines copy_lines(Owned *owned, Text text, PyObject *given) {
     Line *lines = allocate(&owned->memory, sizeof(Line) * count);
     for (Line *line = lines; line < lines + count; line++) {
         PyObject *each, *own = PyTuple_GetItem(given, line - lines);
-        require(owned,
-                PyArg_ParseTuple(own, "O!ii", &PyTuple_Type, &each, &line->first, &line->last),
-                NULL);
+        check(owned,
+              PyArg_ParseTuple(own, "O!ii", &PyTuple_Type, &each, &line->first, &line->last));
         line->count = (int)PyTuple_Size(each);
         Piece *pieces = allocate(&owned->memory, sizeof(Piece) * line->count);
         for (int at = 0; at < line->count; at++)
@@ -190,13 +188,12 @@ static void copy_text(Owned *owned, PyObject *arguments) {
     PyObject *capsule, *string, *above, *lines;
     Cutting *cutting = &owned->source.cutting;
     int is_question;
-    require(owned,
-            PyArg_ParseTuple(arguments, "OOOUO!O!(iiiii)p", &capsule, &owned->kind_of,
-                             &owned->record_of, &string, &PyTuple_Type, &above, &PyTuple_Type,
-                             &lines, &cutting->size, &cutting->overlap, &cutting->longest_span,
-                             &cutting->longest_phrase, &cutting->longest_lent, &is_question) &&
-                (owned->source.lexicon = lexicon_in(capsule)) && (owned->copies = PyDict_New()),
-            NULL);
+    check(owned, PyArg_ParseTuple(arguments, "OOOUO!O!(iiiii)p", &capsule, &owned->kind_of,
+                                  &owned->record_of, &string, &PyTuple_Type, &above, &PyTuple_Type,
+                                  &lines, &cutting->size, &cutting->overlap, &cutting->longest_span,
+                                  &cutting->longest_phrase, &cutting->longest_lent, &is_question) &&
+                     (owned->source.lexicon = lexicon_in(capsule)) &&
+                     (owned->copies = PyDict_New()));
     owned->capsule = Py_NewRef(capsule);
     require(owned,
             0 < cutting->longest_span && cutting->longest_span <= cutting->overlap &&

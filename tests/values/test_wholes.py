@@ -49,7 +49,7 @@ def test_the_quick_look_beside_an_edge_misses_no_value_that_the_grammar_finds(mo
     rng, values = random.Random(0), VALUES.replace("\n", "").split("|")
     texts = [
         f"{rng.choice(['It was', 'Cost:', 'In the', *values])} {value}"
-        f"{rng.choice(['', ',', '.', ':', ';', ' and', ' of the'])} {rng.choice(['rent', 'Leeds', *values])}"
+        f"{rng.choice(['', *',.:;', ' and', ' of the'])} {rng.choice(['rent', 'Leeds', *values])}"
         for value in values * 4
     ]
     edges = [(text, edge) for text in texts for token in find_tokens(text) for edge in token.span()]
