@@ -21,7 +21,7 @@ from readspan.text.blocks import Block, Context, Pages
 from readspan.text.comparing import STOP_WORDS, folded, folded_words
 
 # Part of the file's name. Raise it with any change to the tables, the parsers or the passages.
-INDEX_FORMAT = 4
+INDEX_FORMAT = 5
 
 # `words` has the stems, for searching, and `spellings` the words as they are written.
 _TABLES = """
