@@ -11,6 +11,8 @@
 #endif
 #if defined(_MSC_VER) || defined(__SANITIZE_ADDRESS__)
 #define UNROLLED
+#elif defined(__clang__)
+#define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
