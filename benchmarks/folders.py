@@ -18,7 +18,8 @@ from readspan.evaluation.folders import ask_folder, folder_scores, format_folder
 from readspan.evaluation.labelled_folder import LabelledFolder
 
 
-def print_times(readers: dict[str, Reader], questions: QuestionSet, count: int) -> None:
+def print_times(name: str, questions: QuestionSet, count: int) -> None:
+    reader = Reader.load(name)
     prepare("roberta")
     folder, roberta = LabelledFolder(questions), Rival("roberta", "int8", Layout(1, 2))
     seconds: Counter[str] = Counter()
@@ -30,10 +31,9 @@ def print_times(readers: dict[str, Reader], questions: QuestionSet, count: int) 
         hits = index.search(asked.question, PASSAGES_READ)
         roberta([(asked.question, hit.passage.text) for hit in hits])
         seconds["roberta-int8"] += time.perf_counter_ns() - began
-        for name, reader in readers.items():
-            began = time.perf_counter_ns()
-            find_answers(reader, index, asked.question)
-            seconds[name] += time.perf_counter_ns() - began
+        began = time.perf_counter_ns()
+        find_answers(reader, index, asked.question)
+        seconds[name] += time.perf_counter_ns() - began
     rows = (
         [name, f"{spent / count / 1e6:,.1f} ms", f"{seconds['roberta-int8'] / spent:.1f}×"]
         for name, spent in seconds.items()
@@ -45,15 +45,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("questions", type=Path, nargs="+", help="each beside its docs folder")
     parser.add_argument("--models", nargs="+", default=["fast", "accurate", "best"])
-    parser.add_argument("--timed", type=int, help="only time this many of the first folder's")
+    parser.add_argument("--timed", type=int, help="time the first model on so many questions")
     arguments = parser.parse_args()
     use_two_cores()
     sets = read_labelled(arguments.questions, Use.SCORING, LoadOptions(), None, print).sets
-    readers = {name: Reader.load(name) for name in arguments.models}
-    if arguments.timed:
-        print_times(readers, sets[0], arguments.timed)
+    if arguments.timed:  # Only the first model: another would find its passages in the caches.
+        print_times(arguments.models[0], sets[0], arguments.timed)
         return
-    for name, reader in readers.items():
+    for name in arguments.models:
+        reader = Reader.load(name)
         replies = [reply for each in sets for reply in ask_folder(reader, each, print)]
         print(f"\n{name}\n{format_folder_scores(folder_scores(replies))}", flush=True)
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
+from statistics import harmonic_mean
 
 import numpy as np
 from arithmetic import matrix_speed, operations_a_question, under_torch
@@ -54,21 +55,26 @@ def at_its_best(name: str, examples: Sequence[Example]) -> System:
     return open_system(name, best)
 
 
-def throughput(names: Sequence[str], examples: Sequence[Example]) -> dict[str, tuple[float, float]]:
-    """Give each system's F1 and questions a second."""
+def throughput(
+    names: Sequence[str], examples: Sequence[Example]
+) -> tuple[dict[str, tuple[float, float]], list[float]]:
+    """Give each system's F1 and questions a second, and the machine's speed at matrix products."""
+    peaks = []
     systems = {name: at_its_best(name, examples) for name in names}
     seconds = dict.fromkeys(names, 0.0)
     answers: dict[str, dict[str, str]] = {name: {} for name in names}
     for turn in range(TURNS):
         part = examples[turn * len(examples) // TURNS : (turn + 1) * len(examples) // TURNS]
+        peaks.append((matrix_speed(int8=False), matrix_speed(int8=True)))
         for name, system in systems.items():
             spent, texts = timed(system, part)
             seconds[name] += spent
             answers[name].update(zip((example.id for example in part), texts, strict=True))
-    return {
+    rates = {
         name: (official_scores(examples, answers[name])["f1"], len(examples) / seconds[name])
         for name in names
     }
+    return rates, list(map(harmonic_mean, zip(*peaks, strict=True)))
 
 
 def latencies(names: Sequence[str], examples: Sequence[Example]) -> dict[str, list[float]]:
@@ -96,12 +102,12 @@ def plot(rates: dict[str, tuple[float, float]], questions: int, path: Path) -> N
     figure.savefig(path, dpi=110)
 
 
-def print_arithmetic(rate: float, examples: Sequence[Example]) -> None:
+def print_arithmetic(rate: float, peaks: Sequence[float], examples: Sequence[Example]) -> None:
     operations = operations_a_question("fast", examples)
     print(f"\nfast: {operations / 1e6:.0f} million operations a question")
-    for name, peak in (("float32", matrix_speed(int8=False)), ("int8", matrix_speed(int8=True))):
+    for name, peak in zip(("float32", "int8"), peaks, strict=True):
         share = operations * rate / peak
-        print(f"{name} products: {peak / 1e9:.0f} billion a second, of which fast has {share:.0%}")
+        print(f"{name} products: {peak / 1e9:.0f} billion a second, of which fast has {share:.1%}")
 
 
 def print_scaling(examples: Sequence[Example]) -> None:
@@ -146,7 +152,7 @@ def main() -> None:
     random.Random(0).shuffle(paragraphs)
     examples = [example for group in paragraphs[: arguments.paragraphs] for example in group]
     print(f"{len(examples):,} questions; kernel: {chosen_path()}", flush=True)
-    rates = throughput(names, examples)
+    rates, peaks = throughput(names, examples)
     firsts = [group[0] for group in paragraphs[-SINGLE_CALLS:]]
     single = latencies(names, firsts)
 
@@ -171,7 +177,7 @@ def main() -> None:
     header = ["system", "F1", "questions a second", "median call", "99th", "cold start", "memory"]
     print_table([*header, "installed"], rows)
     if "fast" in names:
-        print_arithmetic(rates["fast"][1], firsts)
+        print_arithmetic(rates["fast"][1], peaks, firsts)
         print_scaling(examples)
     if arguments.torch:
         print_rounding([example for group in paragraphs for example in group])
