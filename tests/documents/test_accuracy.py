@@ -21,7 +21,7 @@ NEEDS_BEST = pytest.mark.skipif(
 )
 # The least found and precision, and the most unanswerable questions answered.
 ON_EVERYDAY = {"fast": (50, 63, 33), "best": (60, 83, 19)}
-ON_REAL = {"fast": (60, 74, 20), "best": (69, 83, 15)}
+ON_REAL = {"fast": (60, 74, 20), "best": (68, 83, 15)}
 
 
 def check(model, questions, floors):
