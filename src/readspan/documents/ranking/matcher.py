@@ -274,9 +274,7 @@ def _in_blocks(rows: Any, matrix: Any) -> Any:
 
     One large product would wake BLAS's threads, which then spin on the cores that the reader needs.
     """
-    if not isinstance(rows, np.ndarray) or (
-        rows.ndim < 3 and rows.size * matrix.shape[1] < _MOST_PRODUCTS
-    ):
+    if not isinstance(rows, np.ndarray):
         return rows @ matrix
     flat, step = rows.reshape(-1, len(matrix)), _MOST_PRODUCTS // matrix.size + 1
     blocks = [flat[at : at + step] @ matrix for at in range(0, len(flat), step)]

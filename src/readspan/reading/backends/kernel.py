@@ -140,7 +140,7 @@ class KernelBackend(WordBackend):
         return _kernel.text(*words, text, above, lines, sizes, is_question)
 
     def _encode_question(self, question: str) -> Question:
-        records = b"".join(each[0] for each in _kernel.windows(self._question_text(question)))
+        records = b"".join(each[0] for each in _kernel.windows(self._asked(question)))
         return Question(self._lexicon, np.frombuffer(records, WORD))
 
     def _encode_whole(self, context: Context) -> list[EncodedWindow]:
